@@ -1,0 +1,1 @@
+"""SQL over facts that are still buried in pages."""

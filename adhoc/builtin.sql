@@ -1,0 +1,123 @@
+-- The built-in relations. The shipped extractor is trained on these questions as they are worded.
+
+CREATE RELATION acquisition (
+  acquirer company KEY ASK 'Which company is buying another?',
+  acquired company KEY ASK 'Which company is {acquirer} buying?',
+  status   ENUM ('completed', 'announced', 'rumoured', 'cancelled')
+           STAGES ('rumoured' < 'announced' < 'completed' = 'cancelled') ASK 'Status?',
+  date     date  ASK 'When?',
+  price    money ASK 'For how much?'
+) KEYWORDS ('acquired', 'acquisition of', 'to acquire', 'bought', 'purchased', 'takeover', 'sold to');
+
+CREATE RELATION company_affiliates (
+  affiliate     company KEY ASK 'Which company belongs to another?',
+  parent        company KEY ASK 'Which company does {affiliate} belong to?',
+  relation_type ENUM ('subsidiary', 'division', 'joint_venture', 'affiliate') ASK 'As what?'
+) KEYWORDS ('subsidiary', 'division of', 'parent company', 'owned by', 'joint venture', 'unit of');
+
+CREATE RELATION company_employees_number (
+  company   company KEY ASK 'Which company has a stated head count?',
+  employees integer KEY ASK 'How many people work for {company}?',
+  unit      text  ASK 'In which unit only?',
+  location  place ASK 'In which place only?',
+  as_of     date  AS OF
+) KEYWORDS ('employees', 'employs', 'workforce', 'staff of', 'employed');
+
+CREATE RELATION company_expansion (
+  company        company KEY ASK 'Which company is expanding to a place?',
+  location       place   KEY ASK 'Where is {company} expanding?',
+  expansion_type ENUM ('new_site', 'enlarged_site', 'new_market') ASK 'How?',
+  status         ENUM ('completed', 'announced') STAGES ('announced' < 'completed') ASK 'Status?',
+  date           date ASK 'When?'
+) KEYWORDS ('opened', 'expands', 'expansion', 'new facility', 'new office', 'new location');
+
+CREATE RELATION company_founded (
+  company company KEY ASK 'Which company was founded in a stated year?',
+  year    year    KEY ASK 'In which year was {company} founded?'
+) KEYWORDS ('founded', 'established', 'incorporated', 'formed');
+
+CREATE RELATION company_location (
+  company       company KEY ASK 'Which company is based or has a site somewhere?',
+  location      place   KEY PARTS ASK 'Where is {company} located?',
+  location_type ENUM ('headquarters', 'site') STAGES ('site' < 'headquarters') ASK 'As what?',
+  as_of         date AS OF
+) KEYWORDS ('headquartered', 'based in', 'headquarters', 'offices in', 'located in');
+
+CREATE RELATION company_product (
+  company      company KEY ASK 'Which company has a named product?',
+  product      text    KEY ASK 'Which product does {company} make or sell?',
+  product_type text ASK 'What kind of product?'
+) KEYWORDS ('products', 'launched', 'brands', 'introduced', 'flagship', 'platform');
+
+CREATE RELATION company_reorganization (
+  company company KEY ASK 'Which company is restructuring or splitting?',
+  status  ENUM ('completed', 'announced') STAGES ('announced' < 'completed') ASK 'Status?',
+  date    date KEY NULL ASK 'When?'
+) KEYWORDS ('restructuring', 'reorganization', 'spun off', 'spin-off', 'Chapter 11');
+
+CREATE RELATION company_technology (
+  company    company KEY ASK 'Which company develops or uses a technology?',
+  technology text    KEY ASK 'Which technology does {company} develop or use?'
+) KEYWORDS ('technology', 'proprietary', 'patented', 'powered by', 'develops');
+
+CREATE RELATION company_ticker (
+  company  company KEY ASK 'Which company has a stock symbol?',
+  ticker   text    KEY ASK 'What is the stock symbol of {company}?',
+  exchange text ASK 'On which exchange?'
+) KEYWORDS ('NYSE', 'Nasdaq', 'ticker symbol', 'OTC', 'stock exchange');
+
+CREATE RELATION conviction (
+  person person KEY ASK 'Who was convicted?',
+  charge text   KEY ASK 'What was {person} convicted of?',
+  date   date ASK 'When?'
+) KEYWORDS ('convicted', 'sentenced', 'pleaded guilty', 'found guilty', 'jailed');
+
+CREATE RELATION employment_relation (
+  employer person KEY ASK 'Which person has someone working for them?',
+  employee person KEY ASK 'Who works for {employer}?',
+  position text ASK 'In which position?'
+) KEYWORDS ('aide to', 'assistant to', 'adviser to', 'spokesman for', 'secretary to', 'chief of staff');
+
+CREATE RELATION family_relation (
+  person        person KEY ASK 'Who has a named relative?',
+  relative      person KEY ASK 'Who is a relative of {person}?',
+  relation_type ENUM ('spouse', 'parent', 'child', 'sibling', 'other') INVERSE ('parent', 'child')
+                ASK 'What is {relative} to {person}?'
+) SYMMETRIC KEYWORDS ('married', 'son of', 'daughter of', 'his wife', 'her husband', 'brother', 'sister');
+
+CREATE RELATION person_attributes (
+  person      person KEY ASK 'Whose age or birth is stated?',
+  age         integer ASK 'How old?',
+  birth_date  date    ASK 'Born when?',
+  birth_place place   ASK 'Born where?',
+  gender      ENUM ('male', 'female') ASK 'Gender?'
+) REQUIRE ANY (age, birth_date, birth_place) KEYWORDS ('born', 'was born in', 'aged', 'year-old');
+
+CREATE RELATION person_career (
+  person   person  KEY ASK 'Who has or had a job at an organisation?',
+  company  company KEY ASK 'Where does or did {person} work?',
+  position text KEY NULL ASK 'In which position?',
+  status   ENUM ('current', 'past') STAGES ('current' < 'past') ASK 'Status?',
+  as_of    date AS OF
+) KEYWORDS ('CEO', 'chief executive', 'president of', 'appointed', 'joined', 'served as');
+
+CREATE RELATION person_communication (
+  person  person KEY ASK 'Who meets or talks with another person?',
+  person2 person KEY ASK 'Who does {person} meet or talk with?',
+  status  ENUM ('completed', 'announced') STAGES ('announced' < 'completed') ASK 'Status?',
+  date    date ASK 'When?'
+) SYMMETRIC KEYWORDS ('met with', 'meeting with', 'talks with', 'spoke with', 'wrote to', 'letter to');
+
+CREATE RELATION person_education (
+  person        person  KEY ASK 'Who studied at a school?',
+  school        company KEY ASK 'Where did {person} study?',
+  certification text ASK 'For which degree?'
+) KEYWORDS ('graduated', 'studied at', 'attended', 'degree from', 'educated at');
+
+CREATE RELATION person_travel (
+  person      person KEY ASK 'Who travels to a place?',
+  destination place  KEY ASK 'Where does {person} travel to?',
+  origin      place ASK 'From where?',
+  status      ENUM ('completed', 'announced') STAGES ('announced' < 'completed') ASK 'Status?',
+  date        date ASK 'When?'
+) KEYWORDS ('visited', 'travelled to', 'traveled to', 'trip to', 'arrived in', 'visit to');

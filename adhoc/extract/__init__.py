@@ -1,0 +1,1 @@
+"""Extractors, and the step from their raw answers to mentions."""

@@ -1,0 +1,47 @@
+"""What a statement wants gathered."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from adhoc.model.relation import Relation
+
+
+@dataclass(frozen=True, slots=True)
+class DateRange:
+    """Inclusive bounds on when a page was published."""
+
+    first: date | None = None
+    last: date | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    """A value that is wanted in one column."""
+
+    column: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class NameQuery:
+    """SQL for the values that one other side of a join offers for a column."""
+
+    column: str
+    sql: str
+    """Gives distinct spellings in one text column."""
+    grows: bool = True
+    """False when it reads only the user's own tables or files, so that one run is enough."""
+
+
+@dataclass(frozen=True, slots=True)
+class Demand:
+    """One use of a relation in a statement."""
+
+    relation: Relation
+    open: bool = True
+    """Facts about any name can reach the answer, so searches without a name are worth sending."""
+    names: tuple[Name, ...] = ()
+    name_queries: tuple[NameQuery, ...] = ()
+    topics: tuple[str, ...] = ()
+    """The texts of about(), all of which must hold."""
+    dates: DateRange = DateRange()

@@ -1,0 +1,77 @@
+"""A relation, as CREATE RELATION declares it."""
+
+import hashlib
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from functools import cached_property
+
+
+class ColumnType(StrEnum):
+    COMPANY = auto()
+    PERSON = auto()
+    PLACE = auto()
+    TEXT = auto()
+    INTEGER = auto()
+    YEAR = auto()
+    DATE = auto()
+    MONEY = auto()
+    ENUM = auto()
+
+    @property
+    def is_entity(self) -> bool:
+        return self in (ColumnType.COMPANY, ColumnType.PERSON, ColumnType.PLACE)
+
+
+class Role(StrEnum):
+    KEY = auto()
+    NULLABLE_KEY = auto()  # KEY NULL: tells facts apart when stated
+    DETAIL = auto()
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: ColumnType
+    role: Role = Role.DETAIL
+    question: str = ""
+    """ASK; `{name}` stands for the value of a key. Empty for an AS OF column."""
+    choices: tuple[str, ...] = ()
+    """An ENUM's values."""
+    stages: tuple[tuple[str, ...], ...] = ()
+    """STAGES: an ENUM's values in groups, each of which overrules those before it."""
+    inverse: tuple[tuple[str, str], ...] = ()
+    """INVERSE: ENUM values that trade places when a symmetric fact is turned round."""
+    parts: bool = False
+    """PARTS: a place that also gives `city`, `state` and `country`."""
+    as_of: bool = False
+    """AS OF: a date that is not asked for: the year in the sentence, else the page's date."""
+
+
+@dataclass(frozen=True)
+class Relation:
+    name: str
+    columns: tuple[Column, ...]
+    keywords: tuple[str, ...] = ()
+    symmetric: bool = False
+    """SYMMETRIC: the first two keys can trade places."""
+    require_any: tuple[str, ...] = ()
+    """REQUIRE ANY: details of which a fact states at least one."""
+
+    @cached_property
+    def keys(self) -> tuple[Column, ...]:
+        """The columns that are never NULL, in the order in which they are asked for."""
+        return tuple(column for column in self.columns if column.role is Role.KEY)
+
+    @cached_property
+    def details(self) -> tuple[Column, ...]:
+        """The other columns that an extractor is asked for."""
+        return tuple(c for c in self.columns if c.role is not Role.KEY and c.question)
+
+    def column(self, name: str) -> Column:
+        return next(column for column in self.columns if column.name == name)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Changes whenever an extractor's answers could. Keywords only steer, so don't count."""
+        asked = [(c.name, str(c.type), str(c.role), c.question, c.choices) for c in self.columns]
+        return hashlib.sha256(repr((asked, self.require_any)).encode()).hexdigest()[:16]

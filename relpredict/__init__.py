@@ -1,0 +1,1 @@
+"""Predicts which text a slow relation extractor will find facts in."""
