@@ -1,0 +1,1 @@
+"""From SQL text to statements, and from a query to what it wants gathered."""

@@ -1,0 +1,188 @@
+"""The grammar and rules of CREATE RELATION."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+
+from adhoc.model.errors import AdhocError
+from adhoc.model.relation import Column, ColumnType, Relation, Role
+from adhoc.sql.reader import Reader
+from adhoc.sql.suggestions import did_you_mean
+
+MAX_COLUMNS = 30
+MAX_QUESTION = 300
+
+_NAME = re.compile(r"[a-z][a-z0-9_]{0,62}")
+_PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
+_FACT_COLUMNS = frozenset(
+    {"confidence", "sources", "url", "quote", "published", "first_seen", "last_changed", "fact_id"}
+)
+_OUR_TABLES = frozenset(
+    {"companies", "evidence", "runs", "pages", "searches", "coverage", "patterns"}
+    | {"aliases", "rejected", "corrections"}
+)
+
+
+def read_relation(reader: Reader) -> Relation:
+    """Reads what follows CREATE RELATION."""
+    name = _plain_name(reader, "the relation's name")
+    if name in _OUR_TABLES or name.startswith("adhoc_"):
+        raise AdhocError(f"the name {name} is reserved for one of adhoc's own tables")
+    relation = Relation(name, reader.bracketed(lambda: _read_column(reader)))
+    while True:
+        if not relation.symmetric and reader.accept("SYMMETRIC"):
+            relation = replace(relation, symmetric=True)
+        elif not relation.require_any and reader.accept("REQUIRE ANY"):
+            required = reader.bracketed(lambda: reader.name("a column's name"))
+            relation = replace(relation, require_any=required)
+        elif not relation.keywords and reader.accept("KEYWORDS"):
+            keywords = reader.bracketed(lambda: reader.string("a keyword"))
+            relation = replace(relation, keywords=keywords)
+        else:
+            break
+    reader.finish()
+    _check_names(relation)
+    _check_questions(relation)
+    _check_clauses(relation)
+    return relation
+
+
+def _plain_name(reader: Reader, what: str) -> str:
+    name = reader.name(what)
+    if not _NAME.fullmatch(name):
+        raise AdhocError(
+            f"{name[:70]!r} cannot be {what}: start with a letter, "
+            "and use at most 63 of a-z, 0-9 and _"
+        )
+    return name
+
+
+def _read_column(reader: Reader) -> Column:
+    name = _plain_name(reader, "a column's name")
+    type_name = reader.name(f"the type of {name}")
+    types = [str(known) for known in ColumnType]
+    if type_name not in types:
+        raise AdhocError(
+            f"column {name} has the unknown type {type_name!r}. "
+            f"The types are {', '.join(types)}.{did_you_mean(type_name, types)}"
+        )
+    column = Column(name, ColumnType(type_name))
+    if column.type is ColumnType.ENUM:
+        column = replace(column, choices=reader.bracketed(lambda: reader.string("an ENUM value")))
+    while not (reader.at(",") or reader.at(")")):
+        column = _read_clause(reader, column)
+    _check_column(column)
+    return column
+
+
+def _read_clause(reader: Reader, column: Column) -> Column:
+    if column.role is Role.DETAIL and reader.accept("KEY"):
+        return replace(column, role=Role.NULLABLE_KEY if reader.accept("NULL") else Role.KEY)
+    if not column.question and reader.accept("ASK"):
+        return replace(column, question=reader.string("a question"))
+    if not column.stages and reader.accept("STAGES"):
+        return replace(column, stages=_read_stages(reader))
+    if reader.accept("INVERSE"):
+        pair = reader.bracketed(lambda: reader.string("an ENUM value"))
+        if len(pair) != 2:
+            raise AdhocError(f"INVERSE on {column.name} takes two values; repeat it for more pairs")
+        return replace(column, inverse=(*column.inverse, (pair[0], pair[1])))
+    if reader.accept("PARTS"):
+        return replace(column, parts=True)
+    if reader.accept("AS OF"):
+        return replace(column, as_of=True)
+    raise reader.expected("KEY, ASK, STAGES, INVERSE, PARTS, AS OF, ',' or ')'")
+
+
+def _read_stages(reader: Reader) -> tuple[tuple[str, ...], ...]:
+    reader.expect("(")
+    stages = [[reader.string("an ENUM value")]]
+    while not reader.accept(")"):
+        if reader.accept("<"):
+            stages.append([])
+        elif not reader.accept("="):
+            raise reader.expected("'<', '=' or ')'")
+        stages[-1].append(reader.string("an ENUM value"))
+    return tuple(tuple(stage) for stage in stages)
+
+
+def _check_column(column: Column) -> None:
+    name = column.name
+    for clause, used, needed in (
+        ("STAGES", column.stages, ColumnType.ENUM),
+        ("INVERSE", column.inverse, ColumnType.ENUM),
+        ("PARTS", column.parts, ColumnType.PLACE),
+        ("AS OF", column.as_of, ColumnType.DATE),
+    ):
+        if used and column.type is not needed:
+            raise AdhocError(f"{clause} needs a column of type {needed}; {name} is {column.type}")
+    if column.as_of and (column.question or column.role is not Role.DETAIL):
+        raise AdhocError(f"{name} is AS OF, which comes from the page, so it takes no ASK or KEY")
+    if not column.as_of and not column.question:
+        raise AdhocError(f"column {name} needs a question, like ASK 'Which company is hiring?'")
+    if len(column.question) > MAX_QUESTION:
+        raise AdhocError(f"the question of {name} is longer than {MAX_QUESTION} characters")
+    _refuse_repeats((choice.lower() for choice in column.choices), f"the ENUM of {name}")
+    for clause, groups in (("STAGES", column.stages), ("INVERSE", column.inverse)):
+        values = [value for group in groups for value in group]
+        _refuse_repeats(values, f"{clause} of {name}")
+        for value in values:
+            if value not in column.choices:
+                hint = did_you_mean(value, column.choices)
+                raise AdhocError(f"{clause} names {value!r}, which is no value of {name}.{hint}")
+    staged = {value for stage in column.stages for value in stage}
+    if staged and (left_out := [choice for choice in column.choices if choice not in staged]):
+        raise AdhocError(f"STAGES of {name} leaves out {left_out[0]!r}")
+
+
+def _check_names(relation: Relation) -> None:
+    if len(relation.columns) > MAX_COLUMNS:
+        raise AdhocError(f"{relation.name} has more than {MAX_COLUMNS} columns")
+    if not relation.keys:
+        raise AdhocError(f"{relation.name} needs a key: write KEY after the type of a column")
+    names = [column.name for column in relation.columns]
+    _refuse_repeats(names, relation.name)
+    for name in names:
+        if name in _FACT_COLUMNS or name.startswith("adhoc_"):
+            raise AdhocError(f"the column name {name} is reserved: adhoc adds it to every relation")
+
+
+def _check_questions(relation: Relation) -> None:
+    keys: list[str] = []
+    for column in relation.columns:
+        start = f"the question of {column.name}"
+        if set(_PLACEHOLDER.sub("", column.question)) & set("{}"):
+            raise AdhocError(f"{start} has a brace that is not part of a {{column}}")
+        for named in _PLACEHOLDER.findall(column.question):
+            if named in keys:
+                continue
+            if named not in (known.name for known in relation.columns):
+                hint = did_you_mean(named, keys)
+                raise AdhocError(f"{start} names {{{named}}}, which is not a column.{hint}")
+            raise AdhocError(
+                f"{start} names {{{named}}}, but may name only a KEY that is before it"
+            )
+        if column.role is Role.KEY:
+            keys.append(column.name)
+
+
+def _check_clauses(relation: Relation) -> None:
+    keys = relation.keys
+    if relation.symmetric and (len(keys) < 2 or keys[0].type is not keys[1].type):
+        raise AdhocError("SYMMETRIC needs the first two keys to be of one type")
+    if not relation.symmetric and any(column.inverse for column in relation.columns):
+        raise AdhocError("INVERSE needs a SYMMETRIC relation")
+    details = [column.name for column in relation.details]
+    for name in relation.require_any:
+        if name not in details:
+            raise AdhocError(
+                f"REQUIRE ANY names {name}, which is not a detail that {relation.name} asks for."
+                + did_you_mean(name, details)
+            )
+
+
+def _refuse_repeats(values: Iterable[str], where: str) -> None:
+    for value, count in Counter(values).items():
+        if count > 1:
+            raise AdhocError(f"{where} has {value!r} more than once")

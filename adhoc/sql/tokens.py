@@ -1,0 +1,68 @@
+"""DuckDB's own tokens, so that strings and comments end where DuckDB says they do."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import duckdb
+
+from adhoc.model.errors import AdhocError
+
+
+class Token(NamedTuple):
+    text: str
+    start: int
+    """In characters."""
+    kind: str
+    """keyword, identifier, string_const, numeric_const or operator."""
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    @property
+    def word(self) -> str:
+        """For comparing with a keyword or a sign; quotes stay on, so nothing quoted matches."""
+        return self.text.upper()
+
+    @property
+    def is_name(self) -> bool:
+        return self.kind in ("keyword", "identifier")
+
+    @property
+    def unquoted(self) -> str:
+        quote = self.text[0]
+        if quote in "'\"" and self.text[1:].endswith(quote):
+            return self.text[1:-1].replace(quote * 2, quote)
+        return self.text
+
+
+def tokenize(text: str) -> list[Token]:
+    """Every token but the comments."""
+    if "\0" in text:
+        raise AdhocError("the SQL holds a NUL character: save it as UTF-8 text")
+    try:
+        raw = text.encode()
+    except UnicodeEncodeError:
+        raise AdhocError("the SQL is not valid UTF-8 text") from None
+    # DuckDB gives byte offsets, and no lengths.
+    marks = [(offset, kind.name) for offset, kind in duckdb.tokenize(text)]
+    tokens = []
+    position = len(raw[: marks[0][0]].decode()) if marks else 0
+    for (start, kind), (end, _) in pairwise([*marks, (len(raw), "")]):
+        piece = raw[start:end].decode()
+        if kind == "comment":
+            if piece.startswith("/*") and piece.count("/*") > piece.count("*/"):
+                line = text.count("\n", 0, position) + 1
+                raise AdhocError(f"the comment that starts on line {line} is never closed")
+        elif stripped := piece.strip():
+            tokens.append(Token(stripped, position + piece.index(stripped), kind))
+        position += len(piece)
+    return tokens
+
+
+def quote_name(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def quote_text(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
