@@ -1,0 +1,1 @@
+"""From the web or a corpus to documents, pages and passages."""

@@ -1,0 +1,15 @@
+"""The caps past which a document is skipped."""
+
+MEGABYTE = 1_000_000
+
+MAX_WEB_BYTES = 25 * MEGABYTE
+"""One reply after decompression. The largest annual reports are about 10 MB of HTML."""
+
+MAX_CORPUS_BYTES = 200 * MEGABYTE
+"""One file, JSONL line or WARC record after decompression. JSONL and WARC files have no cap."""
+
+MAX_PDF_PAGES = 10_000
+
+
+def too_large(limit: int) -> str:
+    return f"larger than {limit / MEGABYTE:g} MB"

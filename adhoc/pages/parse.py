@@ -1,0 +1,71 @@
+"""Document to Page. A format's library is imported when the format is first met."""
+
+import re
+from dataclasses import replace
+
+from adhoc.model.errors import AdhocError
+from adhoc.model.page import Document, Page
+from adhoc.pages.formats import Format, format_of
+from adhoc.pages.text import decode, one_line, storable, tidy_lines
+from adhoc.pages.wrapping import unwrap
+
+_LONGEST_TITLE = 300
+_BINARY = re.compile("[\x00-\x08]")
+
+
+def parse(document: Document, *, rough: bool = False) -> Page:
+    """Raises AdhocError when it can't be read. A page with nothing to read has empty text."""
+    given = Page(document.url, document.title, "", document.published, document.id, document.corpus)
+    try:
+        page = _read(document, given, rough)
+    except AdhocError:
+        raise
+    except Exception as error:  # Several parsers meet hostile input here; it costs one page.
+        raise AdhocError(f"could not be parsed ({type(error).__name__})") from error
+    return replace(page, url=storable(page.url), title=one_line(page.title)[:_LONGEST_TITLE])
+
+
+def _read(document: Document, given: Page, rough: bool) -> Page:
+    kind = format_of(document)
+    if kind is Format.PDF and isinstance(document.body, bytes):
+        from adhoc.pages.pdf import read_pdf
+
+        title, text = read_pdf(document.body)
+        return replace(given, title=title or given.title, text=text)
+    source = decode(document.body, document.media_type, html=kind is Format.HTML)
+    if isinstance(document.body, bytes) and len(_BINARY.findall(source, 0, 2000)) > 20:
+        raise AdhocError("binary data, not text")
+    if kind is Format.HTML:
+        return _read_html(source, given, rough)
+    if kind is Format.MARKDOWN:
+        from adhoc.pages.markdown import read_markdown
+
+        title, text, published = read_markdown(storable(source))
+        return replace(
+            given,
+            title=title or given.title,
+            text=tidy_lines(text),
+            published=given.published or published,
+        )
+    return replace(given, text=unwrap(storable(source)))
+
+
+def _read_html(source: str, given: Page, rough: bool) -> Page:
+    from resiliparse.parse.html import HTMLTree
+
+    from adhoc.pages.html_head import Head
+    from adhoc.pages.html_rough import rough_text
+
+    tree = HTMLTree.parse(source)
+    head = Head(tree, given.url)
+    page = replace(
+        given,
+        url=head.address(),
+        title=head.title() or given.title,
+        published=given.published or head.published(),
+    )
+    if rough:
+        return replace(page, text=tidy_lines(rough_text(tree)), rough=True)
+    from adhoc.pages.html_clean import clean_text
+
+    return replace(page, text=tidy_lines(clean_text(source)))
