@@ -1,0 +1,1 @@
+"""relpredict at work: trained predictors, cold start, and learning during a run."""

@@ -1,0 +1,96 @@
+"""Which phrase to spend the next search on."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+MEMORY = 0.5
+"""Deeper results pay less, so each search halves the weight of a phrase's earlier ones."""
+OPTIMISM = 1.5
+"""An untried phrase is expected to pay this many times the run's mean."""
+PRIOR_PAGES = 5.0
+MOST_SENTENCES = 1000
+FIRST_MINING = 20
+
+
+@dataclass(slots=True)
+class _Account:
+    facts: float = 0.0
+    pages: float = 0.0
+    pending: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Mining:
+    """A picklable job for a worker: calling it imports nltk, and gives new phrases."""
+
+    accepted: tuple[str, ...]
+    rejected: tuple[str, ...]
+    known: tuple[str, ...]
+
+    def __call__(self) -> list[str]:
+        from relpredict.keywords import rank_phrases
+
+        return [p.text for p in rank_phrases(self.accepted, self.rejected, 5, known=self.known)]
+
+
+class PhrasePicker:
+    """A bandit over phrases: the one with the most facts expected per page goes next."""
+
+    def __init__(self, phrases: Iterable[str]) -> None:
+        self._accounts: dict[str, _Account] = {}
+        self._total = _Account()
+        self._accepted: dict[str, None] = {}
+        self._rejected: dict[str, None] = {}
+        self._accepted_count = 0
+        self._next_mining = FIRST_MINING
+        self.add(phrases)
+
+    @property
+    def phrases(self) -> list[str]:
+        """Best first; among equals, in the order in which they were added."""
+        return sorted(self._accounts, key=self._promise, reverse=True)
+
+    def add(self, phrases: Iterable[str]) -> None:
+        known = {phrase.casefold() for phrase in self._accounts}
+        for phrase in phrases:
+            if phrase.casefold() not in known:
+                known.add(phrase.casefold())
+                self._accounts[phrase] = _Account()
+
+    def pick(self, exclude: Collection[str] = ()) -> str | None:
+        """The phrase for the next search; `exclude` those that are exhausted or under way."""
+        phrase = next((p for p in self.phrases if p not in exclude), None)
+        if phrase is not None:
+            self._accounts[phrase].pending += 1
+        return phrase
+
+    def paid(self, phrase: str, facts: float, pages: int) -> None:
+        """A search gave so many results, whose new pages hold so many facts, found or expected."""
+        account = self._accounts.setdefault(phrase, _Account())
+        account.pending = max(account.pending - 1, 0)
+        account.facts = account.facts * MEMORY + facts
+        account.pages = account.pages * MEMORY + max(pages, PRIOR_PAGES)
+        self._total.facts += facts
+        self._total.pages += pages
+
+    def observe(self, sentences: Sequence[str], labels: Sequence[float]) -> None:
+        """Keeps the latest of the sentences that the extractor read, to find phrases in."""
+        for sentence, label in zip(sentences, labels, strict=True):
+            kept = self._accepted if label > 0 else self._rejected
+            self._accepted_count += bool(label > 0) and sentence not in kept
+            kept[sentence] = None
+            if len(kept) > MOST_SENTENCES:
+                del kept[next(iter(kept))]
+
+    def mining(self) -> Mining | None:
+        """A job whose result goes to `add`, each time that the accepted sentences have tripled."""
+        if self._accepted_count < self._next_mining or not self._rejected:
+            return None
+        self._next_mining = 3 * self._accepted_count
+        return Mining(tuple(self._accepted), tuple(self._rejected), tuple(self._accounts))
+
+    def _promise(self, phrase: str) -> float:
+        account = self._accounts[phrase]
+        mean = (self._total.facts + 1) / (self._total.pages + PRIOR_PAGES)
+        rate = (account.facts + OPTIMISM * mean * PRIOR_PAGES) / (account.pages + PRIOR_PAGES)
+        return rate / (1 + account.pending)
