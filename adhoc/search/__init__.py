@@ -1,0 +1,1 @@
+"""Keyword searches: over a local corpus, and over services on the web."""

@@ -1,0 +1,142 @@
+"""Brings a corpus index in line with its files.
+
+The list of what is indexed is itself an entry of the index. One commit therefore changes both,
+and an interruption at any moment leaves them in agreement.
+"""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import tantivy
+
+from adhoc.model.errors import AdhocError
+from adhoc.model.page import Document, Page, Skipped
+from adhoc.search.corpus_schema import tag, tagged, to_entry
+
+Reader = Callable[[Path], Iterator[tuple[Document, Page] | Skipped]]
+Stamp = list[int]
+
+_HEAP_BYTES = 96_000_000
+_COMMIT_BYTES = 64_000_000  # tantivy queues up to 10,000 documents of any size until a commit
+_LISTED_PER_FILE = 100
+_PROGRESS_EVERY = 200
+
+
+@dataclass(slots=True)
+class FileRecord:
+    stamp: Stamp | None = None
+    """What the file was like before it was read; None until it has been read to its end."""
+    documents: int = 0
+    skipped_count: int = 0
+    skipped: list[tuple[str, str]] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class IndexProgress:
+    """Counts only the files that need indexing."""
+
+    files_done: int
+    files_total: int
+    bytes_done: int
+    bytes_total: int
+    documents: int
+
+
+def stamp(file: Path) -> Stamp:
+    try:
+        status = file.stat()
+    except OSError:
+        return [0]
+    # The change time also moves when permissions are mended, or an edit keeps size and date.
+    return [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+
+
+def read_records(searcher: tantivy.Searcher) -> dict[str, FileRecord]:
+    hits = searcher.search(tagged("records"), 1).hits
+    records = json.loads(searcher.doc(hits[0][1])["head"][0]) if hits else {}
+    return {file: FileRecord(*values) for file, values in records.items()}
+
+
+class IndexWriter:
+    """One update. The caller holds the index's lock."""
+
+    def __init__(self, index: tantivy.Index, records: Mapping[str, FileRecord]) -> None:
+        self._writer = index.writer(_HEAP_BYTES, num_threads=1)
+        self._records = dict(records)
+        self._queued_bytes = 0
+
+    def update(
+        self,
+        stamps: Mapping[str, Stamp],
+        read: Reader,
+        on_progress: Callable[[IndexProgress], None],
+    ) -> int:
+        """Returns how many files were read."""
+        try:
+            for file, record in list(self._records.items()):
+                if record.stamp is None or record.stamp != stamps.get(file):
+                    self._writer.delete_documents_by_term("tag", tag("file", file))
+                    del self._records[file]
+            todo = {file: now for file, now in stamps.items() if file not in self._records}
+            self._add_files(todo, read, on_progress)
+            self._commit()
+            return len(todo)
+        finally:
+            self._writer.wait_merging_threads()  # also drops what is uncommitted, and the writer
+
+    def _add_files(
+        self, todo: Mapping[str, Stamp], read: Reader, on_progress: Callable[[IndexProgress], None]
+    ) -> None:
+        total, done, documents = sum(now[0] for now in todo.values()), 0, 0
+        for number, (file, now) in enumerate(todo.items()):
+            on_progress(IndexProgress(number, len(todo), done, total, documents))
+            record = self._records[file] = FileRecord()
+            for item in _readable(Path(file), read):
+                self._add(item, file, record)
+                documents += 1
+                if documents % _PROGRESS_EVERY == 0:
+                    on_progress(IndexProgress(number, len(todo), done, total, documents))
+            record.stamp = now
+            done += now[0]
+        if todo:
+            on_progress(IndexProgress(len(todo), len(todo), total, total, documents))
+
+    def _add(self, item: tuple[Document, Page] | Skipped, file: str, record: FileRecord) -> None:
+        if isinstance(item, Skipped):
+            record.skipped_count += 1
+            if len(record.skipped) < _LISTED_PER_FILE:
+                record.skipped.append((item.url, item.reason))
+            return
+        document, page = item
+        self._writer.add_document(to_entry(document, page, file))
+        record.documents += 1
+        self._queued_bytes += len(document.body) + len(page.text)
+        if self._queued_bytes > _COMMIT_BYTES:
+            self._commit()
+
+    def _commit(self) -> None:
+        records = {
+            file: (r.stamp, r.documents, r.skipped_count, r.skipped)
+            for file, r in self._records.items()
+        }
+        entry = tantivy.Document()
+        entry.add_text("tag", tag("records"))
+        entry.add_bytes("head", json.dumps(records).encode())
+        self._writer.delete_documents_by_term("tag", tag("records"))
+        self._writer.add_document(entry)
+        self._writer.commit()
+        self._queued_bytes = 0
+
+
+def _readable(file: Path, read: Reader) -> Iterator[tuple[Document, Page] | Skipped]:
+    """A file's documents. One that fails part-way costs only its rest."""
+    try:
+        for item in read(file):
+            if isinstance(item, Skipped) or item[1].text.strip():
+                yield item
+            else:
+                yield Skipped(item[0].url, "no text")
+    except (AdhocError, OSError) as error:
+        yield Skipped(file.absolute().as_uri(), str(error))

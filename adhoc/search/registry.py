@@ -1,0 +1,69 @@
+"""Finds a backend by the name that follows --search."""
+
+from collections.abc import Callable
+from difflib import get_close_matches
+from pkgutil import resolve_name
+
+from adhoc.model.errors import AdhocError, UsageError
+from adhoc.search.protocol import SearchBackend
+
+DEFAULT_SEARCHES = ("wikipedia", "tavily")
+ENTRY_POINT_GROUP = "adhoc.search"
+
+# Named, not imported, so that a run over a corpus alone never loads httpx.
+_BUILT_IN = {
+    "edgar": "edgar:Edgar",
+    "elasticsearch": "elastic:Elasticsearch",
+    "gdelt": "gdelt:Gdelt",
+    "opensearch": "elastic:OpenSearch",
+    "searxng": "searxng:Searxng",
+    "serper": "serper:Serper",
+    "tavily": "tavily:Tavily",
+    "wikipedia": "wikipedia:Wikipedia",
+}
+
+
+def backend_names() -> list[str]:
+    """The built-in backends and those of installed packages."""
+    return sorted(_BUILT_IN.keys() | _plugins().keys())
+
+
+def open_backend(spec: str) -> SearchBackend:
+    """The backend for `NAME` or `NAME=URL`. Sends nothing."""
+    name, equals, url = (part.strip() for part in spec.partition("="))
+    # Neither message repeats the spec, whose URL may hold a password.
+    if ":" in name or "@" in name or "/" in name:
+        raise UsageError("a search is NAME or NAME=URL, such as searxng=http://localhost:8888")
+    if equals and not url:
+        raise UsageError(f"the search {name!r} has no URL after its '='")
+    target = _BUILT_IN.get(name.lower())
+    if target is None:
+        return _open_plugin(name, url or None)
+    factory: Callable[[str | None], SearchBackend] = resolve_name(f"adhoc.search.backends.{target}")
+    return factory(url or None)
+
+
+def _plugins() -> dict[str, Callable[[], Callable[[str | None], object]]]:
+    from importlib.metadata import entry_points  # slow to import, and seldom needed
+
+    return {point.name: point.load for point in entry_points(group=ENTRY_POINT_GROUP)}
+
+
+def _open_plugin(name: str, url: str | None) -> SearchBackend:
+    load = _plugins().get(name)
+    if load is None:
+        names = backend_names()
+        close = get_close_matches(name.lower(), names, n=1)
+        hint = f"Did you mean {close[0]!r}? " if close else ""
+        raise UsageError(f"no search is called {name!r}. {hint}There are: {', '.join(names)}")
+    try:
+        backend = load()(url)
+    except AdhocError:
+        raise
+    except Exception as error:
+        cause = f"{type(error).__name__}: {error}"
+        cause = cause.replace(url, "URL") if url else cause
+        raise UsageError(f"the search plug-in {name!r} failed to start: {cause}") from None
+    if not isinstance(backend, SearchBackend):
+        raise UsageError(f"the search plug-in {name!r} did not give a SearchBackend")
+    return backend
