@@ -9,6 +9,7 @@ MAX_CORPUS_BYTES = 200 * MEGABYTE
 """One file, JSONL line or WARC record after decompression. JSONL and WARC files have no cap."""
 
 MAX_PDF_PAGES = 10_000
+MAX_REDIRECTS = 8
 
 
 def too_large(limit: int) -> str:
