@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Literal, get_args
 
 import numpy as np
@@ -21,11 +22,12 @@ from relpredict.tokens import (
 
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
-Kind = Literal["words", "bigrams", "trigrams"]
+Kind = Literal["words", "bigrams", "trigrams", "trigram_counts"]
 
 BITS = 18
 WIDTH = 1 << BITS
 TAG_BITS = 5
+_BATCH = 500
 # Columns below 2**15 are the tag n-grams and the traits, which never collide; words hash above.
 TRAITS = len(Tag) << (2 * TAG_BITS)
 _HASHED = 1 << (3 * TAG_BITS)
@@ -111,8 +113,9 @@ class Featurizer:
         pairs = tags << TAG_BITS | following[:-1]
         if self.kind == "bigrams":
             return _gather([(rows, pairs + _TAG_PAIRS)], named)
-        if self.kind == "trigrams":
-            return _gather([(rows, pairs << TAG_BITS | following[1:])], named)
+        if self.kind != "words":
+            triples = pairs << TAG_BITS | following[1:]
+            return _gather([(rows, triples)], named, repeats=self.kind == "trigram_counts")
         traits = _traits(tokens, stream.texts_with(keywords[0]))
         end = stream.bounds[count]
         ends = stream.tags[:end] == Tag.END.value
@@ -125,6 +128,17 @@ class Featurizer:
             ],
             named,
         )
+
+    def transform_pages(
+        self, pages: Sequence[Sequence[PassageLike]], names: Sequence[Sequence[str]]
+    ) -> Features:
+        """The rows of all pages, each of which has its own names."""
+        parts = []
+        for shared, run in groupby(zip(pages, names, strict=True), lambda pair: tuple(pair[1])):
+            passages = [passage for page, _ in run for passage in page]
+            for first in range(0, len(passages), _BATCH):
+                parts.append(self.transform(passages[first : first + _BATCH], shared))
+        return Features.concatenate(parts)
 
     def tag(self, passages: Sequence[PassageLike], names: Sequence[str] = ()) -> list[list[Tag]]:
         """Each sentence as the thesis writes it, from START to END."""
@@ -159,6 +173,10 @@ class Featurizer:
 
 def tag_pair_column(first: Tag, second: Tag) -> int:
     return _TAG_PAIRS + (first << TAG_BITS | second)
+
+
+def tag_triple(column: int) -> tuple[Tag, ...]:
+    return tuple(Tag(column >> (place * TAG_BITS) & ((1 << TAG_BITS) - 1)) for place in (2, 1, 0))
 
 
 def trait_column(trait: int, level: int, keyword: bool) -> int:
@@ -204,15 +222,18 @@ def _traits(tokens: Tokens, has_keyword: Flags) -> Positions:
     return columns
 
 
-def _gather(blocks: list[tuple[Positions, NDArray[np.integer]]], named: Flags) -> Features:
-    """Sorts (row, column) pairs into rows, each column once."""
+def _gather(
+    blocks: list[tuple[Positions, NDArray[np.integer]]], named: Flags, repeats: bool = False
+) -> Features:
+    """Sorts (row, column) pairs into rows."""
     count = len(named)
     kind = np.min_scalar_type((count + 1) << BITS)  # 32-bit keys sort twice as fast
     keys = np.concatenate(
         [(rows.astype(kind) << BITS | columns.astype(kind)).ravel() for rows, columns in blocks]
     )
     keys.sort()
-    keys = keys[np.concatenate(([True], keys[1:] != keys[:-1]))]
+    if not repeats:
+        keys = keys[np.concatenate(([True], keys[1:] != keys[:-1]))]
     bounds = keys.searchsorted(np.arange(count + 1, dtype=kind) << BITS)
     return Features((keys[: bounds[-1]] & (WIDTH - 1)).astype(np.uint32), bounds, named)
 

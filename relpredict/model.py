@@ -44,12 +44,18 @@ class LinearModel:
     """`slope * score + offset` is the log odds that a passage gives a fact."""
     note: Mapping[str, Any] = field(default_factory=dict)
     """Where it came from: data, seed, versions and score."""
+    per_cost: bool = False
+    """Whether the scores already weigh a passage's facts against its cost."""
 
     def scores(self, features: Features) -> Floats:
         return features.dot(self.weights) + self.bias
 
     def chances(self, features: Features) -> Floats:
         return sigmoid(self.slope * self.scores(features) + self.offset)
+
+    def priorities(self, features: Features, costs: Floats) -> Floats:
+        """Read the passage with the highest first."""
+        return self.scores(features) if self.per_cost else self.chances(features) / costs
 
     def score_page(self, page: Sequence[str | PassageLike], names: Sequence[str] = ()) -> float:
         """The score of its best sentence; minus infinity for a page with none."""
@@ -58,7 +64,12 @@ class LinearModel:
 
     def save(self, path: str | Path) -> None:
         """Replaces the file in one step, so that a reader never sees half of it."""
-        header = {"format": FORMAT, "featurizer": asdict(self.featurizer), "note": dict(self.note)}
+        header = {
+            "format": FORMAT,
+            "featurizer": asdict(self.featurizer),
+            "per_cost": self.per_cost,
+            "note": dict(self.note),
+        }
         path = Path(path)
         draft = path.with_name(f".{uuid.uuid4().hex}.part")
         try:
@@ -96,4 +107,6 @@ class LinearModel:
         keywords = tuple(map(str, settings["keywords"]))
         featurizer = Featurizer(settings["kind"], keywords, bool(settings["entities"]))
         bias, slope, offset = map(float, line)
-        return cls(featurizer, single, bias, slope, offset, dict(header["note"]))
+        return cls(
+            featurizer, single, bias, slope, offset, dict(header["note"]), bool(header["per_cost"])
+        )

@@ -8,6 +8,7 @@ a correction that is only noise counts for nothing, and the model's order stands
 import math
 from collections import deque
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -71,9 +72,7 @@ class OnlineModel:
         """What is known now, as a model that can be saved."""
         model = self.model
         slope, offset = self._scale * model.slope, self._scale * model.offset + self._shift
-        return LinearModel(
-            model.featurizer, compact(self._weights), model.bias, slope, offset, model.note
-        )
+        return replace(model, weights=compact(self._weights), slope=slope, offset=offset)
 
     def _logits(self, scores: Floats) -> Floats:
         return self.model.slope * scores + self.model.offset

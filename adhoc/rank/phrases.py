@@ -10,6 +10,7 @@ OPTIMISM = 1.5
 PRIOR_PAGES = 5.0
 MOST_SENTENCES = 1000
 FIRST_MINING = 20
+NEW_PHRASES = 5
 
 
 @dataclass(slots=True)
@@ -30,7 +31,9 @@ class Mining:
     def __call__(self) -> list[str]:
         from relpredict.keywords import rank_phrases
 
-        return [p.text for p in rank_phrases(self.accepted, self.rejected, 5, known=self.known)]
+        facts = [1] * len(self.accepted) + [0] * len(self.rejected)
+        found = rank_phrases(self.accepted + self.rejected, facts, NEW_PHRASES, known=self.known)
+        return [phrase.text for phrase in found]
 
 
 class PhrasePicker:

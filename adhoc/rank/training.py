@@ -1,0 +1,116 @@
+"""From an extractor's answers for one relation to its saved predictors and search phrases."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from adhoc.model.errors import AdhocError
+from adhoc.model.page import Passage
+from adhoc.model.relation import Relation
+from adhoc.rank import files
+from relpredict.errors import DataError
+from relpredict.estimators import RelationPredictor
+from relpredict.keywords import rank_phrases
+from relpredict.model import LinearModel
+
+PHRASES = 12
+CANDIDATES = 40
+
+Search = Callable[[str], Iterable[Sequence[Passage]]]
+"""Gives the passages of each page among the first results for a phrase."""
+
+
+class Example(NamedTuple):
+    passage: Passage
+    facts: int
+    page: Hashable
+    story: Hashable | None = None
+    """Equal for copies of one story. Copies that share most sentences are found without it."""
+    weight: float = 1.0
+    """How many passages it stands for: one over its chance of being sampled."""
+
+
+@dataclass(frozen=True)
+class Trained:
+    relation: Relation
+    extractor: str
+    default: LinearModel
+    thesis: LinearModel
+    phrases: tuple[str, ...]
+
+    def save(self, shipped: bool = False) -> list[Path]:
+        """Into the user's data folder, or into the package. Later queries use them."""
+        paths = [
+            files.shipped_file(self.relation, thesis)
+            if shipped
+            else files.trained_file(self.relation, self.extractor, thesis)
+            for thesis in (False, True)
+        ]
+        for model, path in zip((self.default, self.thesis), paths, strict=True):
+            files.write_model(model, path)
+        return paths
+
+
+def train(
+    relation: Relation,
+    extractor: str,
+    examples: Iterable[Example],
+    *,
+    search: Search | None = None,
+    note: Mapping[str, str] | None = None,
+    seed: int = 0,
+) -> Trained:
+    """With `search`, the phrases are tried, and ordered by the facts that their results promise.
+
+    `note` is saved with the models: say there what the data was.
+    """
+    examples = list(examples)
+    by_page: dict[Hashable, list[Example]] = {}
+    for example in examples:
+        by_page.setdefault(example.page, []).append(example)
+    pages = by_page.values()
+
+    def fit(estimator: RelationPredictor) -> LinearModel:
+        estimator.random_state = seed
+        try:
+            return estimator.fit(
+                [[example.passage for example in page] for page in pages],
+                [[example.facts for example in page] for page in pages],
+                [[example.weight for example in page] for page in pages],
+                [_story(page[0]) for page in pages],
+            ).model_
+        except DataError as error:
+            raise AdhocError(f"Cannot train a predictor for {relation.name}. {error}.") from error
+
+    default = fit(RelationPredictor(relation.keywords))
+    candidates = _candidates(examples)
+    phrases = tuple(candidates[:PHRASES])
+    thesis = fit(RelationPredictor.thesis((*relation.keywords, *phrases)))
+    if search is not None:
+        phrases = _paying(dict.fromkeys([*candidates, *relation.keywords]), default, search)
+    shared = {**(note or {}), "relation": relation.name, "extractor": extractor, "phrases": phrases}
+    default, thesis = (replace(model, note={**shared, **model.note}) for model in (default, thesis))
+    return Trained(relation, extractor, default, thesis, phrases)
+
+
+def _story(example: Example) -> Hashable:
+    return ("page", example.page) if example.story is None else ("story", example.story)
+
+
+def _candidates(examples: list[Example]) -> list[str]:
+    phrases = rank_phrases(
+        [example.passage.sentence for example in examples],
+        [example.facts for example in examples],
+        CANDIDATES,
+        weights=[example.weight for example in examples],
+        pages=[_story(example) for example in examples],
+    )
+    return [phrase.text for phrase in phrases]
+
+
+def _paying(phrases: Iterable[str], model: LinearModel, search: Search) -> tuple[str, ...]:
+    def promise(phrase: str) -> float:
+        return sum(model.chances(model.featurizer.transform(p)).sum() for p in search(phrase))
+
+    return tuple(sorted(phrases, key=promise, reverse=True)[:PHRASES])
