@@ -29,45 +29,45 @@ class Syntax:
 
     limit: int = 2000
     """The most characters in a query."""
-    quotes: bool = True
-    quote_keywords: bool = True
+    quote_name: bool = True
+    quote_others: bool = True
     group: str = "({})"
     either: str = " OR "
-    shortest_phrase: int = 0
-    """A shorter phrase is refused, so it goes as plain words."""
+    shortest_phrase: int = 1
+    """A shorter one would be refused, so it goes as bare words."""
+    shortest_word: int = 1
+    """A shorter bare word would be refused, so it is left out."""
 
     def write(self, query: KeywordQuery) -> str:
-        """Empty when there is nothing to search for.
+        """Empty when the name, or the whole query, leaves nothing to search for.
 
         A query that is too long loses its last keywords, then its last topic words, then the end
         of its name.
         """
-        name = words(bare_name(query.name or ""))
-        if query.name and not name:
+        name = _fitting(words(bare_name(query.name or "")), self.limit - len('""'), " ")
+        head = self._phrase(name) if self.quote_name else " ".join(name)
+        if query.name and not head:
             return ""
-        head = self._phrase(_fitting(name, self.limit - 2, " "))[: self.limit] if name else ""
-        topics = [self._word(word) for topic in query.topics for word in words(topic)]
-        parts = _fitting([head, *topics] if head else topics, self.limit, " ")
-        phrases = (self._keyword(found) for text in query.keywords if (found := words(text)))
-        room = self.limit - sum(len(part) + 1 for part in parts)
-        keywords = _fitting(dict.fromkeys(phrases), room - len(self.group.format("")), self.either)
+        topics = [self._term([word]) for topic in query.topics for word in words(topic)]
+        parts = _fitting([head, *topics], self.limit, " ")
+        room = self.limit - sum(len(part) + 1 for part in parts) - len(self.group.format(""))
+        terms = dict.fromkeys(self._term(words(keyword)) for keyword in query.keywords)
+        keywords = _fitting(terms, room, self.either)
         if len(keywords) > 1:
             keywords = [self.group.format(self.either.join(keywords))]
         return " ".join(parts + keywords)
 
+    def _term(self, term: list[str]) -> str:
+        text = " ".join(term)
+        if not self.quote_others or (text.isalnum() and len(text) >= self.shortest_word):
+            return text
+        return self._phrase(term)
+
     def _phrase(self, phrase: list[str]) -> str:
         text = " ".join(phrase)
-        if self.quotes and len(text) >= max(self.shortest_phrase, 1):
+        if len(text) >= self.shortest_phrase:
             return f'"{text}"'
-        return " ".join(re.findall(r"[^ -]+", text)) if self.quotes else text
-
-    def _word(self, word: str) -> str:
-        return word if word.isalnum() else self._phrase([word])
-
-    def _keyword(self, phrase: list[str]) -> str:
-        if not self.quote_keywords:
-            return " ".join(phrase)
-        return self._phrase(phrase) if len(phrase) > 1 else self._word(phrase[0])
+        return " ".join(w for w in re.split(r"[ &'.-]", text) if len(w) >= self.shortest_word)
 
 
 def describe_dates(dates: DateRange) -> str:
@@ -75,9 +75,9 @@ def describe_dates(dates: DateRange) -> str:
 
 
 def _fitting(parts: Iterable[str], room: int, separator: str) -> list[str]:
-    """The first parts, as many as fit when joined."""
+    """The first parts that are not empty, as many as fit when joined."""
     kept = []
-    for part in parts:
+    for part in filter(None, parts):
         room -= len(part)
         if room < 0:
             break
