@@ -1,0 +1,174 @@
+"""A client for any OpenAI-compatible chat server."""
+
+import json
+import os
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import httpx
+
+from adhoc.model.errors import AdhocError, UsageError
+from adhoc.model.waits import retry_after
+
+ATTEMPTS = 4
+FIRST_PAUSE = 0.5
+LONGEST_PAUSE = 60.0
+REPLY_SECONDS = 120.0
+REPLY_BYTES = 1 << 20
+REPLY_TOKENS = 2048
+_BUSY = (408, 429, 502, 503, 504)
+
+
+@dataclass(frozen=True)
+class ChatSettings:
+    url: str
+    model: str
+    key: str = field(default="", repr=False)
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        url, model, key = (
+            os.environ.get(f"ADHOC_LLM_{name}", "").strip() for name in ("URL", "MODEL", "KEY")
+        )
+        if not (url and model):
+            raise UsageError(
+                "the llm extractor needs ADHOC_LLM_URL (such as http://localhost:8080/v1) "
+                "and ADHOC_LLM_MODEL, and ADHOC_LLM_KEY if the server asks for a key"
+            )
+        try:
+            parsed = httpx.URL(url)
+            is_valid = parsed.scheme in ("http", "https") and bool(parsed.host)
+        except (httpx.InvalidURL, UnicodeError):
+            is_valid = False
+        if not is_valid:
+            raise UsageError("ADHOC_LLM_URL must be an address like http://localhost:8080/v1")
+        if not (key.isascii() and key.isprintable()):
+            raise UsageError("ADHOC_LLM_KEY holds a line break or a character outside ASCII")
+        return cls(url, model, key)
+
+
+class ServerFaultError(AdhocError):
+    """The server keeps failing on one request, and may well answer others."""
+
+
+class Chat:
+    """May be used by several threads at once."""
+
+    def __init__(self, settings: ChatSettings) -> None:
+        self._settings = settings
+        base = httpx.URL(settings.url)
+        path = base.path.rstrip("/").removesuffix("/chat/completions")
+        self._url = base.copy_with(path=f"{path}/chat/completions")
+        self.server = base.netloc.decode()
+        """The host and port, without any secret that the address may hold."""
+        headers = {"Authorization": f"Bearer {settings.key}"} if settings.key else {}
+        self._client = httpx.Client(
+            headers=headers, timeout=httpx.Timeout(REPLY_SECONDS, connect=10)
+        )
+        self._cap = "max_tokens"
+        self._resume_at = 0.0
+
+    def ask(self, instructions: str, text: str, schema: Mapping[str, object]) -> str | None:
+        """The model's reply; None if it was cut off, refused or not in the protocol's form."""
+        request = {
+            "model": self._settings.model,
+            "messages": [
+                {"role": "system", "content": instructions},
+                {"role": "user", "content": text},
+            ],
+            "response_format": {
+                "type": "json_schema",
+                "json_schema": {"name": "facts", "strict": True, "schema": schema},
+            },
+        }
+        attempt = 0
+        while True:
+            time.sleep(max(0.0, self._resume_at - time.monotonic()))
+            cap, pause = self._cap, FIRST_PAUSE * 2**attempt
+            attempt += 1
+            try:
+                response, body = self._post({**request, cap: REPLY_TOKENS})
+            except (httpx.ConnectError, httpx.TimeoutException) as error:
+                raise self._error(f"does not answer ({error}). Check ADHOC_LLM_URL") from None
+            except httpx.HTTPError as error:
+                failure: AdhocError = self._error(f"broke off ({error})", ServerFaultError)
+            else:
+                if response.is_success:
+                    return _content(body)
+                status, words = response.status_code, _complaint(body)
+                if status == 400 and cap == "max_tokens" and "max_completion_tokens" in words:
+                    self._cap = "max_completion_tokens"  # OpenAI's newer models take only this
+                    continue
+                if status == 400 and any(sign in words for sign in _ABOUT_THE_TEXT):
+                    return None
+                failure = self._refusal(status, words)
+                pause = retry_after(response.headers.get("retry-after", "")) or pause
+            if attempt >= ATTEMPTS or pause > LONGEST_PAUSE:
+                raise failure
+            self._resume_at = max(self._resume_at, time.monotonic() + pause)
+
+    def _post(self, request: Mapping[str, object]) -> tuple[httpx.Response, Any]:
+        """The response and its JSON, which is None for a body that is too long or not JSON."""
+        deadline, body = time.monotonic() + REPLY_SECONDS, bytearray()
+        headers = {"Content-Type": "application/json"}
+        with self._client.stream(
+            "POST", self._url, content=json.dumps(request), headers=headers
+        ) as response:
+            for chunk in response.iter_bytes():
+                body += chunk
+                if len(body) > REPLY_BYTES:
+                    return response, None
+                if time.monotonic() > deadline:
+                    raise httpx.ReadTimeout("timed out")
+        return response, parse_json(body)
+
+    def _refusal(self, status: int, words: str) -> AdhocError:
+        """Raises at once if trying again cannot help; else the error for the last attempt."""
+        if status in (401, 403):  # servers quote part of a wrong key, so their words stay out
+            raise self._error(f"refused the key (HTTP {status}). Check ADHOC_LLM_KEY")
+        if status == 402 or "insufficient_quota" in words:
+            raise self._error(f"says that the quota is spent (HTTP {status})")
+        if status in _BUSY:
+            return self._error(f"stays busy (HTTP {status}): {words}")
+        if status >= 500:
+            return self._error(f"failed (HTTP {status}): {words}", ServerFaultError)
+        raise self._error(
+            f"refused the request (HTTP {status}); check ADHOC_LLM_URL and ADHOC_LLM_MODEL: {words}"
+        )
+
+    def _error(self, what: str, kind: type[AdhocError] = AdhocError) -> AdhocError:
+        if self._settings.key:
+            what = what.replace(self._settings.key, "[key]")
+        shown = "".join(each if each.isprintable() else " " for each in what[:400])
+        return kind(f"the LLM server at {self.server} {shown.rstrip(': ')}")
+
+
+_ABOUT_THE_TEXT = ("exceed_context_size", "context_length_exceeded", "content_filter")
+
+
+def parse_json(text: str | bytearray) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def _content(body: Any) -> str | None:
+    match body:
+        case {"choices": [{"finish_reason": "length" | "content_filter"}, *_]}:
+            return None
+        case {"choices": [{"message": {"content": str(content)}}, *_]}:
+            return content
+    return None
+
+
+def _complaint(body: Any) -> str:
+    match body:
+        case {"error": dict(error)}:
+            parts = (error.get(name) for name in ("message", "type", "code"))
+            return "; ".join(part for part in parts if isinstance(part, str))
+        case {"error": str(message)}:
+            return message
+    return ""
