@@ -5,25 +5,29 @@ from collections.abc import Iterator
 from datetime import date
 from urllib.parse import urldefrag, urljoin, urlsplit
 
-from resiliparse.parse.html import HTMLTree
+from resiliparse.parse.html import ElementNode, HTMLTree
 
 from adhoc.pages.dates import read_date
 from adhoc.pages.text import one_line
 
 _DATE_NAMES = (
-    "article:published_time",
-    "datepublished",
-    "og:published_time",
-    "citation_publication_date",
-    "parsely-pub-date",
-    "sailthru.date",
-    "pubdate",
-    "publishdate",
-    "publish-date",
-    "dc.date.issued",
-    "dcterms.date",
-    "dc.date",
-    "date",
+    *("article:published_time", "datePublished", "citation_publication_date", "parsely-pub-date"),
+    *(
+        "sailthru.date",
+        "pubdate",
+        "publishdate",
+        "publish-date",
+        "dc.date.issued",
+        "dc.date",
+        "date",
+    ),
+)
+_DATE_TAGS = (
+    '[itemprop~="datePublished"]',
+    "meta:is({})".format(", ".join(f'[name="{name}" i]' for name in _DATE_NAMES)),
+    "time:is([pubdate], .published)",
+    # Elsewhere, a time is as likely to be that of another story.
+    "article:has(h1) > time, article:has(h1) > :is(header, p) time",
 )
 _LINKED_DATA_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]{8,40})"')
 _DATE_IN_PATH = re.compile(r"/((?:19|20)\d\d[/-]\d\d?[/-]\d\d?)[/-]")
@@ -32,56 +36,58 @@ _MIRROR_PREFIX = re.compile(r"^(?:www|m|amp|mobile)\.")
 
 
 class Head:
-    def __init__(self, tree: HTMLTree, url: str) -> None:
+    """Asks for one element at a time: resiliparse's cost grows with the square of those held."""
+
+    def __init__(self, source: str, tree: HTMLTree, url: str) -> None:
+        self._source = source
         self._tree = tree
         self._url = url
-        self._meta: dict[str, str] = {}
-        for tag in tree.document.query_selector_all("meta[content]"):
-            name = tag.getattr("property") or tag.getattr("name") or tag.getattr("itemprop") or ""
-            self._meta.setdefault(name.lower(), tag["content"])
+
+    def _first(self, selector: str) -> ElementNode | None:
+        document = self._tree.document
+        return document.query_selector(selector) if document else None
+
+    def _value(self, selector: str) -> str:
+        tag = self._first(selector)
+        if tag is None:
+            return ""
+        return one_line(tag.getattr("content") or tag.getattr("datetime") or tag.text or "")
 
     def title(self) -> str:
         """The headline, without the site's name."""
-        headings = [one_line(h.text) for h in self._tree.document.query_selector_all("h1")]
-        title = one_line(self._meta.get("og:title", "")) or one_line(self._tree.title or "")
+        title = self._value('meta[property="og:title"]') or one_line(self._tree.title or "")
         if not title:
-            return next(filter(None, headings), "")
+            return self._value("h1")
         cuts = list(_SEPARATOR.finditer(title))
-        for cut in cuts:
-            if title[: cut.start()] in headings and not self._is_site(title[: cut.start()]):
-                return title[: cut.start()]
         if not cuts:
             return title
-        start, suffix = title[: cuts[-1].start()], title[cuts[-1].end() :]
-        if self._is_site(suffix):
-            return start
-        if self._is_site(title[: cuts[0].start()]):
-            return title[cuts[0].end() :]
-        is_label = title not in headings and len(suffix) < len(start) and len(suffix.split()) <= 4
-        return start if is_label else title
+        heading = self._value("h1")
+        starts = [title[: cut.start()] for cut in cuts]
+        suffix = title[cuts[-1].end() :]
+        if heading in starts and not self._is_site(heading):
+            return heading
+        is_label = title != heading and len(suffix) < len(starts[-1]) and len(suffix.split()) <= 4
+        return starts[-1] if is_label or self._is_site(suffix) else title
 
     def _is_site(self, text: str) -> bool:
         letters = _letters(text).removeprefix("the")
         host = _site(self._url)[0]
-        names = [self._meta.get("og:site_name", ""), host, *host.split(".")]
+        names = [self._value('meta[property="og:site_name"]'), host, *host.split(".")]
         return bool(letters) and letters in [_letters(n).removeprefix("the") for n in names]
 
     def published(self) -> date | None:
         return next(filter(None, map(read_date, self._stated_dates())), None)
 
     def _stated_dates(self) -> Iterator[str]:
-        select = self._tree.document.query_selector_all
-        yield from (self._meta[name] for name in _DATE_NAMES if name in self._meta)
-        for script in select('script[type="application/ld+json"]'):
-            yield from _LINKED_DATA_DATE.findall(script.text)[:1]
-        for tag in select('[itemprop~="datePublished"], time[pubdate], time.published'):
-            yield tag.getattr("datetime") or tag.getattr("content") or tag.text
+        yield self._value('meta[property$=":published_time"]')
+        yield from (found[1] for found in _LINKED_DATA_DATE.finditer(self._source))
+        yield from map(self._value, _DATE_TAGS)
         if not self._url.startswith("file:"):
             yield from _DATE_IN_PATH.findall(self._url)
 
     def address(self) -> str:
         """The canonical address, if on this site: no page may sign another site's name."""
-        link = self._tree.document.query_selector('link[rel~="canonical" i][href]')
+        link = self._first('link[rel~="canonical" i][href]')
         if link is None:
             return self._url
         try:

@@ -1,15 +1,20 @@
-"""Document to Page. A format's library is imported when the format is first met."""
+"""Document to Page. Libraries that are slow to import wait until their format is met."""
 
 import re
 from dataclasses import replace
 
+from resiliparse.extract.html2text import extract_plain_text
+from resiliparse.parse.html import HTMLTree
+
 from adhoc.model.errors import AdhocError
 from adhoc.model.page import Document, Page
 from adhoc.pages.formats import Format, format_of
+from adhoc.pages.html_head import Head
 from adhoc.pages.text import decode, one_line, storable, tidy_lines
 from adhoc.pages.wrapping import unwrap
 
 _LONGEST_TITLE = 300
+_SHORTEST_MAIN_TEXT = 200
 _BINARY = re.compile("[\x00-\x08]")
 
 
@@ -51,21 +56,27 @@ def _read(document: Document, given: Page, rough: bool) -> Page:
 
 
 def _read_html(source: str, given: Page, rough: bool) -> Page:
-    from resiliparse.parse.html import HTMLTree
-
-    from adhoc.pages.html_head import Head
-    from adhoc.pages.html_rough import rough_text
-
     tree = HTMLTree.parse(source)
-    head = Head(tree, given.url)
-    page = replace(
+    head = Head(source, tree, given.url)
+    if rough:
+        text = _rough_text(tree)
+    else:
+        from adhoc.pages.html_clean import clean_text
+
+        text = clean_text(source)
+    return replace(
         given,
         url=head.address(),
         title=head.title() or given.title,
+        text=tidy_lines(text),
         published=given.published or head.published(),
+        rough=rough,
     )
-    if rough:
-        return replace(page, text=tidy_lines(rough_text(tree)), rough=True)
-    from adhoc.pages.html_clean import clean_text
 
-    return replace(page, text=tidy_lines(clean_text(source)))
+
+def _rough_text(tree: HTMLTree) -> str:
+    text = extract_plain_text(tree, main_content=True, list_bullets=False, alt_texts=False)
+    if len(text) >= _SHORTEST_MAIN_TEXT:
+        return text
+    # A page whose text the heuristics miss would never rank high enough to be cleaned.
+    return extract_plain_text(tree, list_bullets=False, alt_texts=False)
