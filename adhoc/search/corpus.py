@@ -85,13 +85,12 @@ class CorpusIndex:
         records = self._load()
         if not _is_current(records, stamps):
             try:
-                files_read = self._write(stamps)
+                records, files_read = self._write(stamps)
             except (OSError, ValueError) as error:
                 raise AdhocError(
                     f"cannot write the index of {self.path} in {self._folder}: {error}. "
                     "ADHOC_CACHE_DIR chooses another folder"
                 ) from error
-            records = self._load()
         return self._report(records or {}, files_read)
 
     async def search(self, query: KeywordQuery, cursor: str | None = None) -> Results:
@@ -131,13 +130,22 @@ class CorpusIndex:
         if self._searcher is None:
             raise SearchError(f"{self.path} has not been indexed: call update() first", final=True)
         try:
-            with _damage_as_value_error():
+            with self._noting_damage():
                 yield self._searcher
         except ValueError as error:
-            with suppress(OSError):
-                self._damage_mark.touch()
             message = f"the index of {self.path} is damaged; the next statement rebuilds it"
             raise SearchError(message, final=True) from error
+
+    @contextmanager
+    def _noting_damage(self) -> Iterator[None]:
+        """Opening checks only the ends of the files; damage within shows when it is read."""
+        try:
+            with _damage_as_value_error():
+                yield
+        except ValueError:
+            with suppress(OSError):
+                self._damage_mark.touch()
+            raise
 
     def _load(self) -> dict[str, FileRecord] | None:
         """Open the index for searching. None when there is none, or it is damaged."""
@@ -155,19 +163,22 @@ class CorpusIndex:
         self._searcher = searcher
         return records
 
-    def _write(self, stamps: Mapping[str, Stamp]) -> int:
+    def _write(self, stamps: Mapping[str, Stamp]) -> tuple[dict[str, FileRecord] | None, int]:
         from filelock import FileLock  # an index that is up to date is opened without it
 
         self._folder.parent.mkdir(parents=True, exist_ok=True, mode=0o700)  # holds the whole text
         with FileLock(self._folder.with_suffix(".lock")):
             records = self._load()  # another process may have done the work meanwhile
             if _is_current(records, stamps):
-                return 0
+                return records, 0
             if records is None:
                 shutil.rmtree(self._folder, ignore_errors=True)
                 self._folder.mkdir()
-            index = _prepared(tantivy.Index(SCHEMA, str(self._folder)))
-            return IndexWriter(index, records or {}).update(stamps, self._read, self._on_progress)
+            with self._noting_damage():
+                index = _prepared(tantivy.Index(SCHEMA, str(self._folder)))
+                writer = IndexWriter(index, records or {})
+                files_read = writer.update(stamps, self._read, self._on_progress)
+            return self._load(), files_read
 
     def _report(self, records: Mapping[str, FileRecord], files_read: int) -> IndexReport:
         documents = sum(record.documents for record in records.values())

@@ -138,5 +138,5 @@ def _readable(file: Path, read: Reader) -> Iterator[tuple[Document, Page] | Skip
                 yield item
             else:
                 yield Skipped(item[0].url, "no text")
-    except (AdhocError, OSError) as error:
+    except (AdhocError, OSError, ValueError) as error:
         yield Skipped(file.absolute().as_uri(), str(error))

@@ -6,8 +6,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import UTC, date, datetime
-from email.utils import parsedate_to_datetime
 from functools import cache
+from importlib.metadata import version
 from typing import Any, ClassVar
 from urllib.parse import urlsplit
 
@@ -15,6 +15,7 @@ import httpx
 
 from adhoc.model.demand import DateRange
 from adhoc.model.errors import UsageError
+from adhoc.model.waits import retry_after
 from adhoc.search.endpoint import Redactor, parse_endpoint, read_key
 from adhoc.search.protocol import (
     Capabilities,
@@ -28,7 +29,7 @@ from adhoc.search.replies import BACK_OFF, MALFORMED, Reply
 from adhoc.search.syntax import Syntax, describe_dates
 
 MAX_REPLY_BYTES = 32_000_000
-USER_AGENT = "adhoc/0.1"
+USER_AGENT = f"adhoc/{version('adhoc')}"
 _MESSAGE_LENGTH = 400
 _RECONNECT_AFTER = 1.0
 
@@ -115,7 +116,7 @@ class HttpBackend(ABC):
             headers={} if body is None else {"Content-Type": "application/json"},
             content=None if body is None else json.dumps(body),
         ) as response:
-            wait = _retry_after(response.headers.get("Retry-After", ""))
+            wait = retry_after(response.headers.get("Retry-After", ""))
             reply = Reply(response.status_code, self._mend(await _read_text(response)), wait)
         self._check(reply)
         self._check_status(reply)
@@ -205,14 +206,3 @@ async def _read_text(response: httpx.Response) -> str:
             raise SearchError(f"the reply is larger than {MAX_REPLY_BYTES / 1e6:g} MB")
         body += chunk
     return body.decode("utf-8-sig", errors="replace")
-
-
-def _retry_after(header: str) -> float | None:
-    if header.isdecimal():
-        return float(header)
-    try:
-        moment = parsedate_to_datetime(header)
-    except (ValueError, OverflowError):
-        return None
-    moment = moment.replace(tzinfo=moment.tzinfo or UTC)
-    return max(0.0, (moment - datetime.now(UTC)).total_seconds())

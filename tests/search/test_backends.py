@@ -7,6 +7,7 @@ import pytest
 
 from adhoc.model.demand import DateRange
 from adhoc.model.page import Document
+from adhoc.search.http import USER_AGENT
 from adhoc.search.protocol import KeywordQuery, SearchError
 from adhoc.search.registry import open_backend
 from tests.search.server import Answer, Server
@@ -117,7 +118,7 @@ def test_a_contact_raises_wikipedias_pace_and_goes_nowhere_else(connect, server)
     search(backend)
     search(connect("gdelt"))
     agents = [request.headers["User-Agent"] for request in server.requests]
-    assert agents == [f"adhoc/0.1 (Zo%C3%AB {CONTACT})", "adhoc/0.1"]
+    assert agents == [f"{USER_AGENT} (Zo%C3%AB {CONTACT})", USER_AGENT]
 
 
 def test_wikipedia_brings_intros_for_a_name_and_more_hits_without(connect):
