@@ -108,7 +108,7 @@ class Predictor(BaseEstimator, ABC):  # type: ignore[misc]
         self.best_params_, self.best_score_ = settings[best], aucs[best]
         wide = np.zeros(WIDTH)
         wide[sample.columns] = weights
-        slope, offset = platt(held_out[best], (data.facts > 0) * 1.0, data.weights)
+        slope, offset = platt(held_out[best], np.sign(data.facts), data.weights)
         self.model_ = LinearModel(
             featurizer, compact(wide), bias, slope, offset, self._note(data), self._per_cost
         )

@@ -13,6 +13,11 @@ from relpredict.errors import DataError
 from relpredict.features import Floats, Kind, tag_triple
 from relpredict.tags import Tag
 
+# The thesis's bias is free, but liblinear penalises it. With facts as rare as they are, sentence
+# length would then stand in for the bias and spoil the order; this makes the penalty slight.
+_INTERCEPT_SCALING = 5.0
+_NB_PRIOR_SENTENCES = 4.0
+
 
 class RelationPredictor(Predictor):
     """An L2-loss linear SVM over sentences, solved in the dual.
@@ -30,7 +35,7 @@ class RelationPredictor(Predictor):
         *,
         features: Kind = "words",
         C: Grid = (0.003, 0.01, 0.03),
-        tol: Grid = 0.01,
+        tol: Grid = 0.1,
         nb_scaling: bool = True,
         temper: float = 0.5,
         tune_on: str = "sentences",
@@ -75,7 +80,13 @@ class RelationPredictor(Predictor):
     def _solve(self, sample: Sample, setting: dict[str, float]) -> tuple[Floats, float]:
         weights = sample.weights**self.temper
         scale = _nb_ratios(sample) if self.nb_scaling else np.ones(len(sample.columns))
-        svm = LinearSVC(loss="squared_hinge", dual=True, random_state=self.random_state, **setting)
+        svm = LinearSVC(
+            loss="squared_hinge",
+            dual=True,
+            intercept_scaling=_INTERCEPT_SCALING,
+            random_state=self.random_state,
+            **setting,
+        )
         svm.fit(_scaled(sample.matrix, scale), sample.facts > 0, weights / weights.mean())
         return svm.coef_[0] * scale, float(svm.intercept_[0])
 
@@ -179,9 +190,13 @@ def _steps(column: int) -> list[tuple[str, ...]]:
 
 
 def _nb_ratios(sample: Sample) -> Floats:
+    """Each feature's log odds ratio, drawn to zero where the feature is rare."""
     accepted = sample.facts > 0
-    with_fact, without = (sample.matrix.T @ (rows * 1.0) + 1 for rows in (accepted, ~accepted))
-    ratios: Floats = np.log(with_fact / with_fact.sum()) - np.log(without / without.sum())
+    with_fact, without = (
+        np.log(sample.matrix.T @ (rows * 1.0) / rows.mean() + _NB_PRIOR_SENTENCES)
+        for rows in (accepted, ~accepted)
+    )
+    ratios: Floats = with_fact - without
     return ratios
 
 

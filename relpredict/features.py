@@ -13,10 +13,12 @@ from relpredict.tags import COMPOUND_PREPOSITIONS, Tag
 from relpredict.tokens import (
     Ids,
     PassageLike,
+    Phrases,
     Positions,
     Stream,
     Tokens,
-    compile_phrases,
+    keyword_finder,
+    name_finder,
     tokenize,
 )
 
@@ -39,6 +41,7 @@ LENGTH, POSITION, CAPITALS, NUMBERS, CONTEXT = range(5)
 LEVELS = 16
 _LEVEL_EDGES = np.array([1, 2, 3, 4, 6, 8, 11, 15, 20, 26, 34, 45, 60, 80, 120])
 _CHARACTERS_A_STEP = 150
+_COMPOUNDS = Phrases(COMPOUND_PREPOSITIONS, exact=True)
 _IS_OPEN_CLASS = np.isin(np.arange(len(Tag)), [Tag.UPPER, Tag.NUMBER, Tag.DATE])
 
 
@@ -101,33 +104,22 @@ class Featurizer:
         if not count:
             return _NO_FEATURES
         stream = tokens.stream
-        keywords = compile_phrases(self.keywords, False).find(stream)
-        entities = compile_phrases(tuple(names), True).find(stream)
+        keywords = keyword_finder(self.keywords).find(stream)
+        entities = name_finder(tuple(names)).find(stream)
         named = stream.texts_with(entities[0])
         named = named[:count] | named[tokens.before] | named[tokens.title]
         tags = self._tags(stream, keywords, entities, count)
-        ends = tags == Tag.END.value
-        # What starts at an END would span two sentences, so it goes to a spare last row.
-        rows = np.where(ends, count, ends.cumsum())
+        rows = _rows(tags, count)
         following = np.concatenate((tags[1:], tags[:2]))
         pairs = tags << TAG_BITS | following[:-1]
-        if self.kind == "bigrams":
-            return _gather([(rows, pairs + _TAG_PAIRS)], named)
+        bigrams, trigrams = (rows, pairs + _TAG_PAIRS), (rows, pairs << TAG_BITS | following[1:])
         if self.kind != "words":
-            triples = pairs << TAG_BITS | following[1:]
-            return _gather([(rows, triples)], named, repeats=self.kind == "trigram_counts")
+            ngrams = bigrams if self.kind == "bigrams" else trigrams
+            return _gather([ngrams], named, repeats=self.kind == "trigram_counts")
         traits = _traits(tokens, stream.texts_with(keywords[0]))
         end = stream.bounds[count]
-        ends = stream.tags[:end] == Tag.END.value
-        word_rows = np.where(ends, count, ends.cumsum())
-        return _gather(
-            [
-                (rows, pairs + _TAG_PAIRS),
-                (word_rows, _word_columns(stream, end)),
-                (np.arange(count), traits),
-            ],
-            named,
-        )
+        words = _rows(stream.tags[:end], count), _word_columns(stream, end)
+        return _gather([bigrams, trigrams, words, (np.arange(count), traits)], named)
 
     def transform_pages(
         self, pages: Sequence[Sequence[PassageLike]], names: Sequence[Sequence[str]]
@@ -143,8 +135,8 @@ class Featurizer:
     def tag(self, passages: Sequence[PassageLike], names: Sequence[str] = ()) -> list[list[Tag]]:
         """Each sentence as the thesis writes it, from START to END."""
         stream = Stream.of([passage.sentence for passage in passages])
-        keywords = compile_phrases(self.keywords, False).find(stream)
-        entities = compile_phrases(tuple(names), True).find(stream)
+        keywords = keyword_finder(self.keywords).find(stream)
+        entities = name_finder(tuple(names)).find(stream)
         tags = self._tags(stream, keywords, entities, len(passages))
         sentences = np.split(tags, np.flatnonzero(tags == Tag.START))[1:]
         return [[Tag(tag) for tag in sentence.tolist()] for sentence in sentences]
@@ -159,7 +151,7 @@ class Featurizer:
         """The first `count` texts' tags. A phrase is one tag, and a later layer outranks."""
         layers = [(Tag.KEYWORD, keywords)]
         if self.kind != "words":  # which sees "prior to" as a pair of words
-            compounds = compile_phrases(COMPOUND_PREPOSITIONS, True).find(stream)
+            compounds = _COMPOUNDS.find(stream)
             layers.insert(0, (Tag.PREPOSITION, compounds))
         if self.entities:
             layers.append((Tag.ENTITY, entities))
@@ -168,7 +160,7 @@ class Featurizer:
             tags[others] = dropped
             tags[firsts] = tag.value
         tags = tags[: stream.bounds[count]]
-        return tags[tags != dropped]
+        return tags.compress(tags != dropped)
 
 
 def tag_pair_column(first: Tag, second: Tag) -> int:
@@ -189,6 +181,12 @@ def level_of(counts: ArrayLike) -> Positions:
 
 def stem_columns(text: str) -> Ids:
     return _hashed(Stream.of([text]).stems[1:-1])
+
+
+def _rows(tags: Ids, count: int) -> Positions:
+    """Each token's row. What starts at an END would span two sentences, so gets a spare row."""
+    ends = tags == Tag.END.value
+    return np.where(ends, count, ends.cumsum())
 
 
 def _hashed(ids: Ids) -> Ids:

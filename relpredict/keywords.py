@@ -6,16 +6,16 @@ that hold it:
     clarity       the share of those sentences that were accepted, by weight, times n / (n + 5)
                   for n = a + r, since a phrase that was seen little may have been lucky
     significance  Dunning's log-likelihood ratio for the phrase and acceptance
-    score         clarity * log(1 + significance)
+    score         clarity * significance
 
 Clarity is what a search pays for each sentence that it matches; significance adds that the phrase
-is common enough to fill a list of results.
+is common enough to fill a list of results. Uses with the same three words on each side count
+once, or boilerplate would win.
 """
 
-import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -29,6 +29,7 @@ LONGEST = 3
 LEAST_PAGES = 3
 LEAST_SIGNIFICANCE = 10.83  # p < 0.001
 CAUTION = 5
+AROUND = 3
 _TOKEN = re.compile(r"\w+(?:['’.]\w+)*|[^\w\s-]")
 _AUXILIARIES = "am is are was were be been being has have had do does did will would also not then"
 _FUNCTION_WORDS = {*CLOSED_WORDS, *_AUXILIARIES.split()}
@@ -43,7 +44,7 @@ class Phrase(NamedTuple):
 
     @property
     def score(self) -> float:
-        return self.clarity * math.log1p(self.significance)
+        return self.clarity * self.significance
 
 
 def rank_phrases(
@@ -71,21 +72,32 @@ def rank_phrases(
     sources: defaultdict[Stems, set[Hashable]] = defaultdict(set)
     for sentence, found, page in zip(words, facts, pages, strict=True):
         if found > 0:
-            for stems, text in _ngrams(sentence, common, stem):
-                spellings[stems][" ".join(text)] += 1
+            for stems, (written, _) in _ngrams(sentence, common, stem).items():
+                spellings[stems][" ".join(written)] += 1
                 sources[stems].add(page)
     seen = {stems: [0, 0] for stems in spellings if len(sources[stems]) >= LEAST_PAGES}
     mass = {stems: [0.0, 0.0] for stems in seen}
+    counted: set[tuple[Stems, Stems, bool]] = set()
     for sentence, found, weight in zip(words, facts, weights, strict=True):
-        for stems in seen.keys() & {stems for stems, _ in _ngrams(sentence, common, stem)}:
-            seen[stems][bool(found > 0)] += 1
-            mass[stems][bool(found > 0)] += weight
+        holds = bool(found > 0)
+        for stems, (_, end) in _ngrams(sentence, common, stem).items():
+            if stems in seen:
+                use = (
+                    stems,
+                    tuple(sentence[max(end - len(stems) - AROUND, 0) : end + AROUND]),
+                    holds,
+                )
+                if use not in counted:
+                    counted.add(use)
+                    seen[stems][holds] += 1
+                    mass[stems][holds] += weight
 
     accepted = sum(1 for found in facts if found > 0)
     ranked = []
     for stems, (misses, hits) in seen.items():
         text, total = spellings[stems].most_common(1)[0][0], hits + misses
-        if hits * len(sentences) > accepted * total and _is_whole(text.split()):
+        telling = hits >= LEAST_PAGES and hits * len(sentences) > accepted * total
+        if telling and _is_whole(text.split()):
             ratio = BigramAssocMeasures.likelihood_ratio(hits, (total, accepted), len(sentences))
             clarity = mass[stems][True] / sum(mass[stems]) * total / (total + CAUTION)
             if ratio >= LEAST_SIGNIFICANCE:
@@ -96,7 +108,9 @@ def rank_phrases(
 
 def _ngrams(
     sentence: list[str], common: set[str], stem: Callable[[str], str]
-) -> Iterator[tuple[Stems, list[str]]]:
+) -> dict[Stems, tuple[list[str], int]]:
+    """The words of each phrase, and where it ends."""
+    found = {}
     run: list[str] = []
     stems: list[str] = []
     for place, written in enumerate(sentence):
@@ -107,7 +121,8 @@ def _ngrams(
         run.append(word)
         stems.append(stem(word))
         for length in range(1, min(len(run), LONGEST) + 1):
-            yield tuple(stems[-length:]), run[-length:]
+            found[tuple(stems[-length:])] = run[-length:], place + 1
+    return found
 
 
 def _is_whole(words: list[str]) -> bool:

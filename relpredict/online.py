@@ -19,6 +19,7 @@ from relpredict.model import LinearModel, compact
 REMEMBERED = 4000
 FIRST_REVIEW = 16
 LONGEST_WAIT = 500
+LEAST_OF_A_CLASS = 5
 
 
 class OnlineModel:
@@ -82,12 +83,16 @@ class OnlineModel:
         inputs, labels, ones = record[:, :3], record[:, 3], record[:, 2]
         firmness = np.array([10.0, 10.0, 0.5])
         scale, trust, shift = fit_logistic(inputs, labels, ones, self._prior, firmness)
-        if trust < 0:
-            firmness[1] = 1e9
-            prior = np.array([1.0, 0.0, 0.0])
-            scale, _, shift = fit_logistic(inputs, labels, ones, prior, firmness)
+        # Answers of one class say that the chances are off, and nothing about the order.
+        unproven = not self._prior[1] and min(labels.sum(), (1 - labels).sum()) < LEAST_OF_A_CLASS
+        if trust < 0 or unproven:
+            trust = 0.0
+            kept = [0, 2]
+            scale, shift = fit_logistic(
+                inputs[:, kept], labels, ones, self._prior[kept], firmness[kept]
+            )
         self._scale, self._shift = max(float(scale), LEAST_SLOPE), float(shift)
-        share = max(float(trust), 0.0) / (self._scale * self.model.slope)
+        share = float(trust) / (self._scale * self.model.slope)
         self._weights = self.model.weights + np.float32(share) * self._correction
         self._next_review = self.answers + min(max(self.answers // 3, FIRST_REVIEW), LONGEST_WAIT)
         self.revision += 1

@@ -9,6 +9,7 @@ from relpredict.evaluation import PERFECT, RANDOM, SEARCH, Evaluation, Result
 from relpredict.features import Floats
 
 if TYPE_CHECKING:
+    from matplotlib.artist import Artist
     from matplotlib.figure import Figure
 
 Lines = list[tuple[Floats, Floats]]
@@ -56,7 +57,8 @@ def _plot(
     columns = min(len(evaluations), _PANELS_ACROSS)
     rows = math.ceil(len(evaluations) / columns)
     figure = Figure(figsize=(4 * columns + 2, 3.2 * rows + 0.4), layout="constrained")
-    colours, legend = dict(_BASELINE_COLOURS), {}
+    colours = dict(_BASELINE_COLOURS)
+    legend: dict[str, Artist] = {}
     for number, (relation, evaluation) in enumerate(evaluations.items(), 1):
         panel = figure.add_subplot(rows, columns, number, ylim=(0, 1.02))
         panel.set_title(relation, parse_math=False)

@@ -4,7 +4,7 @@ import re
 import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import pairwise
 from typing import NamedTuple, Protocol
 from zlib import crc32
@@ -182,4 +182,6 @@ class Phrases:
         return np.array(firsts, np.intp), np.array(others, np.intp)
 
 
-compile_phrases = lru_cache(maxsize=128)(Phrases)
+keyword_finder = lru_cache(maxsize=128)(partial(Phrases, exact=False))
+# Few, because a join can ask for thousands of names, and for more as it goes.
+name_finder = lru_cache(maxsize=8)(partial(Phrases, exact=True))

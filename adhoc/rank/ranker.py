@@ -16,8 +16,9 @@ from relpredict.model import LinearModel
 from relpredict.online import OnlineModel
 
 TRAINED_DOUBT = 0.03
-COLD_DOUBT = 0.15
+COLD_DOUBT = 0.2
 LEAST_ACCEPTED_TO_KEEP = 10
+MOST_PHRASES_KEPT = 24
 
 
 class Origin(StrEnum):
@@ -38,10 +39,13 @@ class Ranker(OnlineModel):
         else:  # the thesis's weights are fixed
             super().__init__(model, TRAINED_DOUBT if model.featurizer.kind == "words" else 0.0)
         # Keywords that the user has added since the training come first.
-        added = [k for k in relation.keywords if k not in model.featurizer.keywords]
+        added = [k for k in relation.keywords if k not in model.note.get("listed", ())]
         self.picker = PhrasePicker([*added, *model.note.get("phrases", ()), *relation.keywords])
+        self.query = (*added, *model.note["query"]) if "query" in model.note else relation.keywords
+        """The phrases for a first search, with a backend that takes any of several."""
         self.exploration = 0.03 if origin in (Origin.TRAINED, Origin.SHIPPED) else 0.08
         """The share of reading that should go to passages picked by `doubted`."""
+        self._listed = relation.keywords
         self._file = file
         self._random = np.random.default_rng(0)
 
@@ -59,7 +63,11 @@ class Ranker(OnlineModel):
         """Saves what a relation with no predictor has learned, for its next run."""
         if self.origin in (Origin.COLD, Origin.LEARNED) and self.accepted >= LEAST_ACCEPTED_TO_KEEP:
             answers = self.model.note.get("answers", 0) + self.answers
-            note = {"answers": answers, "phrases": self.keywords}
+            note = {
+                "answers": answers,
+                "phrases": self.keywords[:MOST_PHRASES_KEPT],
+                "listed": self._listed,
+            }
             files.write_model(replace(self.snapshot(), note=note), self._file)
 
 

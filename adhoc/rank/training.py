@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,10 +16,11 @@ from relpredict.keywords import rank_phrases
 from relpredict.model import LinearModel
 
 PHRASES = 12
-CANDIDATES = 40
+CANDIDATES = 24
+UNTRIED_QUERY = 5
 
-Search = Callable[[str], Iterable[Sequence[Passage]]]
-"""Gives the passages of each page among the first results for a phrase."""
+Search = Callable[[tuple[str, ...]], Iterable[Sequence[Passage]]]
+"""Gives the passages of each page among the first results for any of some phrases."""
 
 
 class Example(NamedTuple):
@@ -38,6 +40,9 @@ class Trained:
     default: LinearModel
     thesis: LinearModel
     phrases: tuple[str, ...]
+    """Best first, for searches with one phrase each."""
+    query: tuple[str, ...]
+    """The best set for one search that takes any of them."""
 
     def save(self, shipped: bool = False) -> list[Path]:
         """Into the user's data folder, or into the package. Later queries use them."""
@@ -87,11 +92,13 @@ def train(
     candidates = _candidates(examples)
     phrases = tuple(candidates[:PHRASES])
     thesis = fit(RelationPredictor.thesis((*relation.keywords, *phrases)))
+    query = tuple(dict.fromkeys([*phrases[:UNTRIED_QUERY], *relation.keywords]))
     if search is not None:
-        phrases = _paying(dict.fromkeys([*candidates, *relation.keywords]), default, search)
-    shared = {**(note or {}), "relation": relation.name, "extractor": extractor, "phrases": phrases}
+        phrases, query = _paying(dict.fromkeys([*candidates, *relation.keywords]), default, search)
+    shared: dict[str, object] = {**(note or {}), "relation": relation.name, "extractor": extractor}
+    shared |= {"listed": relation.keywords, "phrases": phrases, "query": query}
     default, thesis = (replace(model, note={**shared, **model.note}) for model in (default, thesis))
-    return Trained(relation, extractor, default, thesis, phrases)
+    return Trained(relation, extractor, default, thesis, phrases, query)
 
 
 def _story(example: Example) -> Hashable:
@@ -109,8 +116,18 @@ def _candidates(examples: list[Example]) -> list[str]:
     return [phrase.text for phrase in phrases]
 
 
-def _paying(phrases: Iterable[str], model: LinearModel, search: Search) -> tuple[str, ...]:
-    def promise(phrase: str) -> float:
-        return sum(model.chances(model.featurizer.transform(p)).sum() for p in search(phrase))
+def _paying(
+    phrases: Iterable[str], model: LinearModel, search: Search
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The phrases that promise most alone, and a query grown from them while it gains."""
 
-    return tuple(sorted(phrases, key=promise, reverse=True)[:PHRASES])
+    @cache
+    def promise(*query: str) -> float:
+        return sum(model.chances(model.featurizer.transform(p)).sum() for p in search(query))
+
+    best = tuple(sorted(phrases, key=promise, reverse=True)[:PHRASES])
+    query = best[:1]
+    for phrase in best[1:]:
+        if promise(*query, phrase) > promise(*query):
+            query = (*query, phrase)
+    return best, query
