@@ -1,20 +1,19 @@
 """Splits a script, and tells our own statements and suffixes from DuckDB's SQL."""
 
 from dataclasses import dataclass
-from itertools import accumulate, groupby
+from itertools import groupby
 
 from adhoc.model.errors import AdhocError
 from adhoc.model.relation import Relation
 from adhoc.sql.definitions import read_relation
 from adhoc.sql.durations import parse_duration
 from adhoc.sql.reader import Reader
-from adhoc.sql.tokens import Token, tokenize
+from adhoc.sql.tokens import Token, depths, tokenize
 
 MAX_CHARACTERS = 1_000_000
 MAX_NESTING = 40
 
 _BOM = "\ufeff"
-_DEPTH = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 _BEFORE_A_NAME = frozenset({"AS", ".", ",", "$", "=", "BY", "SELECT", "FROM", "WHERE", "TABLE"})
 
 
@@ -90,7 +89,7 @@ def parse(text: str) -> Parsed:
     if len(statements) != 1:
         raise AdhocError(f"expected one statement, but got {len(statements) or 'none'}")
     tokens = statements[0]
-    if max(accumulate(_DEPTH.get(token.text, 0) for token in tokens)) > MAX_NESTING:
+    if max(depths(tokens)) > MAX_NESTING:
         raise AdhocError(f"the statement nests brackets more than {MAX_NESTING} deep")
 
     reader = Reader(tokens)

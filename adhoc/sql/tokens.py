@@ -1,11 +1,14 @@
 """DuckDB's own tokens, so that strings and comments end where DuckDB says they do."""
 
-from itertools import pairwise
+from collections.abc import Mapping
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import duckdb
 
 from adhoc.model.errors import AdhocError
+
+_DEPTH = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 
 
 class Token(NamedTuple):
@@ -58,6 +61,22 @@ def tokenize(text: str) -> list[Token]:
             tokens.append(Token(stripped, position + piece.index(stripped), kind))
         position += len(piece)
     return tokens
+
+
+def depths(tokens: list[Token]) -> list[int]:
+    """How many brackets are open after each token."""
+    return list(accumulate(_DEPTH.get(token.text, 0) for token in tokens))
+
+
+def parameters_in(sql: str, params: Mapping[str, object]) -> dict[str, object]:
+    """Those of the parameters that the SQL uses. The nth `?` is named by its number."""
+    if not params:
+        return {}
+    tokens = tokenize(sql)
+    used = {name.unquoted.lower() for sign, name in pairwise(tokens) if sign.text == "$"}
+    marks = sum(token.text.count("?") for token in tokens if token.kind == "operator")
+    used.update(str(number + 1) for number in range(marks))
+    return {name: value for name, value in params.items() if name.lower() in used}
 
 
 def quote_name(name: str) -> str:

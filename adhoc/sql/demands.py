@@ -1,0 +1,145 @@
+"""Follows what is wanted down through subqueries, CTEs and views to each use of a relation."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from adhoc.model.demand import DateRange, Demand, Name, NameQuery
+from adhoc.model.errors import AdhocError
+from adhoc.model.relation import Relation
+from adhoc.sql import tree
+from adhoc.sql.catalog import COMPANY_DETAILS
+from adhoc.sql.dates import overlap
+from adhoc.sql.leads import Leads, Narrowing
+from adhoc.sql.names import check_count
+from adhoc.sql.scopes import Binding, Field, Output, Query, Source
+from adhoc.sql.tokens import quote_name
+from adhoc.sql.wants import Group, Option, Side, Supplied, Wanted, lets_through
+
+MAX_STEPS = 2000
+
+
+@dataclass
+class Trace:
+    demands: list[Demand] = field(default_factory=list)
+    leads: list[Leads] = field(default_factory=list)
+    steering: set[int] = field(default_factory=set)
+    """The id() of each condition that narrows a search."""
+
+
+def trace(binding: Binding) -> Trace:
+    found = Trace()
+    _Tracer(binding).enter(binding.root, {}, Wanted(), found)
+    found.demands = list(dict.fromkeys(found.demands))
+    check_count(sum(len(demand.names) for demand in found.demands))
+    return found
+
+
+class _Tracer:
+    def __init__(self, binding: Binding) -> None:
+        self.binding = binding
+        self._steps = 0
+        self._narrowing: dict[Query, Narrowing] = {}
+
+    def _select(self, query: Query, wanted: Wanted, found: Trace) -> None:
+        """What is wanted is told by the fields of the query's own sources."""
+        self._steps += 1
+        if self._steps > MAX_STEPS:
+            raise AdhocError(f"the statement expands to more than {MAX_STEPS:,} subqueries")
+        leads = Leads(Group(query, self.binding), wanted, self._narrowing_of)
+        found.leads.append(leads)
+        for source in leads.group.sources:
+            if source.holds_facts:
+                own = leads.wanted(source)
+                found.demands += self._demands(source, own, leads)
+                reasons = (c for part in (*own.options, *own.notes) for c in part.because)
+                found.steering.update(id(condition.node) for condition in reasons)
+            elif source.query and source.grows:
+                outputs = {own: own.output for own in source.fields}
+                self.enter(source.query, outputs, leads.wanted(source), found)
+
+    def enter(
+        self, query: Query, outputs: dict[Field, Output | None], wanted: Wanted, found: Trace
+    ) -> None:
+        passing = {own: out for own, out in outputs.items() if out and lets_through(query, out)}
+        for index, branch in enumerate(query.branches):
+            parts = {own: output.branches[index] for own, output in passing.items()}
+            self.enter(branch, parts, wanted, found)
+        if query.branches:
+            return
+        inner = {own: output.field for own, output in passing.items() if output.field}
+        options = [part for option in wanted.options for part in _translated(option, inner)]
+        notes = [replace(n, field=inner[n.field]) for n in wanted.notes if n.field in inner]
+        self._select(query, Wanted(tuple(options), tuple(notes)), found)
+
+    def _narrowing_of(self, source: Source) -> Narrowing:
+        query = source.query
+        if query is None:
+            return Narrowing.NOTHING
+        if query not in self._narrowing:
+            alone = Trace()
+            self.enter(query, {}, Wanted(), alone)
+            unnamed = [demand for demand in alone.demands if demand.open]
+            topical = Narrowing.TOPIC if all(d.topics for d in unnamed) else Narrowing.NOTHING
+            self._narrowing[query] = topical if unnamed else Narrowing.NAMES
+        return self._narrowing[query]
+
+    def _demands(self, source: Source, wanted: Wanted, leads: Leads) -> Iterator[Demand]:
+        if source.relation:
+            columns = {name: name for name in source.stored_names}
+            yield _demand(source.relation, columns, wanted)
+            return
+        relations = self.binding.catalog.relations
+        for detail in self._details_used(source):
+            name, column = COMPANY_DETAILS[detail]
+            if name not in relations:
+                continue
+            demand = _demand(relations[name], {"company": "company", detail: column}, wanted)
+            if demand.open and any(option.closed for option in wanted.options):
+                # Another detail picks the companies, as in WHERE headquarters = 'Oslo'.
+                picked = leads.supply(Side(source, quote_name(source.fields[0].name)))
+                demand = replace(
+                    demand, open=False, name_queries=(NameQuery("company", picked.sql),)
+                )
+            yield demand
+
+    def _details_used(self, source: Source) -> list[str]:
+        binding = self.binding
+        used = [*binding.fields.values(), *binding.root.outputs]
+        for query in binding.queries.values():
+            distinct = "DISTINCT_MODIFIER" in tree.modifiers(query.node) if query.outputs else False
+            used += query.visible if query.opaque else query.outputs if distinct else ()
+        names = {o.name for part in used for o in part.origins if o.source is source}
+        details = [d for d in COMPANY_DETAILS if any(name.startswith(d) for name in names)]
+        return details or list(COMPANY_DETAILS)
+
+
+def _translated(option: Option, inner: dict[Field, Field]) -> Iterator[Option]:
+    """An option on a subquery's outputs, as options on the sources inside it."""
+    for source in dict.fromkeys(inner[own].source for own, _ in option.offers if own in inner):
+        offers = tuple(
+            (inner[own], offer)
+            for own, offer in option.offers
+            if own in inner and inner[own].source is source
+        )
+        yield Option(offers, option.closed and len(offers) == len(option.offers), option.because)
+
+
+def _stored_name(own: Field) -> str:
+    (origin,) = own.origins
+    return origin.name
+
+
+def _demand(relation: Relation, columns: dict[str, str], wanted: Wanted) -> Demand:
+    options = [o for o in wanted.options if all(_stored_name(f) in columns for f in o.fields)]
+    offers = [(columns[_stored_name(own)], offer) for o in options for own, offer in o.offers]
+    names = (Name(column, offer) for column, offer in offers if isinstance(offer, str))
+    queries = (NameQuery(c, o.sql, o.grows) for c, o in offers if isinstance(o, Supplied))
+    notes = wanted.notes
+    return Demand(
+        relation,
+        open=not any(option.closed for option in options),
+        names=tuple(dict.fromkeys(names)),
+        name_queries=tuple(dict.fromkeys(queries)),
+        topics=tuple(dict.fromkeys(note.limit for note in notes if isinstance(note.limit, str))),
+        dates=overlap([note.limit for note in notes if isinstance(note.limit, DateRange)]),
+    )

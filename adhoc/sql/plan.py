@@ -1,0 +1,67 @@
+"""What the planner hands to the engine."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from adhoc.model.demand import Demand
+from adhoc.sql.tokens import parameters_in
+
+
+@dataclass(frozen=True, slots=True)
+class StopTest:
+    """Gathering can end as soon as `sql` gives a count of `rows`."""
+
+    sql: str
+    rows: int
+
+
+@dataclass(frozen=True, slots=True)
+class Filter:
+    """One condition of the statement, for EXPLAIN."""
+
+    text: str
+    steers: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Dropped:
+    """`sql` counts the facts that a filter left out for want of a value."""
+
+    relation: str
+    column: str
+    reason: str
+    """`missing`, or `bare year` for a date whose year could have passed the filter."""
+    sql: str
+
+
+@dataclass(frozen=True, slots=True)
+class Caveats:
+    """What the summary should say about the answer."""
+
+    aggregates: bool = False
+    joins_people: bool = False
+    mixes_currencies: bool = False
+    dropped: tuple[Dropped, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    sql: str
+    """What DuckDB runs for the answer."""
+    params: Mapping[str, object] = field(default_factory=dict)
+    returns_rows: bool = True
+    repeatable: bool = True
+    """Running it again changes nothing but the file or table that it replaces."""
+    edits_facts: bool = False
+    """It may write to aliases, rejected or corrections."""
+    demands: tuple[Demand, ...] = ()
+    """Empty when there is nothing to gather."""
+    stop: StopTest | None = None
+    stream_sql: str | None = None
+    """The answer so far, when later facts can only add rows to it."""
+    filters: tuple[Filter, ...] = ()
+    caveats: Caveats = Caveats()
+
+    def params_for(self, sql: str) -> dict[str, object]:
+        """What to bind to any SQL of this plan: DuckDB refuses a parameter that is not used."""
+        return parameters_in(sql, self.params)
