@@ -1,0 +1,129 @@
+"""When two spellings are one name.
+
+The rules are data, so that name_key and the stored entity_key macro are made from the same ones.
+Each pattern must mean the same to Python's `re` (in ASCII mode) and to DuckDB's RE2.
+"""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from adhoc.model.relation import ColumnType
+
+Rule = tuple[str, str]
+"""A pattern, and what replaces each of its matches."""
+
+_SILENT = "'’‘`´ʼ®™℠©\u00ad\u200b\ufeff"
+_GAPS = '\t\n\r\f ,;:!?"“”„«»()\\[\\]{}<>/\\\\|_*\u00a0\u2002\u2003\u2009\u202f\u3000'
+_DASHES = "\\-‐‑‒–—"
+
+_LEGAL_FORM = (
+    " (?:inc|incorporated|corp|corporation|(?:and )?(?:co|company)|ltd|limited|llc|llp|lp|plc|ag"
+    "|aktiengesellschaft|sa|se|nv|bv|gmbh|kg|kgaa|ab|asa|a s|oy|oyj|spa|srl|sarl|pte|pty|pvt|kk"
+    "|bhd|ltda|sab de cv|sa de cv|group|holdings?)"
+)
+# "Capital Group" and "Capital Corp" share only a word that names nobody.
+_COMMON_WORD = (
+    "(?:advanced|allied|american|atlantic|bank|capital|central|city|commercial|consolidated"
+    "|continental|digital|eastern|energy|federal|financial|first|general|global|industrial"
+    "|international|investment|media|national|new|northern|pacific|power|premier|royal|southern"
+    "|standard|technology|union|united|universal|us|western)"
+)
+_OFFICERS = {
+    "ceo": "chief executive(?: officer)?",
+    "cfo": "chief financial officer|finance chief",
+    "coo": "chief operating officer|chief operations officer",
+    "cto": "chief technology officer|chief technical officer",
+    "vp": "vice president",
+    "evp": "executive vp",
+    "svp": "senior vp|sr vp",
+    "chair": "chair(?:man|woman|person)(?: of the board(?: of directors)?)?",
+    "cofounder": "co founder",
+    "spokesperson": "spokes(?:wo)?man",
+}
+
+SPELLING_RULES: dict[ColumnType, tuple[Rule, ...]] = {
+    ColumnType.COMPANY: (
+        (f"[.{_SILENT}]", ""),
+        ("&", " and "),
+        (f"[{_GAPS}{_DASHES}]+", " "),
+        ("^ ?the |^ | $", ""),
+    ),
+    ColumnType.PERSON: (
+        (f"[{_SILENT}]", ""),
+        (f"[{_DASHES}]", "-"),
+        (f"[.{_GAPS}]+", " "),
+        ("^ ?(?:(?:mr|ms|dr|prof|professor|sir|dame) )+|^ | $", ""),
+    ),
+    ColumnType.PLACE: (
+        (f"[.{_SILENT}]", ""),
+        ("&", " and "),
+        (f"[{_GAPS}{_DASHES}]+", " "),
+        ("^ ?the |^ | $", ""),
+    ),
+    ColumnType.TEXT: (
+        (f"[{_SILENT}]", ""),
+        (r"\.([^0-9]|$)", r"\1"),  # 1.5 is not 15
+        ("&", " and "),
+        (f"[{_GAPS}{_DASHES}]+", " "),
+        ("^ ?(?:the|an?) |^ | $", ""),
+    ),
+}
+"""Remove what no reader would call another spelling: case, accents, punctuation, an article."""
+
+ENTITY_RULES: dict[ColumnType, tuple[Rule, ...]] = {
+    ColumnType.COMPANY: (
+        (f"^({_COMMON_WORD}) ", r"\1"),
+        (f"(?:{_LEGAL_FORM})+$", ""),
+        (" ", ""),  # Wal-Mart, Exxon Mobil
+    ),
+    ColumnType.PERSON: (),
+    ColumnType.PLACE: (
+        (r"\b(?:usa?|united states of america)$", "united states"),
+        (r"\buk$|^(?:great )?britain$", "united kingdom"),
+        (r"\buae$", "united arab emirates"),
+        ("^nyc$", "new york city"),
+        (r"\bsaint\b", "st"),
+    ),
+    ColumnType.TEXT: tuple((rf"\b(?:{long})\b", short) for short, long in _OFFICERS.items()),
+}
+"""Then make the spellings of one entity equal."""
+
+ONE_WORD_PERSON = (
+    "(?:(?:mrs|miss|lady|lord|president|senator|sen|judge|gov|governor|gen|rev) )?"
+    "[^ \u3040-\u9fff\uac00-\ud7a3]*(?: (?:jr|sr|ii|iii))?"
+)
+"""Matches all of a key that can't tell a person from others. CJK names are whole without spaces."""
+
+NAME_TYPES = tuple(SPELLING_RULES)
+
+
+def _apply(rules: tuple[Rule, ...], text: str) -> str:
+    for pattern, replacement in rules:
+        text = re.sub(pattern, replacement, text, flags=re.ASCII)
+    return text
+
+
+def _fold(text: str) -> str:
+    """DuckDB's lower(strip_accents(text)), which knows no final sigma."""
+    if text.isascii():
+        return text.lower()
+    parts = unicodedata.normalize("NFD", text)
+    bare = "".join(c for c in parts if not unicodedata.category(c).startswith("M"))
+    return "".join(c.lower() for c in unicodedata.normalize("NFC", bare))
+
+
+@lru_cache(maxsize=1 << 16)
+def spelling_key(kind: str, spelling: str) -> str:
+    """Equal for one spelling however it is typed: "Merck KGaA", "MERCK KGAA", but not "Merck"."""
+    return _apply(SPELLING_RULES[ColumnType(kind)], _fold(spelling))
+
+
+@lru_cache(maxsize=1 << 16)
+def name_key(kind: str, spelling: str) -> str:
+    """Equal for the spellings of one company, person, place or text. It knows no aliases."""
+    return _apply(ENTITY_RULES[ColumnType(kind)], spelling_key(kind, spelling))
+
+
+def is_one_word_person(key: str) -> bool:
+    return re.fullmatch(ONE_WORD_PERSON, key) is not None

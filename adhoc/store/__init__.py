@@ -1,0 +1,1 @@
+"""The only writer of the DuckDB file: schema, entities, facts and the record of runs."""

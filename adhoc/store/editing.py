@@ -1,0 +1,160 @@
+"""Notices what the user changed in the three tables of edits, and brings the facts in line."""
+
+from collections.abc import Mapping
+
+from adhoc.model.errors import AdhocError
+from adhoc.model.mention import Value
+from adhoc.model.names import NAME_TYPES, name_key
+from adhoc.model.relation import Relation, Role
+from adhoc.model.values import column_group
+from adhoc.store.aliases import Aliases
+from adhoc.store.database import HOME, Database, Row, digest, integers, to_json
+from adhoc.store.edits import Edits, corrected
+from adhoc.store.evidence import Correction
+from adhoc.store.facts import Facts
+from adhoc.store.macros import create_macros
+from adhoc.store.mentions import Mentions, Stored
+
+MAX_ALIASES = 10_000
+"""Every statement that compares names carries them all, inside entity_key."""
+_TABLES = {
+    "aliases": "alias, name",
+    "rejected": "fact_id",
+    "corrections": "fact_id, column_name, value",
+}
+_SHOWN_REFUSALS = 5
+
+
+class Editor:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._mentions = Mentions(db)
+        self.edits = Edits()
+        self._state: object = None
+        self._refused: list[tuple[str, Row, str]] = []
+
+    def refresh(self, relations: Mapping[str, Relation]) -> None:
+        # Another process, or a ROLLBACK, may have changed what is applied.
+        state = self._db.setting("edits")
+        if state != self._state:
+            self.edits = Edits.from_data(state["edits"]) if state else Edits()
+            self._state = state
+        tables = self._read()
+        if _digest(tables) == (state["tables"] if state else _digest({t: [] for t in _TABLES})):
+            return
+        if self._db.read_only:
+            raise AdhocError(
+                f"The database {self._db} has new aliases, rejections or corrections, which cannot"
+                " be applied while it is read-only. Open a copy that can be written."
+            )
+        self._refused = []
+        with self._db.transaction():
+            edits = self._check(tables, relations)
+            self._set_aside()
+            self._apply(edits, relations)
+            state = {"tables": _digest(self._read()), "edits": edits.to_data()}
+            self._db.save_setting("edits", state)
+        self.edits, self._state = edits, state
+        if self._refused:
+            raise AdhocError(self._complaint())
+
+    def _read(self) -> dict[str, list[Row]]:
+        """Each table's rows in the order of writing, with the row id first."""
+        return {
+            table: self._db.run(f"SELECT rowid, {columns} FROM {HOME}.{table} ORDER BY rowid ASC")
+            for table, columns in _TABLES.items()
+        }
+
+    def _check(self, tables: dict[str, list[Row]], relations: Mapping[str, Relation]) -> Edits:
+        """The edits that can apply; the other rows are noted as refused."""
+        aliases: list[tuple[str, str]] = []
+        for row in tables["aliases"]:
+            if not all(text and name_key("text", text) for text in row[1:]):
+                self._refused.append(("aliases", row, "an alias and its name cannot be blank"))
+            elif len(aliases) == MAX_ALIASES:
+                self._refused.append(("aliases", row, f"the limit is {MAX_ALIASES:,} aliases"))
+            else:
+                aliases.append((row[1], row[2]))
+        edits = Edits(
+            self.edits.aliases if aliases == self.edits.aliases.rows else Aliases(aliases)
+        )
+
+        named = {row[1] for table in ("rejected", "corrections") for row in tables[table]}
+        mentions = {stored.evidence.id: stored for stored in self._mentions.load(named)}
+        for table in ("rejected", "corrections"):
+            for order, row in enumerate(tables[table]):
+                if (stored := mentions.get(row[1])) is None:
+                    self._refused.append((table, row, f"there is no fact {row[1]}"))
+                    continue
+                relation = relations[stored.relation]
+                if table == "rejected":
+                    edits.rejected.add(row[1])
+                else:
+                    try:
+                        values = corrected(self._db, relation, row[2], row[3])
+                    except AdhocError as error:
+                        self._refused.append((table, row, str(error)))
+                        continue
+                    edits.corrections.setdefault(row[1], []).append(Correction(order, values))
+                pin = self.edits.pins.get(row[1])
+                edits.pins[row[1]] = self._pin(relation, stored) if pin is None else pin
+        return edits
+
+    def _pin(self, relation: Relation, stored: Stored) -> dict[str, Value]:
+        pin: dict[str, Value] = {}
+        for column in relation.columns:
+            if column.role is Role.NULLABLE_KEY and column.name not in stored.evidence.values:
+                fact = self._mentions.load(self._mentions.ids_of_fact(stored.fact_id))
+                stating = (m.evidence.values for m in fact if column.name in m.evidence.values)
+                if values := next(stating, None):
+                    pin |= {name: values.get(name) for name in column_group(relation, column)}
+        return pin
+
+    def _set_aside(self) -> None:
+        """Keep the refused rows where they do no harm, since the user typed them."""
+        for table in {table for table, _, _ in self._refused}:
+            row_ids = integers(row[0] for name, row, _ in self._refused if name == table)
+            self._db.run(f"DELETE FROM {HOME}.{table} WHERE rowid IN {row_ids}")
+        self._db.insert(
+            "adhoc_refused",
+            dict.fromkeys(["table_name", "content", "reason"], "VARCHAR"),
+            [(table, to_json(row[1:]), reason) for table, row, reason in self._refused],
+        )
+
+    def _complaint(self) -> str:
+        lines = [f"{table} {to_json(row[1:])}: {reason}" for table, row, reason in self._refused]
+        if len(lines) > _SHOWN_REFUSALS:
+            lines[_SHOWN_REFUSALS:] = [f"and {len(lines) - _SHOWN_REFUSALS:,} more"]
+        return "\n  ".join(["These rows cannot apply, and were moved to adhoc_refused:", *lines])
+
+    def _apply(self, new: Edits, relations: Mapping[str, Relation]) -> None:
+        old = self.edits
+        touched = old.rejected ^ new.rejected
+        touched |= {
+            mention_id
+            for mention_id in old.corrections.keys() | new.corrections.keys()
+            if old.corrections.get(mention_id) != new.corrections.get(mention_id)
+        }
+        if new.aliases is not old.aliases:
+            create_macros(self._db, new.aliases)
+            entities = _changed_entities(old.aliases, new.aliases)
+            self._db.run(f"DELETE FROM {HOME}.adhoc_names WHERE entity IN {integers(entities)}")
+            # A name in a correction is in no mention's list of entities.
+            touched |= {*self._mentions.ids_naming(entities), *new.corrections}
+        Facts(self._db, relations, new).derive_again(touched)
+
+
+def _digest(tables: dict[str, list[Row]]) -> int:
+    """Without the row ids, which a checkpoint may change."""
+    return digest({table: [row[1:] for row in rows] for table, rows in tables.items()})
+
+
+def _changed_entities(old: Aliases, new: Aliases) -> set[int]:
+    """Those that gain or lose a spelling, or get another name."""
+    entities = set()
+    for spelling in {text for row in old.rows + new.rows for text in row}:
+        for kind in NAME_TYPES:
+            before, after = old.key(kind, spelling), new.key(kind, spelling)
+            if before != after or old.shown[kind].get(before) != new.shown[kind].get(after):
+                entities |= {digest(kind, before), digest(kind, after)}
+    return entities

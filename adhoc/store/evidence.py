@@ -1,0 +1,60 @@
+"""A stored mention, as facts are derived from it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import date
+
+from adhoc.model.mention import Value
+from adhoc.model.relation import Relation
+from adhoc.model.values import column_group
+
+
+@dataclass(frozen=True, slots=True)
+class Correction:
+    order: int
+    """Of two corrections to one column, the later counts."""
+    values: Mapping[str, Value]
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    id: int
+    values: Mapping[str, Value]
+    """Without the NULLs; a date is ISO text, as in the stored JSON."""
+    confidence: float
+    quote: str
+    url: str
+    page_url: str
+    published: date | None
+    story: str
+    seen: str
+    corrections: tuple[Correction, ...] = ()
+
+    def turned(self, relation: Relation) -> "Evidence":
+        """A symmetric statement in the other direction."""
+        corrections = tuple(
+            Correction(c.order, _turn(relation, c.values)) for c in self.corrections
+        )
+        return replace(self, values=_turn(relation, self.values), corrections=corrections)
+
+
+def swapped_columns(relation: Relation) -> dict[str, str]:
+    first, second = (column_group(relation, key) for key in relation.keys[:2])
+    return dict(zip(first + second, second + first, strict=True))
+
+
+def inverses(relation: Relation) -> dict[str, dict[str, str]]:
+    """By column, what each value becomes when the fact is turned round."""
+    return {
+        column.name: dict(column.inverse) | {b: a for a, b in column.inverse}
+        for column in relation.columns
+        if column.inverse
+    }
+
+
+def _turn(relation: Relation, values: Mapping[str, Value]) -> dict[str, Value]:
+    swapped, opposite = swapped_columns(relation), inverses(relation)
+    return {
+        swapped.get(name, name): opposite.get(name, {}).get(str(value), value)
+        for name, value in values.items()
+    }

@@ -1,0 +1,57 @@
+"""The extractors' raw answers, kept so that no passage is read twice."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from adhoc.model.mention import Finding
+from adhoc.store.database import HOME, Database, digest, to_json
+
+_COLUMNS = {"reader": "BIGINT", "digest": "BIGINT", "findings": "VARCHAR"}
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    digest: int
+    """The passage's."""
+    fingerprint: str
+    """The relation's."""
+    extractor: str
+    """Its name and version."""
+    findings: Sequence[Finding]
+
+
+@lru_cache(maxsize=256)
+def _reader(fingerprint: str, extractor: str) -> int:
+    return digest(fingerprint, extractor)
+
+
+class Readings:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def save(self, readings: Iterable[Reading]) -> None:
+        rows = [
+            (
+                _reader(reading.fingerprint, reading.extractor),
+                reading.digest,
+                to_json([(dict(f.spans), float(f.confidence)) for f in reading.findings]),
+            )
+            for reading in readings
+        ]
+        self._db.insert("adhoc_readings", _COLUMNS, rows)
+
+    def lookup(
+        self, fingerprint: str, extractor: str, digests: Iterable[int] | None = None
+    ) -> dict[int, list[Finding]]:
+        """The findings of those passages that were read; of all of them without `digests`."""
+        query = f"SELECT digest, findings FROM {HOME}.adhoc_readings WHERE reader = ?"
+        parameters: list[object] = [_reader(fingerprint, extractor)]
+        if digests is not None:
+            query += " AND digest IN (SELECT unnest(?::JSON::BIGINT[]))"
+            parameters.append(to_json(list(digests)))
+        return {
+            passage: [] if text == "[]" else [Finding(*finding) for finding in json.loads(text)]
+            for passage, text in self._db.run(query, *parameters)
+        }

@@ -1,0 +1,45 @@
+-- Format 1. What starts with adhoc_ is internal; the rest is the user's to read.
+
+CREATE TABLE adhoc_meta (name VARCHAR NOT NULL, value VARCHAR NOT NULL);
+CREATE TABLE adhoc_relations (name VARCHAR NOT NULL, definition VARCHAR NOT NULL, builtin BOOLEAN NOT NULL);
+
+-- Ids are never used twice, so an id that a user noted never comes to mean another fact.
+CREATE SEQUENCE adhoc_mention_ids;
+CREATE SEQUENCE adhoc_run_ids;
+
+CREATE TABLE adhoc_mentions (
+  mention_id BIGINT NOT NULL, relation VARCHAR NOT NULL, fields JSON NOT NULL, confidence DOUBLE,
+  quote VARCHAR, url VARCHAR, page_url VARCHAR, published DATE, story VARCHAR, seen TIMESTAMPTZ,
+  fact_id BIGINT,
+  own_keys BIGINT,   -- a digest of its keys
+  fact_keys BIGINT,  -- the same after the user's corrections
+  entities BIGINT[], -- a digest of each name in it
+  stems VARCHAR[], corpus VARCHAR, run_id BIGINT, found_after DOUBLE
+);
+CREATE TABLE adhoc_names (entity BIGINT NOT NULL, name VARCHAR NOT NULL);
+CREATE TABLE adhoc_readings (reader BIGINT NOT NULL, digest BIGINT NOT NULL, findings VARCHAR NOT NULL);
+CREATE TABLE adhoc_returned (statement BIGINT NOT NULL, row_hash BIGINT NOT NULL);
+CREATE TABLE adhoc_refused (table_name VARCHAR, content JSON, reason VARCHAR);
+
+CREATE VIEW adhoc_about AS SELECT fact_id, stems FROM adhoc_mentions;
+CREATE VIEW evidence AS
+SELECT fact_id, relation, fields, url, quote, published, confidence, run_id, found_after FROM adhoc_mentions;
+
+CREATE TABLE aliases (alias VARCHAR NOT NULL, name VARCHAR NOT NULL);
+CREATE TABLE rejected (fact_id BIGINT NOT NULL);
+CREATE TABLE corrections (fact_id BIGINT NOT NULL, column_name VARCHAR NOT NULL, value VARCHAR);
+
+CREATE TABLE runs (
+  run_id BIGINT NOT NULL, statement VARCHAR, started TIMESTAMPTZ, seconds DOUBLE, stop_reason VARCHAR,
+  pages_seen BIGINT, pages_read BIGINT, new_facts BIGINT
+);
+CREATE TABLE pages (
+  url VARCHAR NOT NULL, status VARCHAR, error VARCHAR, run_id BIGINT, fetched TIMESTAMPTZ,
+  title VARCHAR, published DATE, text VARCHAR, etag VARCHAR, last_modified VARCHAR,
+  id VARCHAR, corpus VARCHAR, rough BOOLEAN
+);
+CREATE TABLE searches (
+  run_id BIGINT, backend VARCHAR, relation VARCHAR, query VARCHAR, status VARCHAR, error VARCHAR,
+  cursor VARCHAR, urls VARCHAR[]
+);
+CREATE TABLE coverage (run_id BIGINT, relation VARCHAR, name VARCHAR, status VARCHAR);

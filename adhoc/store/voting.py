@@ -1,0 +1,103 @@
+"""A fact's row, from its mentions."""
+
+from collections import defaultdict
+from datetime import date
+
+from adhoc.model.mention import Value
+from adhoc.model.relation import Column, ColumnType, Role
+from adhoc.model.values import column_group
+from adhoc.store.evidence import Evidence
+from adhoc.store.merging import Merger, corrected_values
+
+_COPIED_QUOTE = 100
+"""Two writers do not come to the same sentence of this many characters by themselves."""
+
+
+def fact_row(merger: Merger, mentions: list[Evidence]) -> dict[str, Value]:
+    """All of the view's columns but last_changed."""
+    relation = merger.relation
+    sources = _sources(mentions)
+    row: dict[str, Value] = {}
+    for column in relation.columns:
+        names = column_group(relation, column)
+        # Text that did not parse is shown only when no mention has a value.
+        stating = [m for m in mentions if m.values.get(column.name) is not None] or [
+            m for m in mentions if any(m.values.get(name) is not None for name in names)
+        ]
+        chosen = _choose(merger, column, stating, sources).values if stating else {}
+        row |= {name: chosen.get(name) for name in names}
+    row |= corrected_values(mentions)
+
+    quoted = max(mentions, key=lambda mention: (mention.confidence, -mention.id))
+    if status := next((column.name for column in relation.columns if column.stages), None):
+        setting = [m for m in mentions if row[status] and m.values.get(status) == row[status]]
+        quoted = max(setting, key=_recency, default=quoted)
+    return row | {
+        "confidence": max(mention.confidence for mention in mentions),
+        "sources": len(set(sources.values())),
+        "url": quoted.url,
+        "quote": quoted.quote,
+        "published": quoted.published,
+        "first_seen": mentions[0].seen,
+        "fact_id": mentions[0].id,
+    }
+
+
+def _recency(mention: Evidence) -> tuple[date, float, int]:
+    return mention.published or date.min, mention.confidence, -mention.id
+
+
+def _choose(
+    merger: Merger, column: Column, stating: list[Evidence], sources: dict[int, int]
+) -> Evidence:
+    """The mention whose value the fact takes, with its text, currency or parts."""
+    if len(stating) == 1:
+        return stating[0]
+    if column.as_of:
+        return max(stating, key=lambda mention: str(mention.values[column.name]))
+    if column.stages:
+        stage = {value: rank for rank, values in enumerate(column.stages) for value in values}
+        return max(stating, key=lambda m: (stage.get(str(m.values[column.name]), -1), _recency(m)))
+    if column.role is not Role.DETAIL and column.type is not ColumnType.DATE:
+        return stating[0]  # they agree, and the oldest spelling keeps the row as it was
+
+    def claim(mention: Evidence) -> str:
+        value = merger.comparable(column, mention.values) or ""
+        if column.type is not ColumnType.DATE:
+            return value
+        precision = mention.values.get(column_group(merger.relation, column)[2])
+        return value[: {"year": 4, "month": 7}.get(str(precision))]
+
+    voters: dict[str, set[int]] = defaultdict(set)
+    backing: dict[str, list[Evidence]] = defaultdict(list)
+    for mention in stating:
+        voters[claim(mention)].add(sources[mention.id])
+        backing[claim(mention)].append(mention)
+
+    def strength(value: str) -> tuple[int, int, tuple[date, float, int]]:
+        # "2024" and "March 2024" do not contradict 3 March 2024: they vote for it too.
+        agreeing = {value, value[:4], value[:7]} if column.type is ColumnType.DATE else {value}
+        votes = set().union(*(voters.get(other, ()) for other in agreeing))
+        return len(votes), len(agreeing), max(map(_recency, backing[value]))
+
+    return backing[max(backing, key=strength)][0]
+
+
+def _sources(mentions: list[Evidence]) -> dict[int, int]:
+    """By mention, a number that is equal for one page, its copies and those that copy its quote."""
+    parent = {mention.id: mention.id for mention in mentions}
+
+    def root(member: int) -> int:
+        while parent[member] != member:
+            parent[member] = parent[parent[member]]
+            member = parent[member]
+        return member
+
+    first: dict[tuple[str, str], int] = {}
+    for mention in mentions:
+        marks = [("page", mention.page_url), ("story", mention.story)]
+        if len(mention.quote) >= _COPIED_QUOTE:
+            marks.append(("quote", "".join(filter(str.isalnum, mention.quote.lower()))))
+        for mark in marks:
+            parent[root(mention.id)] = root(first.setdefault(mark, mention.id))
+    return {member: root(member) for member in parent}

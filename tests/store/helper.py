@@ -1,0 +1,56 @@
+import zlib
+from datetime import date
+from functools import cache
+from pathlib import Path
+
+import adhoc
+from adhoc.model.mention import Mention
+from adhoc.model.values import typed_values
+from adhoc.sql.statements import parse, split_script
+from adhoc.store.store import Store
+
+
+def relation(text):
+    return parse(text).relation
+
+
+@cache
+def builtins():
+    script = Path(adhoc.__file__).with_name("builtin.sql").read_text()
+    return {r.name: r for r in (relation(s.text) for s in split_script(script))}
+
+
+def open_store(path=":memory:", **options):
+    store = Store(path, **options)
+    store.install(builtins().values())
+    return store
+
+
+def mention(of, page, *, on=None, confidence=0.9, quote=None, story=None, corpus=None, **spans):
+    definition = builtins()[of] if isinstance(of, str) else of
+    quote = quote or f"Said on {page}."
+    published = date.fromisoformat(on) if on else None
+    url = f"https://news.example/{page}"
+    values = typed_values(definition, spans, quote, published)
+    story = zlib.crc32((story or page).encode())
+    context = frozenset({"pump", page})
+    return Mention(
+        definition.name, values, confidence, quote, url, url, published, context, story, corpus
+    )
+
+
+def deal(page, acquirer="Vantor AG", acquired="Lumetra", **rest):
+    return mention("acquisition", page, acquirer=acquirer, acquired=acquired, **rest)
+
+
+def add(store, *mentions):
+    return store.commit(1, 0.5, [], mentions)
+
+
+def rows(store, sql, *parameters):
+    return store.connection.execute(sql, parameters).fetchall()
+
+
+def write(store, sql, *parameters):
+    rows(store, sql, *parameters)
+    store.refresh()
