@@ -10,14 +10,13 @@ from pathlib import Path
 
 from adhoc.model.errors import AdhocError
 from adhoc.model.page import Document, Skipped
-from adhoc.pages.formats import SUFFIXES
+from adhoc.pages.formats import GZIP_MAGIC, SUFFIXES
 from adhoc.pages.jsonl import read_jsonl
 from adhoc.pages.limits import MAX_CORPUS_BYTES, too_large
 from adhoc.pages.text import storable
 
 _KINDS = {*SUFFIXES, ".jsonl", ".ndjson", ".warc"}
 _KINDS_IN_WORDS = ".html, .txt, .md, .pdf, .jsonl or .warc, gzipped or not"
-_GZIP_MAGIC = b"\x1f\x8b"
 
 
 def corpus_files(path: Path) -> list[Path]:
@@ -70,7 +69,7 @@ def read_file(file: Path, corpus: Path) -> Iterator[Document | Skipped]:
             yield Skipped(url, "not a regular file")
             return
         with file.open("rb") as raw:
-            stream = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(_GZIP_MAGIC) else raw
+            stream = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(GZIP_MAGIC) else raw
             for item in _documents(stream, _kind(file), url, name):
                 yield replace(item, corpus=owner) if isinstance(item, Document) else item
     except EOFError:

@@ -29,7 +29,11 @@ _MEDIA_TYPES = {kind.value: kind for kind in Format} | {
     "application/x-pdf": Format.PDF,
     "text/x-markdown": Format.MARKDOWN,
 }
-_UNSPECIFIC = ("", "application/octet-stream", "binary/octet-stream", "application/download")
+GZIP_MAGIC = b"\x1f\x8b"
+_UNSPECIFIC = (
+    *("", "application/octet-stream", "binary/octet-stream", "application/download"),
+    *("application/gzip", "application/x-gzip"),
+)
 _HTML_START = re.compile(rb"\W{0,100}<(?:!doctype html|html|head|body|\?xml)", re.IGNORECASE)
 
 
@@ -51,7 +55,8 @@ def format_of(document: Document) -> Format:
         return stated
     if _HTML_START.match(start):
         return Format.HTML
-    return SUFFIXES.get(splitext(document.url.partition("?")[0])[1].lower(), Format.TEXT)
+    path = document.url.partition("?")[0].lower().removesuffix(".gz")
+    return SUFFIXES.get(splitext(path)[1], Format.TEXT)
 
 
 def _bare(media_type: str) -> str:

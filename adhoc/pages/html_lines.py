@@ -50,10 +50,11 @@ def flatten_rows(root: HtmlElement) -> None:
 def _flatten_table(rows: list[list[HtmlElement]], texts: list[list[str]]) -> None:
     headings: list[str] = []
     spanning: dict[int, tuple[str, int]] = {}
-    for cells, own in zip(rows, texts, strict=True):
+    for cells, own, below in zip(rows, texts, [*texts[1:], []], strict=True):
         values = _by_column(cells, own, spanning)
-        if len(cells) > 1 and len(rows) > 1 and all(cell.tag == "th" for cell in cells):
-            headings, line = values, ""
+        if len(cells) > 1 and all(cell.tag == "th" for cell in cells):
+            headings = values
+            line = "" if len(below) == len(values) else "; ".join(filter(None, values))
         elif len(values) == len(headings):
             pairs = zip(headings, values, strict=True)
             line = "; ".join(_labelled(heading, value) for heading, value in pairs if value)

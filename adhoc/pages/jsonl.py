@@ -6,7 +6,7 @@ from io import BufferedIOBase
 from itertools import count
 
 from adhoc.model.page import Document, Skipped
-from adhoc.pages.dates import read_date
+from adhoc.pages.dates import is_ambiguous, read_date
 from adhoc.pages.limits import MAX_CORPUS_BYTES, MEGABYTE, too_large
 from adhoc.pages.text import decode, one_line, storable
 
@@ -29,16 +29,18 @@ def _document(line: str, place: str, default_id: str) -> Document | Skipped:
     try:
         record = json.loads(line, strict=False)
     except (ValueError, RecursionError):
-        return Skipped(place, "the line is not valid JSON")
+        return Skipped(place, "the line is not valid JSON (JSONL is one object a line, in UTF-8)")
     if not isinstance(record, dict):
         return Skipped(place, "the line is not a JSON object")
     if not isinstance(record.get("text"), str):
         return Skipped(place, 'the line has no "text" string')
+    if is_ambiguous(written := _field(record, "date")):
+        return Skipped(place, f"the date {written[:30]!a} is ambiguous: write it as YYYY-MM-DD")
     return Document(
         url=one_line(_field(record, "url")) or place,
         body=storable(record["text"]),
         title=one_line(_field(record, "title")),
-        published=read_date(_field(record, "date")),
+        published=read_date(written),
         id=storable(_field(record, "id")) or default_id,
     )
 

@@ -1,15 +1,18 @@
 """Document to Page. Libraries that are slow to import wait until their format is met."""
 
+import gzip
 import re
 from dataclasses import replace
+from io import BytesIO
 
 from resiliparse.extract.html2text import extract_plain_text
 from resiliparse.parse.html import HTMLTree
 
 from adhoc.model.errors import AdhocError
 from adhoc.model.page import Document, Page
-from adhoc.pages.formats import Format, format_of
+from adhoc.pages.formats import GZIP_MAGIC, Format, format_of
 from adhoc.pages.html_head import Head
+from adhoc.pages.limits import MAX_WEB_BYTES, too_large
 from adhoc.pages.text import decode, one_line, storable, tidy_lines
 from adhoc.pages.wrapping import unwrap
 
@@ -22,12 +25,22 @@ def parse(document: Document, *, rough: bool = False) -> Page:
     """Raises AdhocError when it can't be read. A page with nothing to read has empty text."""
     given = Page(document.url, document.title, "", document.published, document.id, document.corpus)
     try:
-        page = _read(document, given, rough)
+        page = _read(_gunzipped(document), given, rough)
     except AdhocError:
         raise
     except Exception as error:  # Several parsers meet hostile input here; it costs one page.
         raise AdhocError(f"could not be parsed ({type(error).__name__})") from error
     return replace(page, url=storable(page.url), title=one_line(page.title)[:_LONGEST_TITLE])
+
+
+def _gunzipped(document: Document) -> Document:
+    """A server may hand over a .gz file as it is."""
+    if isinstance(document.body, str) or not document.body.startswith(GZIP_MAGIC):
+        return document
+    body = gzip.GzipFile(fileobj=BytesIO(document.body)).read(MAX_WEB_BYTES + 1)
+    if len(body) > MAX_WEB_BYTES:
+        raise AdhocError(too_large(MAX_WEB_BYTES))
+    return replace(document, body=body)
 
 
 def _read(document: Document, given: Page, rough: bool) -> Page:

@@ -34,14 +34,16 @@ def read_warc(stream: BufferedIOBase, file_url: str) -> Iterator[Document | Skip
         yield Skipped(file_url, "the WARC file is cut off")
 
 
-def _record(loader: ArcWarcRecordLoader, stream: BufferedIOBase, line: bytes) -> ArcWarcRecord | None:
+def _record(
+    loader: ArcWarcRecordLoader, stream: BufferedIOBase, line: bytes
+) -> ArcWarcRecord | None:
     if not line.startswith(b"WARC/"):
         return None
     try:
         record = loader.parse_record_stream(stream, line, "warc", no_record_parse=True)
     except ArchiveLoadFailed:
         return None
-    if record.length is None:
+    if not (record.rec_headers.get_header("Content-Length") or "").isdecimal():
         return None
     url = record.rec_headers.get_header("WARC-Target-URI") or ""
     record.http_headers = loader.load_http_headers(

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 
 
 class Slots:
-    """The last quarter of all slots is kept for hosts that have none, so slow hosts can't fill it."""
+    """The last quarter of the slots is for hosts that have none, so slow hosts can't fill it."""
 
     def __init__(self, per_host: int, total: int) -> None:
         self._per_host = per_host
