@@ -1,13 +1,18 @@
 """An HTML page's main text, fit to quote."""
 
 import re
+import warnings
 from itertools import takewhile
 
 from lxml.html import HtmlElement
-from trafilatura import bare_extraction, load_html
-from trafilatura.settings import Document as Extraction
 
 from adhoc.pages.html_lines import flatten_rows, is_links, lines_of
+
+with warnings.catch_warnings():
+    # For its downloader, which we don't use.
+    warnings.filterwarnings("ignore", "SOCKS support in urllib3")
+    from trafilatura import bare_extraction, load_html
+    from trafilatura.settings import Document as Extraction
 
 _WIKI_FURNITURE = {"reference", "references", "mw-editsection", "navbox", "hatnote"}
 _BOX_NAME = re.compile(r"related|recommended|trending|most-?(?:read|popular)|more-?stories")
