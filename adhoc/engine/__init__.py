@@ -1,0 +1,1 @@
+"""Gathers facts until a deadline."""

@@ -1,0 +1,1 @@
+"""The default extractor: a fine-tuned encoder that answers a relation's questions."""

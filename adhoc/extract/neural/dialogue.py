@@ -1,0 +1,105 @@
+"""Finds a relation's facts by asking for one key after another, then for the details."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from adhoc.extract.neural.heads import CHOICE, VERDICT, possible_spans, span_logits
+from adhoc.extract.neural.prompts import (
+    DETAIL_HEADS,
+    KEY_HEAD,
+    Prompt,
+    Prompter,
+    Span,
+    Tokens,
+    detail_passes,
+)
+from adhoc.model.page import Passage
+from adhoc.model.relation import Column, ColumnType, Relation
+
+Outputs = NDArray[np.float32]
+Encode = Callable[[Sequence[Prompt]], list[Outputs]]
+
+KEY_FLOOR = -1.5  # a logit; weaker answers all but never end above a threshold
+MAX_ANSWERS = 24
+
+
+@dataclass(slots=True)
+class Candidate:
+    """A fact in the making."""
+
+    passage: int
+    tokens: Tokens
+    keys: tuple[Span, ...] = ()
+    key_logits: tuple[float, ...] = ()
+    verdict: float = 0.0
+    spans: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def signals(self) -> tuple[float, float, float]:
+        """What its confidence is worked out from."""
+        return self.key_logits[0], min(self.key_logits[1:] or self.key_logits), self.verdict
+
+
+def candidates(
+    relation: Relation,
+    passages: Sequence[Passage],
+    prompter: Prompter,
+    encode: Encode,
+    floor: float = KEY_FLOOR,
+) -> list[Candidate]:
+    found = [Candidate(i, prompter.tokens(passage)) for i, passage in enumerate(passages)]
+    for key in relation.keys:
+        prompts = [prompter.ask_key(relation, each.tokens, each.keys) for each in found]
+        found = [
+            Candidate(
+                each.passage,
+                each.tokens,
+                (*each.keys, span),
+                (*each.key_logits, logit),
+                spans=each.spans | {key.name: each.tokens.spelling(span)},
+            )
+            for each, prompt, outputs in zip(found, prompts, encode(prompts), strict=True)
+            for span, logit in _key_answers(prompt, outputs, each.keys, floor)
+        ]
+    for number, columns in enumerate(detail_passes(relation)):
+        prompts = [prompter.ask_details(relation, c.tokens, c.keys, columns) for c in found]
+        for each, prompt, outputs in zip(found, prompts, encode(prompts), strict=True):
+            if number == 0:
+                each.verdict = float(outputs[0, VERDICT])
+            for column in columns:
+                if answer := _detail_answer(column, prompt, outputs):
+                    each.spans[column.name] = answer
+    return found
+
+
+def _key_answers(
+    prompt: Prompt, outputs: Outputs, earlier: Sequence[Span], floor: float
+) -> list[tuple[Span, float]]:
+    """The best spans that neither overlap nor repeat each other."""
+    logits = span_logits(outputs, KEY_HEAD, prompt.shift)
+    if logits.max() < floor:
+        return []
+    firsts, lasts = np.nonzero((logits >= floor) & possible_spans(prompt.tokens))
+    answers: dict[str, tuple[Span, float]] = {}
+    taken: list[Span] = []
+    for index in np.argsort(-logits[firsts, lasts], kind="stable"):
+        span = int(firsts[index]), int(lasts[index])
+        if span not in earlier and all(span[1] < a or b < span[0] for a, b in taken):
+            taken.append(span)
+            spelling = prompt.tokens.spelling(span).casefold()
+            answers.setdefault(spelling, (span, float(logits[span])))
+    return list(answers.values())[:MAX_ANSWERS]
+
+
+def _detail_answer(column: Column, prompt: Prompt, outputs: Outputs) -> str | None:
+    if column.type is ColumnType.ENUM:
+        scores = outputs[prompt.choices.get(column.name, []), CHOICE]
+        stated = np.exp(scores).sum() > 1
+        return column.choices[int(scores.argmax())] if stated else None
+    logits = span_logits(outputs, DETAIL_HEADS[column.type], prompt.shift)
+    logits = np.where(possible_spans(prompt.tokens), logits, -np.inf)
+    first, last = np.unravel_index(logits.argmax(), logits.shape)
+    return prompt.tokens.spelling((int(first), int(last))) if logits[first, last] > 0 else None

@@ -1,0 +1,52 @@
+"""The neural extractor: the dialogue's candidates, kept where their confidence is high enough."""
+
+import json
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from adhoc.extract.neural.dialogue import Candidate, candidates
+from adhoc.extract.neural.encoder import Encoder
+from adhoc.extract.neural.prompts import Prompter
+from adhoc.extract.neural.weights import CALIBRATION, UPDATES, digest, prepare
+from adhoc.model.mention import Finding
+from adhoc.model.page import Passage
+from adhoc.model.relation import Relation
+
+UNSEEN = "other"
+"""The calibration's entry for relations that the model was not trained on."""
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """A logistic regression from a candidate's signals to the chance that it is right."""
+
+    weights: Sequence[float]
+    bias: float
+    threshold: float
+
+    def confidence(self, candidate: Candidate) -> float:
+        logit = self.bias + sum(w * s for w, s in zip(self.weights, candidate.signals, strict=True))
+        return 0.5 + 0.5 * math.tanh(logit / 2)
+
+
+class NeuralExtractor:
+    def __init__(self, updates: Path = UPDATES, calibration: Path = CALIBRATION) -> None:
+        folder = prepare(updates)
+        self.version = f"neural-{digest(updates)}-{digest(calibration)}"
+        self._prompter = Prompter(folder / "tokenizer.json")
+        self._encoder = Encoder(folder)
+        self._calibrations = {
+            entry.pop("fingerprint"): Calibration(**entry)
+            for entry in json.loads(calibration.read_bytes()).values()
+        }
+
+    def extract(self, relation: Relation, passages: Sequence[Passage]) -> list[list[Finding] | None]:
+        calibration = self._calibrations.get(relation.fingerprint, self._calibrations[UNSEEN])
+        findings: list[list[Finding]] = [[] for _ in passages]
+        for candidate in candidates(relation, passages, self._prompter, self._encoder):
+            confidence = calibration.confidence(candidate)
+            if confidence >= calibration.threshold:
+                findings[candidate.passage].append(Finding(candidate.spans, round(confidence, 3)))
+        return [*findings]

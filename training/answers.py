@@ -1,0 +1,70 @@
+"""Runs a checkpoint over passages on all cores, and judges its candidates by the labels."""
+
+import multiprocessing
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, partial
+from pathlib import Path
+
+from adhoc.extract.neural.dialogue import KEY_FLOOR, Candidate, candidates
+from adhoc.extract.neural.encoder import Encoder
+from adhoc.extract.neural.prompts import Prompter
+from adhoc.extract.neural.weights import prepare
+from adhoc.model.page import Passage
+from adhoc.model.relation import ColumnType, Relation
+from training.labels import Fact, Labelled
+
+CHUNK = 128
+LEGAL_FORMS = {"the", "inc", "corp", "corporation", "co", "company", "ltd", "llc", "plc", "ag"}
+
+
+@cache
+def _model(folder: Path) -> tuple[Prompter, Encoder]:
+    return Prompter(folder / "tokenizer.json"), Encoder(folder)
+
+
+def _answer(folder: Path, floor: float, job: tuple[Relation, list[Passage]]) -> list[Candidate]:
+    return candidates(*job, *_model(folder), floor)
+
+
+def answers(
+    updates: Path, asked: Sequence[tuple[Relation, Passage]], floor: float = KEY_FLOOR
+) -> list[list[Candidate]]:
+    """The candidates of each passage."""
+    indexes = defaultdict(list)
+    for index, (relation, _) in enumerate(asked):
+        indexes[relation].append(index)
+    chunks = [own[i : i + CHUNK] for own in indexes.values() for i in range(0, len(own), CHUNK)]
+    jobs = [(asked[chunk[0]][0], [asked[i][1] for i in chunk]) for chunk in chunks]
+    found: list[list[Candidate]] = [[] for _ in asked]
+    with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
+        results = pool.map(partial(_answer, prepare(updates), floor), jobs)
+        for chunk, result in zip(chunks, results, strict=True):
+            for candidate in result:
+                found[chunk[candidate.passage]].append(candidate)
+    return found
+
+
+def facts_matched(labelled: Labelled, candidate: Candidate) -> list[Fact]:
+    """The labelled facts that have the candidate's keys, give or take a word."""
+    keys = labelled.relation.keys
+    told = [candidate.spans[key.name] for key in keys]
+    return [
+        fact
+        for fact in labelled.facts
+        for order in ([told, told[::-1]] if labelled.relation.symmetric else [told])
+        if all(
+            any(_agree(text, each, key.type) for each in fact.spellings.get(key.name, ()))
+            for key, text in zip(keys, order, strict=True)
+        )
+    ]
+
+
+def _agree(first: str, second: str, kind: ColumnType) -> bool:
+    a, b = (set(re.findall(r"\w+", text.casefold())) for text in (first, second))
+    a, b = a - LEGAL_FORMS or a, b - LEGAL_FORMS or b
+    if kind is ColumnType.PLACE and (a <= b or b <= a):
+        return True
+    return 2 * len(a & b) >= (0.6 if kind is ColumnType.TEXT else 0.8) * (len(a) + len(b))

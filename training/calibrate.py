@@ -1,0 +1,71 @@
+"""Fits confidence and thresholds on the tuning part: python -m training.calibrate DATA"""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import typer
+from numpy.typing import NDArray
+from sklearn.linear_model import LogisticRegression
+
+from adhoc.extract.neural.extractor import UNSEEN
+from adhoc.extract.neural.weights import CALIBRATION, UPDATES
+from training import labels
+from training.answers import answers, facts_matched
+from training.labels import Part
+
+PRECISION = 0.90
+THRESHOLDS = np.arange(0.6, 0.81, 0.05)
+RELATION_SCALE = 0.35  # small, so that a relation's own bias needs many rows to grow
+
+
+def main(data: Path, updates: Path = UPDATES, output: Path = CALIBRATION) -> None:
+    relations = labels.relations_in(labels.BUILTIN)
+    passages = [each for each in labels.load(data) if each.part is Part.TUNE and not each.only]
+    found = answers(updates, [(each.relation, each.passage) for each in passages])
+    judged = [
+        (each.relation.name, candidate.signals, bool(facts))
+        for each, own in zip(passages, found, strict=True)
+        for candidate in own
+        for facts in [facts_matched(each, candidate)]
+        if not facts or not all(fact.optional for fact in facts)
+    ]
+    names, signals, right = map(np.array, zip(*judged, strict=True))
+    indicators = names[:, None] == np.array(list(relations))
+    features = np.hstack([signals, indicators * RELATION_SCALE])
+    model = LogisticRegression().fit(features, right)
+    confidence = model.predict_proba(features)[:, 1]
+    weights, biases = np.split(model.coef_[0], [signals.shape[1]])
+
+    def entry(fingerprint: str, bias: float, threshold: float) -> dict[str, object]:
+        return {
+            "fingerprint": fingerprint,
+            "weights": weights.round(3).tolist(),
+            "bias": round(float(model.intercept_[0] + bias), 3),
+            "threshold": round(threshold, 2),
+        }
+
+    entries = {UNSEEN: entry(UNSEEN, 0, THRESHOLDS[0])}
+    facts = Counter(each.relation.name for each in passages for f in each.facts if not f.optional)
+    for (name, relation), own, bias in zip(relations.items(), indicators.T, biases, strict=True):
+        threshold = _threshold(confidence[own])
+        entries[name] = entry(relation.fingerprint, bias * RELATION_SCALE, threshold)
+        kept = right[own & (confidence >= threshold)]
+        print(f"{name:26} {threshold:.2f}  precision {kept.mean():.2f}", end="")
+        print(f"  recall {kept.sum() / facts[name]:.2f} of {facts[name]}")
+    lines = [f"  {json.dumps(name)}: {json.dumps(each)}" for name, each in entries.items()]
+    output.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def _threshold(confidence: NDArray[np.float64]) -> float:
+    """The lowest at which the rows kept are expected to reach PRECISION."""
+    enough: Sequence[float] = [
+        t for t in THRESHOLDS if confidence[confidence >= t].mean() >= PRECISION
+    ]
+    return float(min(enough, default=THRESHOLDS[-1]))
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,196 @@
+"""Turns a labelled passage into the turns of a dialogue, each with its targets."""
+
+import random
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from adhoc.extract.neural.heads import MAX_SPAN_TOKENS
+from adhoc.extract.neural.prompts import Prompt, Prompter, Span, Tokens, detail_passes
+from adhoc.model.page import Passage
+from adhoc.model.relation import Column, ColumnType
+from training.labels import Fact, Labelled, occurrences
+
+REFERENCE = re.compile(r"\b(?:the (?:company|firm|group)|we|our|its?|s?he|his|her)\b", re.I)
+NAME_LIKE = re.compile(r"[A-Z][\w&'’.-]*\w(?: (?:of |& |de )?[A-Z][\w&'’.-]*\w)*")
+NUMBER_LIKE = re.compile(r"\d[\d,.]*\d")
+
+
+@dataclass
+class KeyTurn:
+    prompt: Prompt
+    answers: list[list[Span]]
+    """For each answer, the spans of which one should score high."""
+    ignored: list[Span]
+
+
+@dataclass
+class DetailTurn:
+    prompt: Prompt
+    verdict: bool | None
+    spans: dict[Column, list[Span]] = field(default_factory=dict)
+    """An empty list says that the detail is not stated."""
+    choices: dict[str, int | None] = field(default_factory=dict)
+
+
+Turn = KeyTurn | DetailTurn
+
+
+def locate(spellings: Sequence[str], tokens: Tokens) -> list[Span]:
+    """Every place where one of the spellings stands, longest first."""
+    firsts = {a: i for i, (a, b) in reversed(list(enumerate(tokens.offsets))) if a < b}
+    lasts = {b: i for i, (a, b) in enumerate(tokens.offsets) if a < b}
+    spans = {
+        (firsts[a], lasts[b])
+        for spelling in spellings
+        for a, b in occurrences(spelling, tokens.text)
+        if a in firsts and b in lasts and 0 <= lasts[b] - firsts[a] < MAX_SPAN_TOKENS
+    }
+    return sorted(spans, key=lambda span: (span[0] - span[1], span))
+
+
+def _overlap(a: Span, b: Span) -> bool:
+    return a[0] <= b[1] and b[0] <= a[1]
+
+
+def _preferred(spans: Sequence[Span], tokens: Tokens) -> list[Span]:
+    """The fullest spellings in the section nearest to the sentence, so that a name comes once."""
+    nearest = max((tokens.sections[first] for first, _ in spans), default=0)
+    kept: list[Span] = []
+    for span in spans:
+        if tokens.sections[span[0]] == nearest and not any(_overlap(span, k) for k in kept):
+            kept.append(span)
+    return kept
+
+
+def shouted(labelled: Labelled) -> Labelled:
+    """The same passage in capitals."""
+    enums = {c.name for c in labelled.relation.columns if c.type is ColumnType.ENUM}
+    facts = [
+        Fact(
+            {c: v if c in enums else [s.upper() for s in v] for c, v in fact.spellings.items()},
+            fact.optional,
+        )
+        for fact in labelled.facts
+    ]
+    passage = Passage(*labelled.passage.text.upper().split("\n", 2))
+    return replace(labelled, passage=passage, facts=facts)
+
+
+class Dialogue:
+    """The turns for one passage. `rng` picks the wrong answers to be refused."""
+
+    def __init__(self, labelled: Labelled, prompter: Prompter, rng: random.Random) -> None:
+        self.labelled, self.relation = labelled, labelled.relation
+        self.prompter, self.rng = prompter, rng
+        self.tokens = prompter.tokens(labelled.passage)
+        self.facts = [*labelled.facts, *map(self._turned, labelled.facts * self.relation.symmetric)]
+        self.places = [
+            [locate(fact.spellings.get(key.name, ()), self.tokens) for key in self.relation.keys]
+            for fact in self.facts
+        ]
+        self.required = [
+            i for i, fact in enumerate(self.facts) if not fact.optional and all(self.places[i])
+        ]
+        # Other sources never label "the company", so there it is neither right nor wrong.
+        labels_references = labelled.source in ("ours", "invented")
+        references = [] if labels_references else REFERENCE.findall(labelled.passage.sentence)
+        self.neutral = [] if self.required else locate(references, self.tokens)
+
+    def _turned(self, fact: Fact) -> Fact:
+        first, second = (key.name for key in self.relation.keys[:2])
+        spellings = dict(fact.spellings)
+        spellings[first], spellings[second] = spellings.get(second, ()), spellings.get(first, ())
+        for column in self.relation.details:
+            swaps = {a: b for pair in column.inverse for a, b in (pair, pair[::-1])}
+            if swaps and column.name in spellings:
+                spellings[column.name] = [swaps.get(v, v) for v in spellings[column.name]]
+        return Fact(spellings, fact.optional)
+
+    def turns(self, wrong_share: float) -> Iterator[Turn]:
+        yield from self._from(())
+        if self.labelled.only or self.rng.random() > wrong_share * (2 if self.required else 1):
+            return
+        if len(self.relation.keys) > 1 and (wrong := self._wrong(())):
+            yield KeyTurn(self.prompter.ask_key(self.relation, self.tokens, [wrong]), [], [])
+        if keys := self._wrong_keys():
+            yield self.refusal(keys)
+
+    def refusal(self, keys: Sequence[Span]) -> DetailTurn:
+        columns = detail_passes(self.relation)[0]
+        return DetailTurn(self.prompter.ask_details(self.relation, self.tokens, keys, columns), False)
+
+    def matching(self, keys: Sequence[Span]) -> list[int]:
+        """The facts that start with these keys."""
+        return [
+            i
+            for i, places in enumerate(self.places)
+            if all(span in spans for span, spans in zip(keys, places, strict=False))
+        ]
+
+    def _from(self, keys: tuple[Span, ...]) -> Iterator[Turn]:
+        matching = self.matching(keys)
+        required = [i for i in matching if i in self.required]
+        if len(keys) == len(self.relation.keys):
+            yield from self._detail_turns(keys, self.facts[required[0]])
+            return
+        answers: list[list[Span]] = []
+        for i in required:
+            spans = _preferred([s for s in self.places[i][len(keys)] if s not in keys], self.tokens)
+            if spans and not any(set(spans) & set(known) for known in answers):
+                answers.append(spans)
+        targets = {self.tokens.spelling(span) for spans in answers for span in spans}
+        ignored = [
+            span
+            for i in matching
+            for span in self.places[i][len(keys)]
+            if i not in required or self.tokens.spelling(span) in targets
+        ]
+        if answers or not self.labelled.only:
+            prompt = self.prompter.ask_key(self.relation, self.tokens, keys)
+            yield KeyTurn(prompt, answers, ignored + self.neutral)
+        for spans in self.rng.sample(answers, min(len(answers), 2)):
+            yield from self._from((*keys, self.rng.choice(spans)))
+
+    def _detail_turns(self, keys: Sequence[Span], fact: Fact) -> Iterator[DetailTurn]:
+        for number, columns in enumerate(detail_passes(self.relation)):
+            prompt = self.prompter.ask_details(self.relation, self.tokens, keys, columns)
+            turn = DetailTurn(prompt, True if number == 0 else None)
+            for column in columns:
+                stated = fact.spellings.get(column.name, ())
+                if not stated and column.name in self.labelled.unlabelled:
+                    continue
+                if column.type is not ColumnType.ENUM:
+                    spans = locate(stated, self.tokens)
+                    turn.spans[column] = [
+                        s for i, s in enumerate(spans) if not any(_overlap(s, t) for t in spans[:i])
+                    ]
+                elif stated or column.name == "gender":
+                    turn.choices[column.name] = column.choices.index(stated[0]) if stated else None
+            yield turn
+
+    def _wrong(self, keys: Sequence[Span]) -> Span | None:
+        """A plausible next key that starts no fact: another name, often one from another role."""
+        numeric = self.relation.keys[len(keys)].type in (ColumnType.INTEGER, ColumnType.YEAR)
+        like = (NUMBER_LIKE if numeric else NAME_LIKE).findall(self.labelled.passage.sentence)
+        options = _preferred(locate(like, self.tokens), self.tokens)
+        options = [span for span in options if len(self.tokens.spelling(span)) > 3]
+        if not numeric:
+            for places in self.places:
+                options += [s for spans in places for s in _preferred(spans, self.tokens)[:1]] * 2
+        right = [*keys, *(s for i in self.matching(keys) for s in self.places[i][len(keys)])]
+        options = [span for span in options if not any(_overlap(span, r) for r in right)]
+        return self.rng.choice(options) if options else None
+
+    def _wrong_keys(self) -> list[Span]:
+        """All the keys of a non-fact: the first are often those of a true one."""
+        keys: list[Span] = []
+        for turn in range(len(self.relation.keys)):
+            if turn == 0 and len(self.relation.keys) > 1 and self.required:
+                spans = self.places[self.rng.choice(self.required)][self.rng.random() < 0.25]
+                keys.append(_preferred(spans, self.tokens)[0])
+            elif wrong := self._wrong(keys):
+                keys.append(wrong)
+            else:
+                return []
+        return keys

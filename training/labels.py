@@ -1,0 +1,181 @@
+"""Loads every source of labels as passages with the facts that their sentence completes."""
+
+import gzip
+import json
+import re
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+from pathlib import Path
+from typing import Any
+
+from adhoc.model.page import Page, Passage, is_reserved
+from adhoc.model.relation import ColumnType, Relation
+from adhoc.model.words import stems
+from adhoc.pages.passages import split
+from adhoc.sql.statements import CreateRelation, parse, split_script
+
+HERE = Path(__file__).parent
+BUILTIN = HERE.parent / "adhoc" / "builtin.sql"
+
+Row = dict[str, Any]
+
+
+class Part(StrEnum):
+    TRAIN = auto()
+    TUNE = auto()  # calibration and thresholds
+    TEST = auto()
+
+
+@dataclass(frozen=True)
+class Fact:
+    spellings: Mapping[str, Sequence[str]]
+    optional: bool = False
+
+
+@dataclass(frozen=True)
+class Labelled:
+    relation: Relation
+    passage: Passage
+    facts: Sequence[Fact]
+    source: str
+    part: Part = Part.TRAIN
+    round: int = 1
+    unlabelled: frozenset[str] = frozenset()
+    """Details that this source does not label, so that a missing one teaches nothing."""
+    only: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Set where just one kind of fact is labelled, such as headquarters."""
+
+
+def relations_in(script: Path) -> dict[str, Relation]:
+    parsed = [parse(each.text) for each in split_script(script.read_text(encoding="utf-8"))]
+    return {p.relation.name: p.relation for p in parsed if isinstance(p, CreateRelation)}
+
+
+def read_rows(file: Path) -> list[Row]:
+    with (gzip.open if file.suffix == ".gz" else open)(file, "rt", encoding="utf-8") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def file_of(relation: str) -> Path:
+    return HERE / "labels" / f"{relation}.jsonl"
+
+
+def corpus_rows(data: Path) -> list[Row]:
+    return [row for file in sorted((data / "corpus").iterdir()) for row in read_rows(file)]
+
+
+def part_of(row: Row) -> Part:
+    """Splits by page. The reserved fifth is for testing, and a tenth of the rest for tuning."""
+    page = row.get("url") or row["id"].split(":")[0]
+    if is_reserved(page):
+        return Part.TEST
+    return Part.TUNE if zlib.crc32(page.encode()) % 10 == 0 else Part.TRAIN
+
+
+def load(data: Path) -> list[Labelled]:
+    relations = relations_in(BUILTIN)
+    documents = {row["id"]: row for row in corpus_rows(data)}
+    public = [
+        (source, row)
+        for source in ("model-labelled", "knowledgenet")
+        for file in sorted((data / "labels" / source).iterdir())
+        for row in read_rows(file)
+    ]
+    return [
+        *(each for source, row in public for each in _by_sentence(relations, row, source)),
+        *_ours(relations, documents),
+        *_invented(relations | relations_in(HERE / "invented" / "relations.sql")),
+    ]
+
+
+def _ours(relations: Mapping[str, Relation], documents: Mapping[str, Row]) -> Iterator[Labelled]:
+    for name, relation in relations.items():
+        for row in read_rows(file_of(name)):
+            document = documents[row["doc"]]
+            part = part_of(document)
+            before, sentence = (document["text"][slice(*row[k])] for k in ("before", "sentence"))
+            passage = Passage(document["title"], before, sentence)
+            facts = [_from_offsets(fact, passage.text) for fact in row["facts"]]
+            yield Labelled(relation, passage, facts, "ours", part, row["round"])
+
+
+def _from_offsets(fact: Row, text: str) -> Fact:
+    spellings = {
+        column: [value] if isinstance(value, str) else [text[a:b] for a, b in value]
+        for column, value in fact.items()
+        if column != "optional"
+    }
+    return Fact(spellings, "optional" in fact)
+
+
+def _invented(relations: Mapping[str, Relation]) -> Iterator[Labelled]:
+    for file in sorted((HERE / "invented").glob("*.txt")):
+        relation = relations[file.stem]
+        columns = [column.name for column in relation.columns if column.question]
+        for block in file.read_text(encoding="utf-8").strip().split("\n\n"):
+            lines = [(line[0], line[2:].strip()) for line in block.strip().splitlines()]
+            text = dict(lines)
+            facts = [
+                Fact(
+                    {
+                        column: [each.strip().removeprefix("@") for each in value.split(" ~ ")]
+                        for column, value in zip(columns, line.split("|"), strict=False)
+                        if value.strip()
+                    }
+                )
+                for kind, line in lines
+                if kind == "F"
+            ]
+            passage = Passage(text.get("T", ""), text.get("B", ""), text["S"])
+            yield Labelled(relation, passage, facts, "invented", round=2)
+
+
+def _by_sentence(relations: Mapping[str, Relation], row: Row, source: str) -> Iterator[Labelled]:
+    """Gives each fact of a labelled text to the sentence that shows the most of it."""
+    relation = relations[row["relation"]]
+    passages = split(Page("", row["title"], row["text"]))
+    facts: list[list[Fact]] = [[] for _ in passages]
+    for labelled in row["facts"]:
+        spellings = {column: value for column, value in labelled.items() if column != "optional"}
+        if row.get("only", {}).keys() == {"location_type"}:
+            spellings |= row["only"]
+        shown = [_share_shown(relation, spellings, passage) for passage in passages]
+        best = max(range(len(shown)), key=lambda i: (shown[i], i))
+        for i, share in enumerate(shown):
+            if i == best or share >= shown[best] - 0.5:
+                facts[i].append(Fact(spellings, optional=i != best or "optional" in labelled))
+    unlabelled = frozenset(
+        {column.name for column in relation.details} - {"location_type", "relation_type"}
+        if source == "knowledgenet"
+        else {"gender", "unit"}
+    )
+    for passage, own in zip(passages, facts, strict=True):
+        yield Labelled(
+            relation, passage, own, source, part_of(row), 1, unlabelled, row.get("only", {})
+        )
+
+
+def _share_shown(relation: Relation, spellings: Mapping[str, list[str]], passage: Passage) -> float:
+    def holds(text: str, column: str) -> bool:
+        return any(occurrences(spelling, text) for spelling in spellings.get(column, ()))
+
+    if not all(holds(passage.text, key.name) for key in relation.keys):
+        return -9.0
+    words = set(stems(passage.sentence))
+    has_keyword = any(max(stems(keyword), key=len) in words for keyword in relation.keywords)
+    return 1.25 * has_keyword + sum(
+        (1.5 if column in relation.keys[1:] else 1.0) * holds(passage.sentence, column.name)
+        for column in relation.columns
+        if column.type is not ColumnType.ENUM
+    )
+
+
+def occurrences(spelling: str, text: str) -> list[tuple[int, int]]:
+    """Where a spelling stands in a text as whole words."""
+    before = r"(?<![^\W_])" if spelling[:1].isalnum() else ""
+    after = r"(?![^\W_])" if spelling[-1:].isalnum() else ""
+    if spelling not in text:
+        return []
+    return [match.span() for match in re.finditer(before + re.escape(spelling) + after, text)]

@@ -1,0 +1,94 @@
+"""The encoder in torch: frozen base weights with trainable low-rank updates."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from adhoc.extract.neural.heads import OUTPUTS, PAIR, SPAN_HEADS
+from adhoc.extract.neural.prompts import MARKS, SECTIONS, Prompt
+from adhoc.extract.neural.weights import ATTENTION_HEADS, LAYERS
+
+RANK = 40
+DTYPE = torch.bfloat16  # four times as fast as float32 on a CPU that has it
+
+Weights = Mapping[str, Any]
+
+
+class Adapted(nn.Module):
+    def __init__(self, base: Weights, name: str) -> None:
+        super().__init__()
+        self.frozen = torch.tensor(base[f"{name}.weight"]).to(DTYPE)
+        outputs, inputs = self.frozen.shape
+        self.bias = nn.Parameter(torch.tensor(base[f"{name}.bias"]))
+        self.down = nn.Parameter(torch.randn(RANK, inputs) * (3 * inputs) ** -0.5)
+        self.up = nn.Parameter(torch.zeros(outputs, RANK))
+
+    def forward(self, x: Tensor) -> Tensor:
+        result = functional.linear(x, self.frozen, self.bias.to(DTYPE))
+        return result.addmm_(x @ self.down.to(DTYPE).T, self.up.to(DTYPE).T)
+
+
+class Norm(nn.Module):
+    def __init__(self, base: Weights, name: str) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.tensor(base[f"{name}.weight"]))
+        self.bias = nn.Parameter(torch.tensor(base[f"{name}.bias"]))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return functional.layer_norm(x, self.weight.shape, self.weight, self.bias)
+
+
+class Block(nn.Module):
+    def __init__(self, base: Weights, name: str) -> None:
+        super().__init__()
+        self.qkv, self.mix, self.widen, self.narrow = (
+            Adapted(base, f"{name}.{part}") for part in ("qkv", "mix", "widen", "narrow")
+        )
+        self.mix_norm = Norm(base, f"{name}.mix_norm")
+        self.narrow_norm = Norm(base, f"{name}.narrow_norm")
+
+    def forward(self, x: Tensor, padding: Tensor) -> Tensor:
+        batch, length = len(padding) // ATTENTION_HEADS, padding.shape[-1]
+        heads = self.qkv(x).view(batch, length, 3, ATTENTION_HEADS, -1).permute(2, 0, 3, 1, 4)
+        query, key, value = heads.flatten(1, 2)
+        scores = torch.baddbmm(padding, query, key.mT, alpha=query.shape[-1] ** -0.5)
+        mixed = (scores.softmax(-1) @ value).view(batch, ATTENTION_HEADS, length, -1)
+        x = self.mix_norm(x + self.mix(mixed.transpose(1, 2).reshape(x.shape)))
+        result: Tensor = self.narrow_norm(x + self.narrow(functional.gelu(self.widen(x))))
+        return result
+
+
+class Network(nn.Module):
+    """Its `state_dict` is the updates file."""
+
+    def __init__(self, base: Weights) -> None:
+        super().__init__()
+        self.words, self.positions = torch.tensor(base["words"]), torch.tensor(base["positions"])
+        self.types = nn.Parameter(torch.tensor(base["types"]).repeat(SECTIONS * MARKS, 1))
+        self.norm = Norm(base, "norm")
+        self.blocks = nn.ModuleList(Block(base, f"blocks.{layer}") for layer in range(LAYERS))
+        self.head = nn.Linear(self.words.shape[1], OUTPUTS)
+        with torch.no_grad():
+            self.head.bias.zero_()
+            self.head.weight[:PAIR].zero_()
+            self.head.weight[PAIR:] *= 0.3
+            answer = torch.tensor(base["answer.weight"]) * 0.6  # SQuAD's head is overconfident
+            self.head.weight[: 2 * SPAN_HEADS] = answer.repeat(SPAN_HEADS, 1)
+            marks = torch.randn(MARKS - 1, self.words.shape[1]) * 0.03
+            self.types[SECTIONS:] += marks.repeat_interleave(SECTIONS, 0)
+
+    def forward(self, prompts: Sequence[Prompt]) -> list[Tensor]:
+        length = -(-max(len(p.ids) for p in prompts) // 4) * 4  # few shapes keep kernels cached
+        ids = torch.tensor([p.ids + [-1] * (length - len(p.ids)) for p in prompts])
+        types = torch.tensor([p.types + [0] * (length - len(p.ids)) for p in prompts])
+        x = self.words[ids] + self.positions[:length] + functional.embedding(types, self.types)
+        x = self.norm(x).to(DTYPE).flatten(0, 1)
+        padding = torch.where(ids < 0, -1e4, 0.0).to(DTYPE)
+        padding = padding.repeat_interleave(ATTENTION_HEADS, 0)[:, None, :]
+        for block in self.blocks:
+            x = block(x, padding)
+        outputs = self.head(x.float()).view(len(prompts), length, OUTPUTS).unbind()
+        return [each[: len(prompt.ids)] for each, prompt in zip(outputs, prompts, strict=True)]
