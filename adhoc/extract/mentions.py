@@ -3,11 +3,12 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import combinations
 
+from adhoc.extract.naming.runs import Prose
 from adhoc.extract.references import References
-from adhoc.extract.stories import opening, story_of
+from adhoc.extract.stories import story_of
 from adhoc.model.mention import Finding, Mention, Value
 from adhoc.model.names import name_key
 from adhoc.model.page import PAGE_BREAK, Page, Passage
@@ -24,7 +25,7 @@ def mentions_on(
     page: Page, relation: Relation, readings: Iterable[tuple[Passage, Sequence[Finding]]]
 ) -> list[Mention]:
     """A passage's mentions depend on the page alone, never on the other passages given."""
-    source = _Source(page)
+    source = _source_of(page)
     mentions = []
     for passage, findings in readings:
         best: dict[tuple[object, ...], tuple[float, dict[str, Value]]] = {}
@@ -82,11 +83,12 @@ class _Source:
 
     def __init__(self, page: Page) -> None:
         self._page = page
-        self.references = References(page)
+        self._prose = Prose(page)
+        self.references = References(self._prose)
 
     @cached_property
     def story(self) -> int:
-        return story_of(self._page, self._opening)
+        return story_of(self._page, self._prose.opening)
 
     def url(self, passage: Passage) -> str:
         if not self._page_breaks:
@@ -101,14 +103,13 @@ class _Source:
         return self._heading.union(stems(left + passage.sentence + right))
 
     @cached_property
-    def _opening(self) -> list[str]:
-        return opening(self._page)
-
-    @cached_property
     def _heading(self) -> frozenset[str]:
-        first = self._opening[0] if self._opening else _BREAK.split(self._page.text, maxsplit=1)[0]
+        first = (self._prose.opening or _BREAK.split(self._page.text, maxsplit=1))[0]
         return frozenset(stems(f"{self._page.title}\n{first[:_REACH]}"))
 
     @cached_property
     def _page_breaks(self) -> list[int]:
         return [match.start() for match in re.finditer(PAGE_BREAK, self._page.text)]
+
+
+_source_of = lru_cache(maxsize=32)(_Source)  # a page's passages come a few at a time

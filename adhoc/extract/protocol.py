@@ -15,6 +15,8 @@ class Extractor(Protocol):
     version: str
     """Changes whenever its answers could, since they are cached by it."""
 
-    def extract(self, relation: Relation, passages: Sequence[Passage]) -> list[list[Finding] | None]:
+    def extract(
+        self, relation: Relation, passages: Sequence[Passage]
+    ) -> list[list[Finding] | None]:
         """For each passage, the facts that its sentence completes, or None if reading it failed."""
         ...

@@ -7,7 +7,7 @@ from itertools import islice
 from adhoc.model.page import Page
 from adhoc.model.words import stems
 
-_LINE = re.compile(r"[^\n\f]+")
+LINE = re.compile(r"[^\n\f]+")
 _DATELINE = re.compile(
     r"""^.{0,160}?(?: /\s?PRNewswire[\w-]*\s?/ | \([A-Z][\w ]{1,24}\)(?=\s*[-–—:]) )[-–—:\s]*
       | ^(?:[A-Z\d][\w.,/'’]*\s|(?:and|&)\s){0,11}[A-Z\d][\w.,/'’]*(?:\s*(?:--|[–—])|\s-|:)\s*
@@ -29,10 +29,11 @@ _LINES_SEARCHED = 200
 def opening(page: Page) -> list[str]:
     """The first paragraphs of prose, enough to tell stories apart: no headline, byline or menu."""
     paragraphs, words = [], 0
-    for match in islice(_LINE.finditer(page.text), _LINES_SEARCHED):
+    for match in islice(LINE.finditer(page.text), _LINES_SEARCHED):
         line = match[0].strip()
         count = len(without_dateline(line).split())
-        is_prose = count >= _PROSE_WORDS and _SENTENCE_END.search(line[-40:])
+        is_whole = _SENTENCE_END.search(line[-40:]) and not line.partition(" ")[0].islower()
+        is_prose = count >= _PROSE_WORDS and is_whole
         if is_prose and line != page.title and not _FURNITURE.search(line[:400]):
             paragraphs.append(line)
             if (words := words + count) >= _STORY_WORDS:

@@ -1,0 +1,1 @@
+"""How a page names people and companies, and how it refers back to them."""

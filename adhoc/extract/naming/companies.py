@@ -1,0 +1,156 @@
+"""The company that a short name, "the company", "it" or "we" stands for."""
+
+import re
+from functools import cache
+
+from adhoc.extract.naming.issuers import TICKER, Issuer, alike, core
+from adhoc.extract.naming.people import People
+from adhoc.extract.naming.runs import LOOK_BACK, Prose, Run, Sentence, words_of
+from adhoc.extract.naming.vocabulary import DESCRIPTORS, LEGAL_FORMS, ORGANISATIONS, TITLES
+
+WE = frozenset(("we", "our", "us", "ours"))
+IT = frozenset(("it", "its"))
+FIRM = frozenset(("company", "firm", "group", "corporation", "business", "registrant"))
+
+_CARRIES_ON = re.compile(rf"(?i:its?|we|our|(?:the|this) (?:{'|'.join(FIRM)}))\b")
+_BRINGS_ANOTHER = re.compile(
+    r"\b(?:acqui\w+|bought|buys?|purchas\w+|merge\w*|sold to|takeover|took over|subsidiar\w+"
+    r"|joint venture|spun|spin-?off|invest(?:ed|ment) in|join(?:ed|s|ing)|worked|served"
+    r"|(?<!is )(?<!was )(?:a|an|another) (?:[\w-]+ ){0,4}(?:company|firm|startup))\b"
+)
+_NEW_THING = re.compile(r"^(?!.*\b(?:is|was) (?:an?|the)\b).*\ban? ")
+_OWNS = r"parent|subsidiar|division|unit\b|\barm\b|\bown(?:s|ed|er)|sp[iu]n|stake|part of|venture"
+_SPEAKER = r"\b(?:said|says|stated|added|commented|noted|explained|continued|concluded)\b"
+
+_POST = rf"\b(?:{'|'.join(sorted(TITLES))})\b"
+_WORKS_THERE = re.compile(rf"{_POST}[\w &-]{{0,40}}?(?: of| at|,) \0|\0[\w'’ ]{{0,30}}? {_POST}")
+"""Matches a speaker's post, with a NUL in place of the company's name."""
+
+
+class Companies:
+    def __init__(self, prose: Prose, people: People) -> None:
+        self._prose, self._people, self._issuer = prose, people, Issuer(prose)
+        self.full_name = cache(self._find_full_name)
+        self._company_forms = cache(self._find_company_forms)
+
+    def behind(self, word: str, position: int, *, capitalised: bool) -> str | None:
+        """`word` is a pronoun, or the noun of "the company"."""
+        name = self._behind(word, position, capitalised)
+        return name and self.full_name(name)
+
+    def _behind(self, word: str, position: int, capitalised: bool) -> str | None:
+        section = self._issuer.section_at(position)
+        start, owner = section or (0, self._issuer.name)
+        if word in WE:
+            return self._speaker(owner, position) if owner and self._issuer.speaks else None
+        if capitalised and not (section and owner) and (defined := self._issuer.defined(word)):
+            return defined
+        if capitalised and self._issuer.filer and word in FIRM:
+            return owner
+        if word not in FIRM | IT and not (owner and word in core(owner)):
+            return None
+        for distance, sentence in enumerate(self._prose.sentences_before(position)):
+            if sentence.start <= start and section:
+                break
+            subject = sentence.subject
+            others = [
+                r for r in sentence.runs if r != subject and not (owner and alike(r.text, owner))
+            ]
+            is_crowded = any(self._company_forms(run.words[0]) for run in others) or (
+                others and _BRINGS_ANOTHER.search(sentence.text)
+            )
+            if word in IT and distance and _NEW_THING.search(sentence.clause):
+                return None
+            if subject and not self._people.is_person(subject) and subject.words[-1] not in TITLES:
+                # "Acme bought Bolt and moved its staff" is open, "Acme said it" is not.
+                return None if is_crowded else self._leader(subject, owner, word)
+            if is_crowded or (word in IT and not self._leaves_it(sentence, distance)):
+                return None
+        return owner if word not in IT or section else None
+
+    def _leaves_it(self, sentence: Sentence, distance: int) -> bool:
+        """Whether "it" can look past a sentence: any new subject would be what it means."""
+        return bool(_CARRIES_ON.match(sentence.clause)) or not (distance or sentence.clause.strip())
+
+    def _leader(self, subject: Run, owner: str | None, word: str) -> str | None:
+        if word in IT and self._prose.following(subject, 2) in ("'s", "’s"):
+            return None
+        if owner and (core(self.full_name(subject.text)) == core(self.full_name(owner))):
+            return owner
+        if self._people.is_surname(subject):
+            return None
+        is_company = core(self.full_name(subject.text)) in self._company_forms(subject.words[0])
+        return subject.text if self._prose.is_whole(subject) and is_company else None
+
+    def _speaker(self, owner: str, position: int) -> str | None:
+        """The owner, unless the word is quoted from someone who is not said to work there."""
+        text = self._prose.text
+        ahead = text[max(0, position - 2 * LOOK_BACK) : position].rpartition("\n")[2]
+        line = ahead + text[position : position + 2 * LOOK_BACK].partition("\n")[0]
+        is_quoted = ahead.count('"') % 2 or ahead.rfind("“") > max(
+            ahead.rfind("”"), ahead.rfind('"')
+        )
+        narration = re.sub(r'["“][^"“”]*(?:["”]|$)', " ", line)
+        if not is_quoted:
+            return None if re.search(_SPEAKER, narration) and not self._issuer.filer else owner
+        marked = re.sub(rf"\b{re.escape(core(owner)[0])}\b", "\0", narration.casefold())
+        speakers = re.findall(_SPEAKER, narration)
+        is_outsider = re.search(r"\b(?:former|customer|client|analyst|investor)", narration)
+        is_sure = len(speakers) == 1 and _WORKS_THERE.search(marked)
+        return owner if is_sure and not is_outsider else None
+
+    def _find_company_forms(self, first_word: str) -> set[tuple[str, ...]]:
+        """The names starting with a word that a legal form or a stock symbol marks as companies."""
+        return {
+            core(run.text)
+            for run in self._prose.with_word(first_word)
+            if run.words[0] == first_word
+            and (
+                (len(run.words) > 1 and run.words[-1] in LEGAL_FORMS | DESCRIPTORS)
+                or TICKER.match(self._prose.following(run))
+            )
+        }
+
+    def _find_full_name(self, name: str) -> str:
+        short = core(name)
+        if not short or short == core(self._prose.heading) or words_of(name)[-1] in LEGAL_FORMS:
+            return name
+        if defined := self._issuer.defined(name):
+            return defined
+        runs = [run for run in self._prose.with_word(short[0]) if run.words[: len(short)] == short]
+        if not runs:
+            return name
+        full, alone = runs[0], [run for run in runs if core(run.text) == short]
+        words = core(full.text)
+        if self._prose.before(full, 3).lower().endswith((" a ", "an ")):
+            return name  # "a Tarn Company"
+        if words == short:  # at most a legal form to add, and two of those are two companies
+            forms = {run.words for run in alone} - {short}
+            return full.text if forms == {full.words} else name
+        rivals = [
+            run for run in runs if not alike(run.text, full.text) and run.words[-1] in ORGANISATIONS
+        ]
+        if rivals or any(run.words != short or self._is_parent(run, full) for run in alone):
+            return name
+        if (
+            short[-1] in ORGANISATIONS
+            or TITLES.intersection(words)
+            or not self._prose.is_whole(full)
+        ):
+            return name
+        is_own_page = words in (core(self._prose.heading), core(self._issuer.name or ""))
+        if DESCRIPTORS.issuperset(words[len(short) :]):
+            return full.text
+        if len(short) > 1 and (is_own_page or full.words[-1] in ORGANISATIONS):
+            return full.text
+        # "Siemens" beside "Siemens Energy" is the same only as its page's everyday name.
+        return full.text if is_own_page and 2 * len(alone) > len(runs) and len(alone) > 2 else name
+
+    def _is_parent(self, run: Run, full: Run) -> bool:
+        """Whether the short name is used as if for the owner of the longer one."""
+        ahead = re.split(r"[.\n]\s", self._prose.before(run, 80))[-1]
+        after = re.split(r"[.\n]\s", self._prose.following(run, 80))[0]
+        return bool(
+            re.search(_OWNS, ahead[-45:] + after[:30])
+            or " ".join(core(full.text)) in f"{ahead}\n{after}".casefold()
+        )

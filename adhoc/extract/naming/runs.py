@@ -1,0 +1,170 @@
+"""A page's runs of capitalised words, from which every name that we add is taken."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from adhoc.extract.naming.vocabulary import LEGAL_FORMS, OPENERS, PARTICLES, TITLES, folded
+from adhoc.extract.stories import LINE, opening, without_dateline
+from adhoc.model.page import Page
+
+LOOK_BACK = 900
+"""How many characters before a referring word its name may stand."""
+
+_UPPER = "".join(filter(str.isupper, map(chr, range(0x500))))
+_SHORT = "Mr|Mrs|Ms|Dr|Prof|Sen|Rep|Gov|Gen|Col|Lt|Sgt|Capt|Rev|St"
+_LEGAL = "|".join(sorted(LEGAL_FORMS))
+_CLOSING = r"(?:Inc|Corp|Co|Ltd|Jr|Sr|INC|CORP|LTD)\.|[A-Z]\.[A-Z]\.(?![ ][A-Z])"
+_WORD = rf"""(?!{_CLOSING})(?:(?:[A-Z]\.){{1,3}}(?!\w)|(?:{_SHORT})\.
+    |(?:[a-z]|al-|el-|\d{{1,2}})?[{_UPPER}]\w*+
+    (?:[-&]\w++|\.(?:com|ai|io)\b|['’](?![sS]\b)\w++)*+)"""
+_RUN = re.compile(
+    rf"""(?<![\w.&-])(?![a-z][a-z][^-]|\W){_WORD}
+    (?:[ ](?:(?:&|{"|".join(sorted(PARTICLES))})[ ]){{0,2}}{_WORD}){{0,11}}
+    (?:,?[ ](?:&[ ])?(?:{_CLOSING})|,[ ](?=[A-Z])(?i:{_LEGAL})\b(?![ ][A-Z])|[ ]plc\b){{0,2}}""",
+    re.VERBOSE,
+)
+_SENTENCE_BREAK = re.compile(
+    r"""[\n\f]+ | (?:(?<=[a-z\d)\]]{2}[.!?])|(?<=[A-Z]{2}[.!?])|(?<=[.!?]["”’]))
+    (?<!Inc\.)(?<!Corp\.)(?<!Ltd\.)(?<!Mrs\.)(?<!Prof\.)(?<!Sen\.)(?<!Gov\.)(?<!Gen\.)(?<!Rep\.)
+    \s+(?=["“A-Z])""",
+    re.VERBOSE,
+)
+_INTRODUCTION = re.compile(
+    r"""(?:(?:In|On|By|As|At|After|Before|During|Since|From|Following|Under|With|Prior|While|When
+    |Today|Later|However|Additionally|Currently|Previously|Recently|Last|Earlier|Now|Also|Meanwhile
+    |Founded|Established|Based|Headquartered|Born)\b(?:[^,]|,(?=[ ]\d{4})){0,80},[ ]
+    |(?:In|By|Since|From)[ ](?:\w+[ ])?\d{4}[ ])?["“]?""",
+    re.VERBOSE,
+)
+_TITLE_TAIL = re.compile(r"\s(?:[-–—|]\s|\().*")
+_LOWER_WORD = re.compile(r"\b[a-z]{2,}")
+_LONG_LOWER_WORD = re.compile(r"\b(?!with|from|into)[a-z]{4}|\b(?:is|was|has|he|she|it)\b")
+
+
+@dataclass(frozen=True)
+class Run:
+    text: str
+    start: int
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    @cached_property
+    def words(self) -> tuple[str, ...]:
+        return words_of(self.text)
+
+    def after(self, count: int) -> "Run":
+        """Without its first words."""
+        rest = "".join(self.text.split(" ", count)[count:])
+        return Run(rest, self.end - len(rest))
+
+
+def words_of(name: str) -> tuple[str, ...]:
+    return tuple(map(folded, name.split()))
+
+
+def runs_in(text: str, offset: int = 0) -> Iterator[Run]:
+    for match in _RUN.finditer(text):
+        run = Run(match[0], offset + match.start())
+        while run.text and run.words[0] in OPENERS and not run.text[:2].isupper():
+            run = run.after(1)
+        if len(run.text) > 1:
+            yield run
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    start: int
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        return list(runs_in(self.text, self.start))
+
+    @cached_property
+    def clause(self) -> str:
+        """From its subject on: without a dateline or a phrase such as "In 2019,"."""
+        text = without_dateline(self.text)
+        match = _INTRODUCTION.match(text)
+        return text[match.end() :] if match else text
+
+    @cached_property
+    def subject(self) -> Run | None:
+        """The name that its main clause starts with."""
+        start = self.start + len(self.text) - len(self.clause)
+        starts = (start, start + len("The ") * self.clause.lower().startswith("the "))
+        return next((run for run in self.runs if run.start in starts), None)
+
+
+class Prose:
+    def __init__(self, page: Page) -> None:
+        self.title, self.text = page.title, page.text
+        self.opening = opening(page)
+        self.heading = _TITLE_TAIL.sub("", page.title[:300]).strip()
+        """The title without a site's name or a bracket."""
+
+    def with_word(self, word: str) -> list[Run]:
+        """The runs that hold a folded word, in order. Headlines capitalise all, so give none."""
+        return self._index.get(word, [])
+
+    def uses_in_lower_case(self, word: str) -> bool:
+        return word in self._lower_words
+
+    def before(self, run: Run, length: int = 40) -> str:
+        return self.text[max(0, run.start - length) : run.start]
+
+    def following(self, run: Run, length: int = 40) -> str:
+        return self.text[run.end : run.end + length]
+
+    def is_whole(self, run: Run) -> bool:
+        """False where the name may go on, as "Bank" does in "Bank of Tarn"."""
+        return not re.match(r" (?:(?:of|for|and) (?:the )?[A-Z]|\d)", self.following(run))
+
+    def sentences_before(self, position: int) -> list[Sentence]:
+        """Nearest first, so the first is what its own sentence says ahead of the position."""
+        start = max(0, position - LOOK_BACK)
+        breaks = list(_SENTENCE_BREAK.finditer(self.text, start, position + 1))
+        starts = [start, *(min(each.end(), position) for each in breaks)]
+        ends = [*(each.start() for each in breaks), position]
+        sentences = [Sentence(self.text[a:b], a) for a, b in zip(starts, ends, strict=True)]
+        return sentences[::-1] if start == 0 or not breaks else sentences[:0:-1]
+
+    @cached_property
+    def first_sentence(self) -> Sentence:
+        paragraph = self.opening[0] if self.opening else ""
+        dateline = len(paragraph) - len(text := without_dateline(paragraph))
+        sentence = _SENTENCE_BREAK.split(text[:LOOK_BACK], maxsplit=1)[0]
+        return Sentence(sentence, self.text.find(paragraph) + dateline)
+
+    @cached_property
+    def defines_heading(self) -> bool:
+        """Whether the page opens as an encyclopedia's does: "Its Title is a ..."."""
+        sentence, words = self.first_sentence, words_of(self.heading.removeprefix("The "))
+        subject = sentence.subject
+        return (
+            subject is not None
+            and 0 < len(words) <= 6
+            and not TITLES.intersection(words)
+            and {words[0], words[-1]} <= {*words_of(sentence.text), *subject.words}
+            and not set(words).isdisjoint(subject.words)
+            and re.search(r"\b(?:is|was|are|were) (?:an?|the|one)\b", sentence.text) is not None
+            and not re.search(r"\b(?!of|and|the|for|van|von|de)[a-z]{2}", self.heading)
+        )
+
+    @cached_property
+    def _index(self) -> dict[str, list[Run]]:
+        index = defaultdict(list)
+        for line in LINE.finditer(self.text):
+            if _LONG_LOWER_WORD.search(line[0]):
+                for run in runs_in(line[0], line.start()):
+                    for word in set(run.words):
+                        index[word].append(run)
+        return index
+
+    @cached_property
+    def _lower_words(self) -> frozenset[str]:
+        return frozenset(_LOWER_WORD.findall(self.text))

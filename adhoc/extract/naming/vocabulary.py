@@ -1,0 +1,77 @@
+"""The English words that mark where a name starts and ends, and what it names."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def folded(word: str) -> str:
+    """The form in which these lists hold a word."""
+    return word.replace(".", "").strip(",").casefold()
+
+
+LEGAL_FORMS = _words(
+    """inc incorporated corp corporation co company ltd limited llc llp lp plc ag gmbh kgaa se sa
+    nv bv ab asa oyj spa pty pte pbc"""
+)
+DESCRIPTORS = _words(
+    """group holdings holding technologies systems networks industries enterprises international
+    pharmaceuticals therapeutics biosciences laboratories solutions brands companies partners
+    resources communications software"""
+)
+"""A company's short name leaves these out, and they seldom mark one of its divisions."""
+ORGANISATIONS = (
+    LEGAL_FORMS
+    | DESCRIPTORS
+    | _words(
+        """academy agency airlines airways associates association bank board capital center centre
+        church club college commission committee council court department energy financial
+        foundation fund health healthcare hospital institute insurance labs league management media
+        ministry motors museum news party press records school services society studios times
+        union university ventures"""
+    )
+)
+THINGS = ORGANISATIONS | _words(
+    """act airport america army avenue award awards bay beach bridge building city county cup day
+    district east festival games hall house island islands kingdom lake los medal mount national
+    navy new north park prize republic river road san show south square stadium state states
+    station street theater theatre united valley war west world"""
+)
+"""A name that holds one of these is seldom a person's."""
+
+ROYAL_TITLES = _words("king queen prince princess pope emperor empress sultan saint st")
+MALE_TITLES = _words("mr sir lord")
+FEMALE_TITLES = _words("mrs ms miss dame lady")
+TITLES = (
+    MALE_TITLES
+    | FEMALE_TITLES
+    | _words(
+        """actor actress admiral adviser advisor ambassador analyst archbishop attorney author
+        captain capt ceo cfo chair chairman chairwoman chancellor chief cio cmo co-founder coach col
+        colonel commander commissioner congressman congresswoman constable coo councillor counsel
+        cto democrat deputy detective director doctor dr editor executive former founder gen general
+        gov governor inspector judge justice leader lieutenant lt manager mayor minister mp officer
+        owner partner pastor premier president president-elect prof professor prosecutor rabbi rep
+        representative republican rev reverend secretary sen senator sergeant sgt sheriff singer
+        speaker spokesman spokesperson spokeswoman treasurer vice vp"""
+    )
+)
+GENERATIONS = _words("jr sr ii iii iv")
+PARTICLES = _words("al bin da de del della den der di dos du el ibn la le van von")
+KIN = _words(
+    """aunt brother cousin daughter daughters father grandfather grandmother grandson husband mother
+    nephew niece sister son sons stepfather uncle widow wife"""
+)
+OPENERS = _words(
+    """a about according after also although among an and as at because before both but by despite
+    during earlier following for from he her here his however if in it its last later like meanwhile
+    next now of on once our previously recently said says she since so that the their then there
+    these they this those though through to today under unlike until we when where while with
+    yesterday yet monday tuesday wednesday thursday friday saturday sunday january february march
+    july september october november december"""
+)
+"""Words that have a capital without being part of the name after them."""
+NATIONALITIES = _words(
+    """american australian brazilian british briton canadian chinese dutch english french frenchman
+    german indian irish israeli italian japanese russian scottish spanish spaniard swedish swiss"""
+)
