@@ -86,14 +86,16 @@ def stated_as_of(quote: str, published: date | None) -> date | None:
 
 _STATEMENT_YEAR = re.compile(
     r"\b(?P<cue>as of|as at|in|at|on|by|for|during|end of|ended|until|fiscal|year-end)"
-    rf" (?:(?:the|end|of|fiscal|year|early|late|mid|{_MONTH}|\d\d?(?:st|nd|rd|th)?)[.,]?[ -]){{0,6}}"
-    rf"(?P<year>{_YEAR})",
+    rf" (?:(?:the|end|of|fiscal|year|early|late|mid|{_MONTH}|{_DAY})[.,]?[ -]){{0,6}}"
+    rf"(?P<year>{_YEAR})(?! (?-i:(?!(?:was|has|as|its|is)\b)[a-z]+s)\b)",  # not "in 2000 shops"
     re.IGNORECASE,
 )
 _OTHER_EVENT = re.compile(
     r"\b(?:(?:co-?)?found(?:ed|ing)|established|incorporated|formed|created|started|launched|born"
     r"|began|inception|acquired|bought|listed|went public|spun (?:off|out)|(?:up|down) from"
-    r"|compared (?:to|with))\b(?:[^,;]|, (?=(?-i:[A-Z])|$))*$",
+    r"|compared (?:to|with))\b"
+    # The clause goes on, through "Dayton, Ohio," but not past a year of its own.
+    rf"(?:(?!{_YEAR})[^,;]|, (?=(?-i:[A-Z][\w.]*(?: [A-Z][\w.]*)?),? $|$))*$",
     re.IGNORECASE,
 )
 _EVENT_FOLLOWS = re.compile(r",? (?:[\w.]+ ){1,5}(?:founded|established|formed|started)\b")

@@ -6,40 +6,40 @@ from dataclasses import dataclass
 from adhoc.model.numbers import find_numbers, is_vague
 
 _DOLLARS = r"(?:dollars?|dlrs?)"
-# The first that matches counts, so a plain dollar or pound comes after the other countries'.
+# By code: the symbols that stand on either side of the number, and the words that follow it.
 _CURRENCIES = {
-    "USD": rf"u\.?s\.? ?\$|u\.?s\.? {_DOLLARS}",
-    "CAD": rf"(?:c|ca|can|cdn) ?\$|\$ ?cdn|cdn|canadian(?: {_DOLLARS})?",
-    "AUD": rf"(?:a|au|aus)\$|\$a|australian(?: {_DOLLARS})?",
-    "NZD": rf"nz ?\$|(?:new zealand|n\.?z\.?) {_DOLLARS}",
-    "HKD": rf"hk ?\$|(?:hong kong|h\.?k\.?) {_DOLLARS}",
-    "SGD": rf"sg?\$|singapore {_DOLLARS}",
-    "TWD": rf"nt ?\$|(?:new )?taiwan {_DOLLARS}",
-    "BRL": r"r\$|(?:brazilian )?reais",
-    "MXN": r"mx\$|mexican pesos",
-    "EUR": "€|euros?",
-    "GBP": "£|stg|sterling|(?:british )?pounds?",
-    "CNY": "cn¥|rmb|renminbi|(?:chinese )?yuan",
-    "JPY": "¥|(?:japanese )?yen",
-    "INR": r"₹|rs\.?|(?:indian )?rupees?",
-    "KRW": "₩|(?:(?:south )?korean )?won",
-    "CHF": "sfr|swiss francs?",
-    "FRF": "french francs?",
-    "DEM": "dm|(?:deutsche |german )?marks",
-    "ITL": "(?:italian )?lire",
-    "NLG": "(?:dutch )?guilders",
-    "SEK": "swedish (?:kronor|krona|crowns)",
-    "NOK": "norwegian (?:kroner|crowns)",
-    "DKK": "danish (?:kroner|crowns)",
-    "RUB": "₽|(?:russian )?ro?ubles",
-    "ZAR": "(?:south african )?rand",
-    "ILS": "₪|nis|shekels",
-    "PLN": "zlotys?",
-    "AED": "uae dirhams",
-    "SAR": "saudi riyals",
-    "MYR": "rm|ringgit",
-    "IDR": "rupiah",
-    "THB": "baht",
+    "USD": (r"u\.?s\.? ?\$", rf"u\.?s\.? {_DOLLARS}"),
+    "CAD": (r"(?:c|ca|can)\$|\$ ?cdn|cdn", f"canadian(?: {_DOLLARS})?"),
+    "AUD": (r"(?:a|au|aus)\$|\$a", f"australian(?: {_DOLLARS})?"),
+    "NZD": (r"nz ?\$", rf"(?:new zealand|n\.?z\.?) {_DOLLARS}"),
+    "HKD": (r"hk ?\$", rf"(?:hong kong|h\.?k\.?) {_DOLLARS}"),
+    "SGD": (r"sg?\$", f"singapore {_DOLLARS}"),
+    "TWD": (r"nt ?\$", f"(?:new )?taiwan {_DOLLARS}"),
+    "BRL": (r"r\$", "(?:brazilian )?reais"),
+    "MXN": (r"mx\$", "mexican pesos"),
+    "EUR": ("€", "euros?"),
+    "GBP": ("£|stg", "sterling|(?:british )?pounds?"),
+    "CNY": ("cn¥|rmb", "renminbi|(?:chinese )?yuan"),
+    "JPY": ("¥", "(?:japanese )?yen"),
+    "INR": (r"₹|rs\.?", "(?:indian )?rupees?"),
+    "KRW": ("₩", "(?:(?:south )?korean )?won"),
+    "CHF": ("sfr", "swiss francs?"),
+    "FRF": ("ffr", "french francs?"),
+    "DEM": ("dm", "(?:deutsche |german )?marks"),
+    "ITL": ("₤", "(?:italian )?lire"),
+    "NLG": ("dfl", "(?:dutch )?guilders"),
+    "SEK": ("skr", "swedish (?:kronor|krona|crowns)"),
+    "NOK": ("nkr", "norwegian (?:kroner|crowns)"),
+    "DKK": ("dkr", "danish (?:kroner|crowns)"),
+    "RUB": ("₽", "(?:russian )?ro?ubles"),
+    "ZAR": ("r", "(?:south african )?rand"),
+    "ILS": ("₪|nis", "shekels"),
+    "PLN": ("zł", "zlotys?"),
+    "AED": ("dh", "uae dirhams"),
+    "SAR": ("sr", "saudi riyals"),
+    "MYR": ("rm", "ringgit"),
+    "IDR": ("rp", "rupiah"),
+    "THB": ("฿", "baht"),
 }
 _PER_SHARE = re.compile(
     r"(?:[ -]?(?!(?:or|and|plus)\b)[a-z.]+){0,3}?,?"
@@ -74,14 +74,14 @@ def parse_money(text: str, quote: str = "") -> Money:
     for number in numbers:
         before = line[max(0, number.start - _REACH) : number.start]
         after = line[number.end : number.end + _REACH]
-        if number.value is None or _NOT_MONEY.match(after):
-            continue
         per_share = _PER_SHARE.match(after) or _SHARE_PRICE_OF.search(re.sub(r"\S+$", "", before))
-        # Nobody prices a share in millions: "$5 million for a 10% share".
+        if number.value is None or _NOT_MONEY.match(after):
+            amounts.append(Money(per_share=bool(per_share)))
+            continue
+        currency = _currency(before, after, line[number.end : end])
+        # Nobody prices a share in millions: "$5 million for each share class".
         is_small = number.value < 10**6
-        amounts.append(
-            Money(float(number.value), _currency(before, after), bool(per_share) and is_small)
-        )
+        amounts.append(Money(float(number.value), currency, bool(per_share) and is_small))
     if len(numbers) > 1:
         if _RANGE.match(re.sub(" (?:dlrs|dollars)", "", line[numbers[0].end : numbers[1].start])):
             return Money()
@@ -91,10 +91,18 @@ def parse_money(text: str, quote: str = "") -> Money:
     return min(amounts, key=lambda money: money.per_share)
 
 
-def _currency(before: str, after: str) -> str | None:
-    for code, signs in _CURRENCIES.items():
-        sign = f"(?:{code.lower()}|{signs})"
-        leads = re.search(rf"(?<![a-z]){sign} ?\$? ?$", before)
-        if leads or re.match(rf"[ -]?\(?{sign}(?![a-z])(?! ?\d)", after):
+def _currency(before: str, after: str, rest_of_span: str) -> str | None:
+    symbols = {code: f"(?:{code.lower()}|{signs})" for code, (signs, _) in _CURRENCIES.items()}
+    for code, symbol in symbols.items():
+        if re.search(rf"(?<![a-z]){symbol} ?\$? ?$", before):
             return code
-    return "USD" if re.search(r"\$ ?$", before) or re.match(rf"[ -]?{_DOLLARS}\b", after) else None
+    has_dollar_sign = re.search(r"\$ ?$", before)
+    # Past the span, a word says nothing about dollars: "a $2 billion Canadian deal".
+    words_after = rest_of_span if has_dollar_sign else after
+    for code, (_, words) in _CURRENCIES.items():
+        for sign, text in ((symbols[code], after), (words, words_after)):
+            if re.match(rf"[ -]?\(?(?:{sign})(?![a-z&])(?! ?\d)", text):
+                return code
+    return (
+        "USD" if has_dollar_sign or re.match(rf"[ -]?(?:{_DOLLARS}\b|\$(?! ?\d))", after) else None
+    )

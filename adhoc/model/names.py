@@ -106,6 +106,7 @@ def _apply(rules: tuple[Rule, ...], text: str) -> str:
 
 def _fold(text: str) -> str:
     """DuckDB's lower(strip_accents(text)), which knows no final sigma."""
+    text = text.replace("\0", "")
     if text.isascii():
         return text.lower()
     parts = unicodedata.normalize("NFD", text)

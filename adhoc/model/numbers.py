@@ -17,15 +17,17 @@ _SCALES = {
     "thousand": 10**3,
     "lakh": 10**5,
     "million": 10**6,
+    "mln": 10**6,
     "crore": 10**7,
     "billion": 10**9,
+    "bln": 10**9,
     "trillion": 10**12,
 }
 _SHORT_SCALES = {
     **dict.fromkeys(["k"], 10**3),
-    **dict.fromkeys(["m", "mm", "mn", "mln", "mil", "mio"], 10**6),
+    **dict.fromkeys(["m", "mm", "mn", "mil", "mio"], 10**6),
     **dict.fromkeys(["cr"], 10**7),
-    **dict.fromkeys(["b", "bn", "bln", "bil"], 10**9),
+    **dict.fromkeys(["b", "bn", "bil"], 10**9),
     **dict.fromkeys(["t", "tn", "trn", "trln"], 10**12),
 }
 _WORD = rf"(?:{'|'.join(_WORDS)})\b"
@@ -35,7 +37,7 @@ _NUMBER = re.compile(
          (?P<scales>(?:[ -]?{_SCALE}s?\b)+|[ -]?(?:{"|".join(_SHORT_SCALES)})\b)?
        | \b(?P<words>(?:{_WORD}|(?:half[ -])?a[ -]{_SCALE}\b)
                      (?:[ -](?:{_WORD}|{_SCALE}\b)|(?<=[dn])[ ]and[ ]{_WORD})*)""",
-    re.VERBOSE | re.IGNORECASE,
+    re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
 # What makes the figure beside it a guess, a part or a power that we would misread.
 _VAGUE = re.compile(r"\b(?:half|quarters?|thirds?|percent|per cent)\b|[%½¼¾]|\d(?:s|e\d+)\b", re.I)

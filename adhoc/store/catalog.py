@@ -12,16 +12,11 @@ from adhoc.store.database import HOME, Database, to_json
 from adhoc.store.edits import Edits
 from adhoc.store.facts import Facts
 from adhoc.store.mentions import Mentions
-from adhoc.store.schema import require_free, script
-from adhoc.store.views import check_columns, create_views, drop_views
+from adhoc.store.repair import restore_missing
+from adhoc.store.schema import definitions, require_free
+from adhoc.store.views import COMPANY_FACTS, check_columns, create_views, drop_views
 
 _COLUMNS = {"name": "VARCHAR", "definition": "VARCHAR", "builtin": "BOOLEAN"}
-_COMPANY_FACTS = {
-    "company_employees_number",
-    "company_location",
-    "company_founded",
-    "company_ticker",
-}
 
 
 class Catalog:
@@ -37,6 +32,10 @@ class Catalog:
         self.relations = {relation.name: relation for relation, _ in stored}
         self._builtin = {relation.name for relation, builtin in stored if builtin}
 
+    def restore(self) -> None:
+        if not self._db.read_only:
+            restore_missing(self._db, self.relations.values(), self._builtin)
+
     def outdated(self, builtins: Sequence[Relation]) -> list[Relation]:
         """A relation of the user's stays, even if a later release has one of that name."""
         return [
@@ -49,11 +48,11 @@ class Catalog:
     def install(self, builtins: Sequence[Relation], edits: Edits) -> None:
         """A built-in that a release has changed keeps its mentions."""
         missing = {relation.name for relation in builtins} - self.relations.keys()
-        adds_companies = missing & _COMPANY_FACTS and {*missing, *self.relations} >= _COMPANY_FACTS
+        adds_companies = missing & COMPANY_FACTS and {*missing, *self.relations} >= COMPANY_FACTS
         require_free(self._db, [*missing, "companies"] if adds_companies else missing)
         self._define(builtins, edits, builtin=True)
         if adds_companies:
-            self._db.run(script("companies.sql"))
+            self._db.run(definitions("companies.sql")["companies"])
 
     def create(self, relation: Relation, replace: bool, edits: Edits) -> None:
         check_columns(relation)

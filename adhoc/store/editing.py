@@ -2,25 +2,29 @@
 
 from collections.abc import Mapping
 
+import duckdb
+
 from adhoc.model.errors import AdhocError
 from adhoc.model.mention import Value
 from adhoc.model.names import NAME_TYPES, name_key
 from adhoc.model.relation import Relation, Role
 from adhoc.model.values import column_group
 from adhoc.store.aliases import Aliases
-from adhoc.store.database import HOME, Database, Row, digest, integers, to_json
+from adhoc.store.database import HOME, Database, Row, digest, identifier, integers, to_json
 from adhoc.store.edits import Edits, corrected
 from adhoc.store.evidence import Correction
 from adhoc.store.facts import Facts
 from adhoc.store.macros import create_macros
 from adhoc.store.mentions import Mentions, Stored
+from adhoc.store.repair import replace_table
+from adhoc.store.views import facts_table
 
 MAX_ALIASES = 10_000
 """Every statement that compares names carries them all, inside entity_key."""
 _TABLES = {
-    "aliases": "alias, name",
-    "rejected": "fact_id",
-    "corrections": "fact_id, column_name, value",
+    "aliases": {"alias": "VARCHAR", "name": "VARCHAR"},
+    "rejected": {"fact_id": "BIGINT"},
+    "corrections": {"fact_id": "BIGINT", "column_name": "VARCHAR", "value": "VARCHAR"},
 }
 _SHOWN_REFUSALS = 5
 
@@ -59,11 +63,20 @@ class Editor:
             raise AdhocError(self._complaint())
 
     def _read(self) -> dict[str, list[Row]]:
-        """Each table's rows in the order of writing, with the row id first."""
-        return {
-            table: self._db.run(f"SELECT rowid, {columns} FROM {HOME}.{table} ORDER BY rowid ASC")
-            for table, columns in _TABLES.items()
-        }
+        return {table: self._rows(table) for table in _TABLES}
+
+    def _rows(self, table: str) -> list[Row]:
+        """In the order of writing, with the row id first. The user may have made the table anew."""
+        columns = _TABLES[table]
+        casts = ", ".join(f"try_cast(t.{name} AS {kind})" for name, kind in columns.items())
+        query = f"SELECT t.rowid, {casts} FROM {HOME}.{table} t ORDER BY 1 ASC"
+        try:
+            return self._db.connection.execute(query).fetchall()
+        except (duckdb.BinderException, duckdb.CatalogException) as error:
+            raise AdhocError(
+                f"{table} must be a table with the columns {', '.join(columns)}. Yours is now"
+                f" called {replace_table(self._db, table)}, and {table} is empty."
+            ) from error
 
     def _check(self, tables: dict[str, list[Row]], relations: Mapping[str, Relation]) -> Edits:
         """The edits that can apply; the other rows are noted as refused."""
@@ -80,7 +93,7 @@ class Editor:
         )
 
         named = {row[1] for table in ("rejected", "corrections") for row in tables[table]}
-        mentions = {stored.evidence.id: stored for stored in self._mentions.load(named)}
+        mentions = {stored.evidence.id: stored for stored in self._mentions.load(named - {None})}
         for table in ("rejected", "corrections"):
             for order, row in enumerate(tables[table]):
                 if (stored := mentions.get(row[1])) is None:
@@ -91,7 +104,7 @@ class Editor:
                     edits.rejected.add(row[1])
                 else:
                     try:
-                        values = corrected(self._db, relation, row[2], row[3])
+                        values = self._corrected(relation, stored, row[2] or "", row[3])
                     except AdhocError as error:
                         self._refused.append((table, row, str(error)))
                         continue
@@ -99,6 +112,27 @@ class Editor:
                 pin = self.edits.pins.get(row[1])
                 edits.pins[row[1]] = self._pin(relation, stored) if pin is None else pin
         return edits
+
+    def _corrected(
+        self, relation: Relation, stored: Stored, name: str, text: str | None
+    ) -> dict[str, Value]:
+        values = corrected(self._db, relation, name, text)
+        if any(c.values == values for c in self.edits.corrections.get(stored.evidence.id, ())):
+            return values
+        # Views show one name for an entity, so another spelling of it would change nothing.
+        for column in relation.columns:
+            if text and column.type.is_entity and column.name in values:
+                table = identifier(facts_table(relation.name))
+                query = f"SELECT {identifier(column.name)} FROM {HOME}.{table} WHERE fact_id = ?"
+                for (shown,) in self._db.run(query, stored.fact_id):
+                    key = self.edits.aliases.key
+                    if (
+                        shown
+                        and shown != text
+                        and key(column.type, shown) == key(column.type, text)
+                    ):
+                        raise AdhocError(f"{text} and {shown} are one name; an alias renames it")
+        return values
 
     def _pin(self, relation: Relation, stored: Stored) -> dict[str, Value]:
         pin: dict[str, Value] = {}

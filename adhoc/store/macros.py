@@ -15,28 +15,31 @@ from adhoc.model.relation import ColumnType
 from adhoc.store.aliases import Aliases
 from adhoc.store.database import HOME, Database, literal
 
-MACROS = ("entity_key", "adhoc_match_key")
+_MACROS = ("entity_key", "adhoc_match_key")
 
 
-def create_macros(db: Database, aliases: Aliases) -> None:
+def create_macros(db: Database, aliases: Aliases, replace: bool = True) -> None:
     keys = {kind: _key(kind, aliases) for kind in NAME_TYPES}
     vouched = [key for key in aliases.shown[ColumnType.PERSON] if is_one_word_person(key)]
     ambiguous = f"regexp_full_match(k, {literal(ONE_WORD_PERSON)})"
     if vouched:
         ambiguous += f" AND k NOT IN ({', '.join(map(literal, vouched))})"
     # No key ends in a blank, so a one-word person's equals none.
-    unmatched = _let("k", keys[ColumnType.PERSON], f"if({ambiguous}, k || ' ', k)")
-    for name, bodies in zip(MACROS, (keys, keys | {ColumnType.PERSON: unmatched}), strict=True):
+    unmatched = _let(
+        "k", keys[ColumnType.PERSON], f"CASE WHEN {ambiguous} THEN k || ' ' ELSE k END"
+    )
+    for name, bodies in zip(_MACROS, (keys, keys | {ColumnType.PERSON: unmatched}), strict=True):
         cases = " ".join(f"WHEN '{kind}' THEN {body}" for kind, body in bodies.items())
         complaint = literal(f"The type of {name} is one of: {', '.join(NAME_TYPES)}")
         db.run(
-            f"CREATE OR REPLACE MACRO {HOME}.{name}(kind, spelling) AS"
+            f"CREATE {'OR REPLACE' if replace else ''} MACRO {HOME}.{name}(kind, spelling) AS"
             f" CASE kind {cases} ELSE error({complaint}) END"
         )
 
 
 def _key(kind: ColumnType, aliases: Aliases) -> str:
-    spelling = _apply(SPELLING_RULES[kind], "lower(strip_accents(CAST(spelling AS VARCHAR)))")
+    text = "replace(CAST(spelling AS VARCHAR), chr(0), '')"  # strip_accents stops at a NUL
+    spelling = _apply(SPELLING_RULES[kind], f"lower(strip_accents({text}))")
     exact, whole = aliases.by_spelling[kind], aliases.by_key[kind]
     key = _apply(ENTITY_RULES[kind], "s" if exact else spelling)
     if whole:

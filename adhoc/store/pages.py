@@ -1,6 +1,6 @@
 """The pages that were fetched: one row for each address."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from adhoc.model.page import Page
 from adhoc.model.run import PageRecord
@@ -35,7 +35,7 @@ class Pages:
             self._merge(_ATTEMPT | _CONTENT, whole)
             self._merge(_ATTEMPT, list(attempts.values()))
 
-    def _merge(self, columns: dict[str, str], rows: list[tuple[object, ...]]) -> None:
+    def _merge(self, columns: dict[str, str], rows: Sequence[Sequence[object]]) -> None:
         if rows:
             changes = ", ".join(f"{name} = new.{name}" for name in [*columns, "fetched"][1:])
             self._db.run(

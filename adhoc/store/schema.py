@@ -2,23 +2,28 @@
 
 import re
 from collections.abc import Callable, Iterable
+from functools import cache
 from pathlib import Path
 
 from adhoc.model.errors import AdhocError
 from adhoc.store.aliases import Aliases
 from adhoc.store.database import CATALOG, HOME, Database
-from adhoc.store.macros import MACROS, create_macros
+from adhoc.store.macros import create_macros
 
 
-def script(name: str) -> str:
-    return Path(__file__).with_name(name).read_text(encoding="utf-8")
+@cache
+def definitions(script: str) -> dict[str, str]:
+    """The CREATE statements of one of our SQL files, by the name of what each makes."""
+    text = Path(__file__).with_name(script).read_text(encoding="utf-8")
+    found = re.findall(r"^(CREATE \w+) (\w+)(.*?);$", text, re.MULTILINE | re.DOTALL)
+    return {name: f"{create} {HOME}.{name}{body}" for create, name, body in found}
 
 
 def _create(db: Database) -> None:
-    tables = script("schema.sql")
-    require_free(db, [*re.findall(r"CREATE \w+ (\w+)", tables), *MACROS])
-    db.run(tables)
-    create_macros(db, Aliases(()))
+    tables = definitions("schema.sql")
+    require_free(db, tables)
+    db.run(";".join(tables.values()))
+    create_macros(db, Aliases(()), replace=False)
 
 
 MIGRATIONS: tuple[Callable[[Database], None], ...] = (_create,)
@@ -47,15 +52,19 @@ def migrate(db: Database, steps: Iterable[Callable[[Database], None]]) -> None:
     db.save_setting("format", len(MIGRATIONS))
 
 
+def existing_names(db: Database, catalog: str = CATALOG) -> set[str]:
+    """Of tables and views, in lower case."""
+    where = f"WHERE database_name = '{catalog}' AND schema_name = 'main'"
+    rows = db.run(
+        f"SELECT table_name FROM duckdb_tables() {where}"
+        f" UNION ALL SELECT view_name FROM duckdb_views() {where}"
+    )
+    return {name.lower() for (name,) in rows}
+
+
 def require_free(db: Database, names: Iterable[str]) -> None:
     """Refuse to make anything whose name a table or view of the user's has."""
-    rows = db.run(
-        "SELECT name FROM (SELECT database_name, schema_name, table_name AS name"
-        " FROM duckdb_tables() UNION ALL SELECT database_name, schema_name, view_name"
-        f" FROM duckdb_views()) WHERE database_name IN ('{CATALOG}', 'temp')"
-        " AND schema_name = 'main'"
-    )
-    taken = {name.lower() for (name,) in rows} & {name.lower() for name in names}
+    taken = (existing_names(db) | existing_names(db, "temp")) & {name.lower() for name in names}
     if taken:
         raise AdhocError(
             f"The name is taken: the database {db} already has a table or view called"

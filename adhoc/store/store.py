@@ -68,6 +68,7 @@ class Store:
         """Apply what was written to `aliases`, `rejected` and `corrections`."""
         if not self._db.is_aborted():
             self._catalog.load()
+            self._catalog.restore()
             self._editor.refresh(self._catalog.relations)
 
     def _prepare(self) -> None:

@@ -8,6 +8,14 @@ from adhoc.model.values import FACT_COLUMNS, column_group, view_columns
 from adhoc.store.database import HOME, Database, identifier, literal
 from adhoc.store.evidence import inverses, swapped_columns
 
+COMPANY_FACTS = {
+    "company_employees_number",
+    "company_location",
+    "company_founded",
+    "company_ticker",
+}
+"""The relations that companies.sql reads."""
+
 
 def facts_table(relation: str) -> str:
     return f"adhoc_facts_{relation}"
@@ -28,23 +36,26 @@ def check_columns(relation: Relation) -> None:
 
 
 def create_views(db: Database, relation: Relation) -> None:
+    columns = ", ".join(f"{identifier(n)} {kind}" for n, kind in view_columns(relation).items())
+    table = f"CREATE TABLE {HOME}.{identifier(facts_table(relation.name))} ({columns})"
+    db.run(";".join([table, *view_definitions(relation)]))
+
+
+def view_definitions(relation: Relation) -> list[str]:
+    """Its own view first. A body names no catalog: stock DuckDB calls the file by its own name."""
     table, columns = identifier(facts_table(relation.name)), view_columns(relation)
-    declared = ", ".join(f"{identifier(name)} {kind}" for name, kind in columns.items())
-    # A view's body names no catalog: stock DuckDB calls the file by its own name.
-    db.run(
-        f"CREATE TABLE {HOME}.{table} ({declared});"
-        f"CREATE VIEW {HOME}.{identifier(relation.name)} AS SELECT * FROM {table}"
-    )
+    views = [f"CREATE VIEW {HOME}.{identifier(relation.name)} AS SELECT * FROM {table}"]
     if relation.symmetric:
         turned = {name: identifier(other) for name, other in swapped_columns(relation).items()}
         for name, opposite in inverses(relation).items():
             cases = " ".join(f"WHEN {literal(a)} THEN {literal(b)}" for a, b in opposite.items())
             turned[name] = f"CASE {identifier(name)} {cases} ELSE {identifier(name)} END"
-        db.run(
+        views.append(
             f"CREATE VIEW {HOME}.{identifier(both_ways_view(relation.name))} AS"
             f" SELECT * FROM {table} UNION ALL"
             f" SELECT {', '.join(turned.get(n, identifier(n)) for n in columns)} FROM {table}"
         )
+    return views
 
 
 def drop_views(db: Database, name: str) -> None:
