@@ -55,7 +55,7 @@ class People:
     def __init__(self, prose: Prose) -> None:
         self._prose = prose
         self._bearers = cache(self._find_bearers)
-        self._may_be = cache(self._fits_gender)
+        self._titles_of = cache(self._find_titles)
         self._is_attested_surname = cache(self._find_attestation)
 
     def full_name(self, span: str, passage: Passage) -> str:
@@ -249,9 +249,11 @@ class People:
             for run in self._prose.with_word(surname)
         )
 
-    def _fits_gender(self, name: str, gender: frozenset[str]) -> bool:
+    def _may_be(self, name: str, gender: frozenset[str]) -> bool:
         if len(words := _proper(name)) < 2 or name != without_titles(name):
             return False
         contrary = FEMALE_TITLES if gender is MALE else MALE_TITLES
-        runs = self._prose.with_word(words[-1])
-        return self._is_attested(name) and not any(run.words[0] in contrary for run in runs)
+        return self._is_attested(name) and contrary.isdisjoint(self._titles_of(words[-1]))
+
+    def _find_titles(self, surname: str) -> frozenset[str]:
+        return TITLES.intersection(run.words[0] for run in self._prose.with_word(surname))
