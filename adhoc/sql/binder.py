@@ -5,7 +5,6 @@ It is lenient: a name that it cannot place is left for DuckDB to report.
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from pathlib import PurePath
 
 from adhoc.model.errors import AdhocError
 from adhoc.sql import kinds, leaves, tree
@@ -228,11 +227,8 @@ class _Binder:
 
 
 def _default_alias(node: Node, owner: Query) -> str:
-    if node["type"] == "BASE_TABLE":
-        name = node["table_name"]
-        return PurePath(name).name.partition(".")[0] or name
-    if node["type"] == "TABLE_FUNCTION":
-        return tree.function_name(node["function"])
+    if alias := tree.default_alias(node):
+        return alias
     earlier = sum(source.alias.startswith("unnamed_subquery") for source in owner.sources)
     return f"unnamed_subquery{earlier + 1 if earlier else ''}"
 

@@ -8,7 +8,7 @@ import duckdb
 
 from adhoc.model.errors import AdhocError
 from adhoc.model.relation import Relation
-from adhoc.sql.tokens import parameters_in
+from adhoc.sql.tokens import parameters_in, tokenize
 
 ABOUT = "adhoc_about"
 BOTH_WAYS = "adhoc_both_ways_"
@@ -32,6 +32,7 @@ class Catalog:
         self.relations = relations
         self._connection = connection
         self._columns: dict[str, list[tuple[str, str]]] = {}
+        self._views: dict[str, bool] = {}
 
     def rows(self, sql: str, params: Mapping[str, object]) -> list[tuple[Any, ...]]:
         try:
@@ -92,18 +93,26 @@ class Catalog:
         name = path[-1].lower()
         place = self._find(path) if self._is_ours(name) else None
         # Another store's relations are compared as entities too.
-        is_namesake = place is None or place[0] == "temp" or place[1] != "main"
-        if is_namesake or (place and place[2] is None and name not in GROWING_TABLES):
+        if place is None or place[0] == "temp" or place[1] != "main":
             return None
-        return name
+        return name if place[2] or name in GROWING_TABLES else None
 
     def holds_facts(self, path: Sequence[str]) -> bool:
         name = self.our_name(path)
         return name is not None and name not in GROWING_TABLES
 
+    def reads_facts(self, sql: str) -> bool:
+        """Whether any word of the SQL is a relation's name, or that of a view over one."""
+        names = {token.unquoted.lower() for token in tokenize(sql)}
+        return any(self.holds_facts([name]) or self.view_sql([name]) for name in names)
+
     def view_sql(self, path: Sequence[str]) -> str | None:
-        """The CREATE VIEW statement of one of the user's views."""
+        """The CREATE VIEW statement of a user's view that may read facts."""
         place = self._find(path)
-        if place is None or self.our_name(path) or path[-1].lower().startswith("adhoc_"):
+        sql = place[2] if place else None
+        if not sql or self.our_name(path) or path[-1].lower().startswith("adhoc_"):
             return None
-        return place[2] or None
+        if sql not in self._views:
+            self._views[sql] = False  # its text holds its own name
+            self._views[sql] = self.reads_facts(sql)
+        return sql if self._views[sql] else None

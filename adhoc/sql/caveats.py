@@ -6,8 +6,8 @@ from adhoc.model.relation import ColumnType
 from adhoc.sql import tree
 from adhoc.sql.comparisons import EQUAL
 from adhoc.sql.leads import Leads
-from adhoc.sql.plan import Caveats, Dropped
-from adhoc.sql.scopes import Binding, Condition, Field, Origin, Output, Source
+from adhoc.sql.plan import Caveats, Dropped, Repeats
+from adhoc.sql.scopes import Binding, Condition, Field, Origin, Output, Source, is_key
 from adhoc.sql.tokens import quote_name
 from adhoc.sql.tree import Node
 
@@ -28,7 +28,23 @@ def caveats(binding: Binding, leads: list[Leads]) -> Caveats:
         joins_people=any(_joins_people(node, binding) for node in binding.expressions()),
         mixes_currencies=_mixes_currencies(binding),
         dropped=tuple(dict.fromkeys(dropped)),
+        repeats=tuple(dict.fromkeys(found for each in leads for found in _repeats(each))),
     )
+
+
+def _repeats(leads: Leads) -> Iterator[Repeats]:
+    binding = leads.group.binding
+    for condition in leads.group.conditions:
+        node = condition.node
+        for side in (node["left"], node["right"]) if node["type"] in EQUAL else ():
+            field = binding.field_of(side) if is_key(side) else None
+            source = field.source if field else None
+            if source and not source.grows and leads.group.only_source(side) is source:
+                key = tree.render_expression(side)
+                count = f"count({key}) - count(DISTINCT {key})"
+                yield Repeats(
+                    source.alias, leads.select(source, count, leads.filters(source), "true")
+                )
 
 
 def _has_type(origin: Origin, column_type: ColumnType) -> bool:

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 
 from adhoc.model.errors import AdhocError
 from adhoc.sql import kinds, tree
-from adhoc.sql.scopes import ENTITY_KEY, Binding, Query
+from adhoc.sql.scopes import ENTITY_KEY, MATCH_KEY, Binding, Query, is_key
 from adhoc.sql.tree import Edits, Node
 
 EQUAL = ("COMPARE_EQUAL", "COMPARE_NOT_DISTINCT_FROM")
 COMPARISONS = (*EQUAL, "COMPARE_NOTEQUAL", "COMPARE_DISTINCT_FROM")
 
-_LONG_LIST = 5
+MAX_COMPARISONS = 300
+
+_LONG_LIST = 3
 """entity_key is a macro, which DuckDB takes milliseconds to bind each time it is written."""
 _LIST_MAKERS = ("list", "string_split", "str_split", "split", "regexp_split_to_array", "array")
 
@@ -30,24 +32,27 @@ def compare_entities(binding: Binding) -> Edits:
             edited = _in_list(node, binding)
         if edited:
             edits[id(node)] = edited
+    if sum(len(edit.get("children", ())) or 2 for edit in edits.values()) > 2 * MAX_COMPARISONS:
+        raise AdhocError(
+            f"the statement compares names in more than {MAX_COMPARISONS} places: "
+            "list them in one IN (...), or join a table of them"
+        )
     for query in binding.queries.values():
         if edited := _set_difference(query):
             edits[id(query.node)] = edited
     return edits
 
 
-def key(kind: str | None, node: Node) -> Node:
+def key(kind: str | None, node: Node, sides: Sequence[str | None] = ()) -> Node:
+    """Two pages' "Smith" need not be one person: for one side, give the kinds of all `sides`."""
     if kind is None:
         return node
-    return tree.call(ENTITY_KEY, [tree.text(kind), tree.make("CAST(x AS VARCHAR)", x=node)])
+    function = MATCH_KEY if sides.count("person") > 1 else ENTITY_KEY
+    return tree.call(function, [tree.text(kind), node])
 
 
 def unkeyed(node: Node) -> Node:
-    """The inverse of key()."""
-    if tree.function_name(node) != ENTITY_KEY or len(node["arguments"]) != 2:
-        return node
-    value = tree.arguments(node)[1]
-    return (value["child"] if value["class"] == "CAST" else value) | {"alias": node["alias"]}
+    return tree.arguments(node)[1] | {"alias": node["alias"]} if is_key(node) else node
 
 
 def parts(node: Node) -> list[Node]:
@@ -75,17 +80,19 @@ def _keyed(sides: list[Node], binding: Binding) -> list[Node] | None:
     rows = [parts(side) for side in sides]
     if len({len(row) for row in rows}) > 1:
         rows = [[side] for side in sides]
-    if any(tree.function_name(part) == ENTITY_KEY for row in rows for part in row):
+    members = [part for row in rows for part in row]
+    is_numeric = any(part.get("literal", {}).get("kind") == "INTEGER" for part in sides)
+    if is_numeric or any(map(is_key, members)):
         return None
-    found = [
-        _traced([kinds.kind_of(part, binding) for part in column], column[0])
-        if not any(part.get("literal", {}).get("kind") == "INTEGER" for part in column)
-        else None
-        for column in zip(*rows, strict=True)
-    ]
+    columns = [[kinds.kind_of(part, binding) for part in each] for each in zip(*rows, strict=True)]
+    found = [_traced(column, part) for column, part in zip(columns, rows[0], strict=True)]
     if not any(found):
         return None
-    return [_row([key(*pair) for pair in zip(found, row, strict=True)]) for row in rows]
+    first = _row([key(*each) for each in zip(found, rows[0], columns, strict=True)])
+    return [
+        first,
+        *(_row([key(*each) for each in zip(found, row, strict=True)]) for row in rows[1:]),
+    ]
 
 
 def _in_values(value: Node, values: list[Node], binding: Binding) -> Node | None:
@@ -136,18 +143,16 @@ def _in_subquery(node: Node, binding: Binding) -> Node | None:
     values, outputs = parts(node["child"]), binding.subquery(node).outputs
     if len(values) != len(outputs):
         values, outputs = [node["child"]], outputs[:1] if len(outputs) == 1 else []
-    if not outputs or any(tree.function_name(value) == ENTITY_KEY for value in values):
+    if not outputs or any(map(is_key, values)):
         return None
-    found = [
-        _traced([kinds.kind_of(value, binding), output.kind], value)
-        for value, output in zip(values, outputs, strict=True)
-    ]
+    columns = [[kinds.kind_of(v, binding), o.kind] for v, o in zip(values, outputs, strict=True)]
+    found = [_traced(column, value) for column, value in zip(columns, values, strict=True)]
     if not any(found):
         return None
     names = [f"adhoc_{index}" for index in range(len(found))]
     side = tree.select_from(tree.as_table(node["subquery"]["node"], "adhoc_side", names))
     side["select_list"] = [key(k, tree.column(name)) for k, name in zip(found, names, strict=True)]
-    child = _row([key(*pair) for pair in zip(found, values, strict=True)])
+    child = _row([key(*each) for each in zip(found, values, columns, strict=True)])
     return node | {"child": child, "subquery": {"node": side}}
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from adhoc.model.errors import AdhocError
 from adhoc.model.relation import Column, ColumnType, Relation, Role
+from adhoc.model.values import FACT_COLUMNS, column_group
 from adhoc.sql.reader import Reader
 from adhoc.sql.suggestions import did_you_mean
 
@@ -15,9 +16,6 @@ MAX_QUESTION = 300
 
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,62}")
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
-_FACT_COLUMNS = frozenset(
-    {"confidence", "sources", "url", "quote", "published", "first_seen", "last_changed", "fact_id"}
-)
 _OUR_TABLES = frozenset(
     {"companies", "evidence", "runs", "pages", "searches", "coverage", "patterns"}
     | {"aliases", "rejected", "corrections"}
@@ -143,9 +141,12 @@ def _check_names(relation: Relation) -> None:
         raise AdhocError(f"{relation.name} needs a key: write KEY after the type of a column")
     names = [column.name for column in relation.columns]
     _refuse_repeats(names, relation.name)
+    for column in relation.columns:
+        for name in set(column_group(relation, column)[1:]).intersection(names):
+            raise AdhocError(f"the column name {name} is reserved: {column.name} comes with it")
     for name in names:
-        if name in _FACT_COLUMNS or name.startswith("adhoc_"):
-            raise AdhocError(f"the column name {name} is reserved: adhoc adds it to every relation")
+        if name in FACT_COLUMNS or name.startswith("adhoc_"):
+            raise AdhocError(f"the column name {name} is reserved for one of adhoc's own columns")
 
 
 def _check_questions(relation: Relation) -> None:

@@ -51,7 +51,8 @@ class _Tracer:
             if source.holds_facts:
                 own = leads.wanted(source)
                 found.demands += self._demands(source, own, leads)
-                reasons = (c for part in (*own.options, *own.notes) for c in part.because)
+                reasons = [c for option in own.options for c in option.because]
+                reasons += [c for note in own.notes for c in note.because]
                 found.steering.update(id(condition.node) for condition in reasons)
             elif source.query and source.grows:
                 outputs = {own: own.output for own in source.fields}
@@ -104,7 +105,7 @@ class _Tracer:
 
     def _details_used(self, source: Source) -> list[str]:
         binding = self.binding
-        used = [*binding.fields.values(), *binding.root.outputs]
+        used: list[Field | Output] = [*binding.fields.values(), *binding.root.outputs]
         for query in binding.queries.values():
             distinct = "DISTINCT_MODIFIER" in tree.modifiers(query.node) if query.outputs else False
             used += query.visible if query.opaque else query.outputs if distinct else ()

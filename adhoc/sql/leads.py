@@ -5,7 +5,8 @@ from dataclasses import replace
 from enum import Enum, auto
 
 from adhoc.sql import kinds, tree
-from adhoc.sql.scopes import Condition, Field, Source, with_ctes
+from adhoc.sql.about import read_about
+from adhoc.sql.scopes import ENTITY_KEY, MATCH_KEY, Condition, Field, Source, with_ctes
 from adhoc.sql.tokens import quote_name, quote_text
 from adhoc.sql.wants import Group, Offer, Option, Side, Supplied, Wanted
 
@@ -105,20 +106,30 @@ class Leads:
         if side not in self._supplied:
             name = f"trim(CAST({side.sql} AS VARCHAR))"
             filters = self.filters(side.source)
-            sql = self.select(side.source, f"DISTINCT {name} AS name", filters, f"{name} <> ''")
-            grows = side.source.grows or any(
-                self.group.binding.subquery(node).grows
-                for condition in filters
-                for node in tree.walk(condition.node, subqueries=False)
-                if node.get("class") == "SUBQUERY"
-            )
-            self._supplied[side] = Supplied(sql, grows)
+            tests = [f"{name} <> ''"]
+            if side.field and side.field.is_stored and _kind(side.field) == "person":
+                tests.append(f"{ENTITY_KEY}('person', {name}) = {MATCH_KEY}('person', {name})")
+            sql = self.select(side.source, f"DISTINCT {name} AS name", filters, *tests)
+            self._supplied[side] = Supplied(sql, side.source.grows)
         return self._supplied[side]
 
     def filters(self, source: Source) -> list[Condition]:
         """The conditions that need this source alone."""
-        restricting = (c for c in self.group.conditions if source in c.restricts)
-        return [c for c in restricting if self.group.only_source(c.node) is source]
+        return [
+            condition
+            for condition in self.group.conditions
+            if source in condition.restricts
+            and self.group.only_source(condition.node) is source
+            and not self._waits_for_facts(condition)
+        ]
+
+    def _waits_for_facts(self, condition: Condition) -> bool:
+        """A subquery's facts may be gathered only for the names that such a filter holds back."""
+        return any(
+            self.group.binding.subquery(node).grows and not read_about(node)
+            for node in tree.walk(condition.node, subqueries=False)
+            if node.get("class") == "SUBQUERY"
+        )
 
     def select(self, source: Source, columns: str, filters: list[Condition], *more: str) -> str:
         """SQL over those rows of a source that pass the filters and that its leader asks for."""
@@ -138,7 +149,7 @@ class Leads:
             names = ", ".join(quote_text(offer) for offer in offers if isinstance(offer, str))
             queries = [offer.sql for offer in offers if isinstance(offer, Supplied)]
             queries += [f"SELECT unnest([{names}]) AS name"] if names else []
-            key = f"entity_key({quote_text(_kind(own))}, "
+            key = f"{ENTITY_KEY}({quote_text(_kind(own))}, "
             tests += [
                 f"{key}{quote_name(own.name)}) IN (SELECT {key}name) FROM ({query}))"
                 for query in queries

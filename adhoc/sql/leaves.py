@@ -1,31 +1,26 @@
 """The columns of the things in FROM that are not queries."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from adhoc.model.relation import Column
+from adhoc.model.values import column_group
 from adhoc.sql import kinds, tree
 from adhoc.sql.catalog import BOTH_WAYS, COMPANIES, COMPANY_DETAILS
+from adhoc.sql.headers import distinct
 from adhoc.sql.scopes import Binding, Field, Source, with_ctes
 from adhoc.sql.tree import Node
 
 Shape = tuple[str, str | None, str]
 """A column's name, kind and type."""
 
-_PLACE_PARTS = ("city", "state", "country")
 
-
-def set_fields(source: Source, shapes: Iterable[Shape], names: Iterable[str] = ()) -> None:
-    """Names the columns as DuckDB does: by the alias lists, and with a number on a repeat."""
+def set_fields(source: Source, shapes: Sequence[Shape], names: Iterable[str] = ()) -> None:
+    """The alias lists come before the columns' own names."""
     given = dict(enumerate(names)) | dict(enumerate(source.node.get("column_name_alias", ())))
-    taken: set[str] = set()
-    for index, (own_name, kind, sql_type) in enumerate(shapes):
-        name = wanted = given.get(index, own_name)
-        number = 0
-        while name.lower() in taken:
-            number += 1
-            name = f"{wanted}_{number}"
-        taken.add(name.lower())
-        source.fields.append(Field(name, source, index, kind, sql_type))
+    final = distinct(given.get(index, shape[0]) for index, shape in enumerate(shapes))
+    source.fields = [
+        Field(final[index], source, index, kind, sql_type)
+        for index, (_, kind, sql_type) in enumerate(shapes)
+    ]
 
 
 def describe(table: Node, source: Source, binding: Binding) -> list[tuple[str, str]]:
@@ -54,14 +49,11 @@ def table_shapes(source: Source, binding: Binding) -> list[Shape]:
                 source.declared |= {key: found for key, found in shared.items() if found}
     columns = describe(source.node, source, binding)
     source.stored_names = [name for name, _ in columns]
-    return [(name, _kind(name, source.declared), sql_type) for name, sql_type in columns]
-
-
-def _kind(name: str, declared: dict[str, Column]) -> str | None:
-    if name in declared:
-        return kinds.kind_of_column(declared[name])
-    is_part = name in _PLACE_PARTS and any(column.parts for column in declared.values())
-    return "place" if is_part else None
+    known = {name: kinds.kind_of_column(column) for name, column in source.declared.items()}
+    if relation := source.relation:
+        places = (column for column in relation.columns if column.parts)
+        known |= {name: "place" for column in places for name in column_group(relation, column)}
+    return [(name, known.get(name), sql_type) for name, sql_type in columns]
 
 
 def reshaped(columns: list[tuple[str, str]], inputs: list[Field]) -> list[Shape]:

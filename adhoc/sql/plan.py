@@ -35,6 +35,14 @@ class Dropped:
 
 
 @dataclass(frozen=True, slots=True)
+class Repeats:
+    """`sql` counts the rows of a user's list that name an entity again, and so repeat its facts."""
+
+    table: str
+    sql: str
+
+
+@dataclass(frozen=True, slots=True)
 class Caveats:
     """What the summary should say about the answer."""
 
@@ -42,6 +50,7 @@ class Caveats:
     joins_people: bool = False
     mixes_currencies: bool = False
     dropped: tuple[Dropped, ...] = ()
+    repeats: tuple[Repeats, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,17 +4,23 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+import duckdb
+
 from adhoc.model.errors import AdhocError
 from adhoc.sql import tree
 from adhoc.sql.catalog import Catalog
 from adhoc.sql.caveats import caveats
 from adhoc.sql.demands import trace
-from adhoc.sql.frames import Outline
+from adhoc.sql.frames import Frame, Outline
+from adhoc.sql.lists import SHEET, open_lists
 from adhoc.sql.plan import Filter, Plan
 from adhoc.sql.rewriting import as_written, rewrite
 from adhoc.sql.stopping import can_stream, stop_test
+from adhoc.sql.tokens import tokenize
 
 _EDITS = frozenset({"aliases", "rejected", "corrections"})
+_READS_BY_TEXT = ("query", "query_table")
+_OUR_FUNCTIONS = ("about", "read_xlsx", *_READS_BY_TEXT)
 _SHOWN = 200
 
 
@@ -31,16 +37,17 @@ def plan(
         repeatable=outline.repeatable,
         edits_facts=not outline.only_reads and bool(names & _EDITS or outline.verb == "EXECUTE"),
     )
-    if not any(_is_planned(name, catalog) for name in names):
+    has_ours = any(name in _OUR_FUNCTIONS or name.endswith(SHEET) for name in names)
+    if not has_ours and not catalog.reads_facts(sql):
         return untouched
     catalog.check_syntax(sql)
     _refuse_change(outline, catalog)
     try:
         planned = _plan(outline, untouched, catalog)
-    except RecursionError:
+    except (RecursionError, duckdb.SerializationException):
         raise AdhocError("the statement is nested too deeply: split it into views") from None
     except tree.UnreadableError as error:
-        if not _reads_facts(outline, catalog):
+        if not catalog.reads_facts(sql):
             return untouched
         raise AdhocError(
             f"adhoc cannot read relations in this kind of statement ({error}). Put the facts in a "
@@ -51,31 +58,22 @@ def plan(
     return planned
 
 
-def _is_planned(name: str, catalog: Catalog) -> bool:
-    return name == "about" or catalog.holds_facts([name]) or bool(catalog.view_sql([name]))
-
-
-def _reads_facts(outline: Outline, catalog: Catalog, seen: frozenset[str] = frozenset()) -> bool:
-    """Judged by its words alone, for a statement that has no tree."""
-    for name in {token.unquoted.lower() for token in outline.tokens if token.is_name} - seen:
-        view = catalog.view_sql([name])
-        if catalog.holds_facts([name]) or (
-            view and _reads_facts(Outline(view), catalog, seen | {name})
-        ):
-            return True
-    return False
-
-
 def _plan(outline: Outline, untouched: Plan, catalog: Catalog) -> Plan:
     frame = outline.frame()
     if frame is None:
         return untouched
-    params = untouched.params
-    node, binding = rewrite(frame.node, catalog, params)
-    if not any(source.holds_facts for source in binding.sources):
+    _refuse_hidden_reads(frame, outline, catalog)
+    tidied, sheets = open_lists(frame.node, catalog, untouched.params)
+    if outline.says("VIEW"):
+        if sheets:
+            raise AdhocError("a view cannot read an .xlsx file: load it with CREATE TABLE ... AS")
+        tidied = frame.node  # a view outlives the layout that its files have today
+    params = {**untouched.params, **sheets}
+    node, binding = rewrite(tidied, catalog, params)
+    if not sheets and not any(source.holds_facts for source in binding.sources):
         return untouched
     sql = outline.sql if node is frame.node else frame.render(node)
-    planned = replace(untouched, sql=sql)
+    planned = replace(untouched, sql=sql, params=params)
     if not outline.gathers:
         return planned
 
@@ -95,6 +93,18 @@ def _plan(outline: Outline, untouched: Plan, catalog: Catalog) -> Plan:
         ),
         caveats=caveats(binding, found.leads),
     )
+
+
+def _refuse_hidden_reads(frame: Frame, outline: Outline, catalog: Catalog) -> None:
+    """What the tree does not show would be compared as text, and never gathered."""
+    compares = any(token.text in ("=", "==", "<>", "!=") for token in tokenize(frame.after))
+    if not outline.destination and (compares or catalog.reads_facts(frame.after)):
+        raise tree.UnreadableError("part of it lies outside its query")
+    for node in tree.walk(frame.node):
+        if (name := tree.function_name(node)) in _READS_BY_TEXT:
+            texts = filter(None, map(tree.text_of, tree.walk(node)))
+            if any(map(catalog.reads_facts, texts)):
+                raise AdhocError(f"{name}() cannot read a relation: name it in FROM")
 
 
 def _refuse_change(outline: Outline, catalog: Catalog) -> None:

@@ -8,6 +8,8 @@ from adhoc.sql import kinds, tree
 from adhoc.sql.scopes import Binding, Field, Output, Query, Source
 from adhoc.sql.tree import Node
 
+_FUNCTIONS_WITHOUT_BRACKETS = ("current_date", "current_timestamp", "localtimestamp")
+
 
 @dataclass(frozen=True)
 class Scope:
@@ -73,6 +75,8 @@ def _resolve_name(node: Node, start: Scope, binding: Binding) -> None:
             return
         crossed.append(scope.query)
         scope = scope.parent
+    if names[-1] not in _FUNCTIONS_WITHOUT_BRACKETS:
+        binding.fields[id(node)] = Field(node["column_names"][-1])
 
 
 def _find(names: list[str], scope: Scope) -> Field | None:

@@ -44,13 +44,16 @@ def _opened_views(binding: Binding, edits: Edits) -> Edits:
 
 
 def as_written(condition: Node) -> str:
-    """A rewritten condition, about as the user wrote it."""
+    """A rewritten condition, about as the user wrote it, but without its subqueries."""
     edits: Edits = {}
-    for node in tree.walk(condition):
+    for node in tree.walk(condition, subqueries=False):
         if about := read_about(node):
             alias = tree.column(*about[0].get("column_names", ["fact_id"])[:1])
             edits[id(node)] = tree.call("about", [alias, tree.text(about[1])])
+        elif node.get("class") == "SUBQUERY":
+            edits[id(node)] = node | {"subquery": {"node": tree.make_query("SELECT adhoc_more")}}
         elif (plain := unkeyed(node)) is not node:
             edits[id(node)] = plain
     text = tree.render_expression(tree.rebuild(condition, edits))
+    text = text.replace("SELECT adhoc_more", "...").replace("= ANY(...)", "IN (...)")
     return text[1:-1] if text.startswith("(") and text.endswith(")") else text

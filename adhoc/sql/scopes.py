@@ -11,6 +11,12 @@ from adhoc.sql.catalog import Catalog
 from adhoc.sql.tree import Node
 
 ENTITY_KEY = "entity_key"
+MATCH_KEY = "adhoc_match_key"
+"""As entity_key, but a person with one word for a name matches nobody."""
+
+
+def is_key(node: Node) -> bool:
+    return tree.function_name(node) in (ENTITY_KEY, MATCH_KEY) and len(node["arguments"]) == 2
 
 
 class Origin(NamedTuple):
@@ -143,7 +149,8 @@ class Query:
 
     @cached_property
     def grows(self) -> bool:
-        return any(part.grows for part in (*self.sources, *self.branches, *self.subqueries))
+        parts = self.branches + self.subqueries
+        return any(source.grows for source in self.sources) or any(part.grows for part in parts)
 
     @cached_property
     def is_constant(self) -> bool:
@@ -188,7 +195,7 @@ class Binding:
     def bare(self, node: Node) -> Node:
         """The expression without what leaves its entity the same."""
         while True:
-            if tree.function_name(node) == ENTITY_KEY and len(node["arguments"]) == 2:
+            if is_key(node):
                 node = tree.arguments(node)[1]
             elif node["class"] == "CAST" and node["type_expr"]["type_name"].upper() == "VARCHAR":
                 node = node["child"]

@@ -7,6 +7,7 @@ is not edited keeps its meaning and its column name.
 import json
 from collections.abc import Iterator
 from functools import cache
+from pathlib import PurePath
 from typing import Any
 
 import duckdb
@@ -44,7 +45,8 @@ class UnreadableError(AdhocError):
 def parse_query(sql: str) -> Node:
     answer = json.loads(_call("SELECT json_serialize_sql(?)", sql)[0][0])
     if answer["error"]:
-        raise UnreadableError(answer["error_message"])
+        is_syntax = answer["error_type"] == "parser"
+        raise UnreadableError(answer["error_message"] if is_syntax else "it is not a plain query")
     node: Node = answer["statements"][0]["node"]
     return node
 
@@ -135,6 +137,14 @@ def function_name(node: Node) -> str:
 
 def arguments(node: Node) -> list[Node]:
     return [argument["expression"] for argument in node.get("arguments", ())]
+
+
+def default_alias(table: Node) -> str:
+    """The name that a table, file or table function goes by without AS."""
+    if table["type"] != "BASE_TABLE":
+        return function_name(table.get("function", {}))
+    name: str = table["table_name"]
+    return PurePath(name).name.partition(".")[0] or name
 
 
 def is_aggregate(node: Node) -> bool:

@@ -81,6 +81,7 @@ class Group:
         self._stand_ins: dict[int, Source] = {}
         self._tests: list[Node] = []
         self._add(query, frozenset())
+        self._filtered = {self.only_source(condition.node) for condition in self.conditions}
 
     def _add(self, query: Query, also: frozenset[Source]) -> None:
         for branch in query.branches:
@@ -194,7 +195,7 @@ class Group:
     def _values(self, other: Field) -> list[Offer]:
         source = other.source
         assert source is not None
-        if source.query and source.query.is_constant:
+        if source.query and source.query.is_constant and source not in self._filtered:
             sql = f"SELECT {quote_name(other.name)} FROM {tree.render_table(source.node)}"
             sql = with_ctes(f"{sql} LIMIT {MAX_NAMES + 1}", source.node, source.ctes)
             return _names([row[0] for row in self.binding.catalog.rows(sql, self.binding.params)])

@@ -1,0 +1,123 @@
+"""Reads the user's CSV and .xlsx lists as they were meant, whatever saved them."""
+
+import csv
+import os.path
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from adhoc.model.errors import AdhocError
+from adhoc.sql import tree
+from adhoc.sql.catalog import Catalog
+from adhoc.sql.headers import HEAD_ROWS, column_names, header_score
+from adhoc.sql.sheets import read_sheet
+from adhoc.sql.tokens import quote_name, quote_text
+from adhoc.sql.tree import Edits, Node
+
+SHEET = ".xlsx"
+
+_DELIMITERS = ",;\t|"
+_NO_DELIMITER = "\x1f"
+_HEAD_CHARACTERS = 100_000
+_PADDING = " \t\u00a0"
+
+
+def open_lists(
+    root: Node, catalog: Catalog, params: Mapping[str, object]
+) -> tuple[Node, dict[str, str]]:
+    """The tree with a subquery for each list, and the parameters that carry the sheets' rows."""
+    edits: Edits = {}
+    sheets: dict[str, str] = {}
+    for node in tree.walk(root):
+        name, sheet = _file_of(node, params)
+        if not name.lower().endswith((".csv", ".tsv", SHEET)) and sheet is None:
+            continue
+        path = Path(os.path.expanduser(name))  # noqa: PTH111 - Path raises for an unknown user
+        alias = node["alias"] or tree.default_alias(node)
+        used = _columns_used(root, alias)
+        if sheet is not None or name.lower().endswith(SHEET):
+            parameter = f"adhoc_sheet_{len(sheets)}"
+            sheets[parameter], structure = read_sheet(path, sheet, used)
+            sql = f"SELECT unnest(from_json(${parameter}, {quote_text(structure)}), max_depth := 2)"
+        elif (tidy := _tidy_csv(path, used, catalog)) is None:
+            continue
+        else:
+            sql = tidy
+        table = tree.as_table(tree.parse_query(sql), alias, node["column_name_alias"])
+        edits[id(node)] = table | {"sample": node["sample"]}
+    return tree.rebuild(root, edits), sheets
+
+
+def _file_of(node: Node, params: Mapping[str, object]) -> tuple[str, str | None]:
+    """A table's name; and for read_xlsx, the sheet's, which is empty for the first."""
+    if node.get("type") == "BASE_TABLE":
+        return ".".join(node["qualified_name"]["path"]), None
+    if node.get("type") != "TABLE_FUNCTION" or tree.function_name(node["function"]) != "read_xlsx":
+        return "", None
+    given = {}
+    for argument in node["function"]["arguments"]:
+        name, value = argument["name"], argument["expression"]
+        if value["type"] == "COMPARE_EQUAL":
+            name, value = ".".join(value["left"].get("column_names", ["?"])), value["right"]
+        given[name.lower()] = tree.text_of(value) or params.get(value.get("identifier", ""))
+    if "" not in given or not given.keys() <= {"", "sheet"} or not all(given.values()):
+        raise AdhocError("write read_xlsx('file.xlsx') or read_xlsx('file.xlsx', sheet = 'Name')")
+    return str(given[""]), str(given.get("sheet", ""))
+
+
+def _columns_used(root: Node, alias: str) -> set[str]:
+    """The names in the statement that may be this table's columns."""
+    used = set()
+    for node in tree.walk(root):
+        names = [name.lower() for name in node.get("column_names", ())]
+        if names and names[:-1] in ([], [alias.lower()]):
+            used.add(names[-1])
+        used.update(name.lower() for name in node.get("using_columns", ()))
+    return used
+
+
+def _tidy_csv(path: Path, used: Collection[str], catalog: Catalog) -> str | None:
+    """None where no row looks like the header, which leaves the file to DuckDB.
+
+    DuckDB's sniffer alone takes a title for the header, and splits "Acme, Inc." in a list with
+    one column. The header is known better here, by the columns that the statement uses.
+    """
+    try:
+        if not path.is_file():
+            return None
+        with path.open(encoding="utf-8-sig", errors="replace") as file:
+            lines = file.read(_HEAD_CHARACTERS).split("\n")[:HEAD_ROWS]
+    except OSError as error:
+        raise AdhocError(f"cannot read {path}: {error.strerror}") from None
+    layouts = [
+        (skip, delimiter, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)))
+        for skip, line in enumerate(lines)
+        for delimiter in _DELIMITERS
+    ]
+    skip, delimiter, header = max(layouts, key=lambda layout: header_score(layout[2], used))
+    if not header_score(header, used)[0]:
+        return None
+    names = ", ".join(map(quote_text, column_names(header)))
+    reader = (
+        f"read_csv({quote_text(str(path))}, skip = {skip}, header = true, names = [{names}], "
+        f"delim = {quote_text(delimiter if len(header) > 1 else _NO_DELIMITER)}, "
+        """quote = '"', escape = '"', comment = '', """
+        # Short rows are let in, and a long row anywhere shows as an extra column.
+        "null_padding = true, sample_size = -1, parallel = false)"
+    )
+    try:
+        described = catalog.columns(f"FROM {reader}", {})
+    except AdhocError as error:
+        if "not utf-8" in str(error):
+            raise AdhocError(f"{path} is not UTF-8 text: save it as CSV UTF-8") from None
+        described = []
+    if len(described) != len(header):
+        raise AdhocError(
+            f"cannot read {path} as CSV: it has a row with more cells than the header on line "
+            f"{skip + 1}, a stray quote, or mixed line ends"
+        )
+    columns = [
+        f"nullif(trim({name}, '{_PADDING}'), '') AS {name}" if sql_type == "VARCHAR" else name
+        for name, sql_type in ((quote_name(name), sql_type) for name, sql_type in described)
+    ]
+    filled = " OR ".join(f"{quote_name(name)} IS NOT NULL" for name, _ in described)
+    return f"FROM (SELECT {', '.join(columns)} FROM {reader}) WHERE {filled}"

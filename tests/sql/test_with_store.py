@@ -1,0 +1,72 @@
+"""The planner against the real store's views and macros."""
+
+from datetime import date
+
+import pytest
+
+from adhoc.model.mention import Mention
+from adhoc.model.values import typed_values
+from adhoc.model.words import stems
+from adhoc.sql.catalog import Catalog
+from adhoc.sql.names import fetch_names
+from adhoc.sql.planner import plan
+from adhoc.store.store import Store
+from tests.sql.database import builtin_relations
+
+FACTS = [
+    ("acquisition", {"acquirer": "Arvel AG", "acquired": "Borun Inc.", "status": "completed"}),
+    ("company_founded", {"company": "BORUN", "year": "1990"}),
+    ("family_relation", {"person": "Ann Oake", "relative": "Bo Oake", "relation_type": "child"}),
+    (
+        "person_career",
+        {"person": "Ann Oake", "company": "Arvel", "position": "chief executive officer"},
+    ),
+    ("person_career", {"person": "Tamm", "company": "Arvel"}),
+    ("conviction", {"person": "Tamm", "charge": "fraud"}),
+]
+
+
+@pytest.fixture(scope="module")
+def store():
+    store = Store(":memory:")
+    store.install(builtin_relations().values())
+    mentions = []
+    for number, (name, spans) in enumerate(FACTS):
+        url, day, words = f"https://news.example/{number}", date(2024, 5, 2), stems("heat pumps")
+        values = typed_values(builtin_relations()[name], spans, "A quote.", day)
+        mentions.append(
+            Mention(name, values, 0.9, "A quote.", url, url, day, frozenset(words), number)
+        )
+    with store.attached():
+        store.commit(store.runs.start("test"), 0.0, [], mentions)
+        yield store
+    store.close()
+
+
+def planned(store, sql):
+    return plan(sql, Catalog(store.connection, store.relations()))
+
+
+@pytest.mark.parametrize(
+    ("sql", "expected"),
+    [
+        (
+            "SELECT c.founded FROM acquisition a LEFT JOIN companies c ON c.company = a.acquired "
+            "WHERE a.acquirer = 'arvel' AND about(a, 'heat pump')",
+            [(1990,)],
+        ),
+        ("SELECT relation_type FROM family_relation WHERE person = 'bo oake'", [("parent",)]),
+        ("SELECT person FROM person_career WHERE position = 'CEO'", [("Ann Oake",)]),
+        ("SELECT charge FROM conviction WHERE person = 'Tamm'", [("fraud",)]),
+        ("SELECT charge FROM person_career JOIN conviction USING (person)", []),
+        ("SELECT charge FROM conviction WHERE person IN (SELECT person FROM person_career)", []),
+        ("SELECT e.quote FROM conviction JOIN evidence e USING (fact_id)", [("A quote.",)]),
+    ],
+)
+def test_answers(store, sql, expected):
+    assert store.connection.execute(planned(store, sql).sql).fetchall() == expected
+
+
+def test_a_person_with_one_word_is_not_searched_for(store):
+    found = planned(store, "FROM person_career LEFT JOIN conviction USING (person)")
+    assert fetch_names(store.connection, found, found.demands[1].name_queries[0]) == ["Ann Oake"]
