@@ -117,7 +117,15 @@ class _Binder:
         query.partitions = [[self.binding.field_of(part) for part in group] for group in groups]
         filters = tree.conjuncts(node["where_clause"])
         if len(node["group_sets"]) <= 1:
-            filters += tree.conjuncts(node["having"])
+            # In HAVING, a name may mean an aggregate of the column that has the same name.
+            hiding = {
+                name for name, (item, _) in scope.aliases.items() if "column_names" not in item
+            }
+            filters += [
+                part
+                for part in tree.conjuncts(node["having"])
+                if not any(f.name.lower() in hiding for f in self.binding.fields_in(part))
+            ]
         query.conditions += [Condition(part, query.filterable) for part in filters]
 
     def _from(
@@ -162,11 +170,10 @@ class _Binder:
         elif node["type"] == "SUBQUERY":
             self._derive(source, self.query(node["subquery"]["node"], ctes, parent))
         elif node["type"] in ("PIVOT", "SHOW_REF"):
-            inner = node.get("query") or (node.get("source") and tree.select_from(node["source"]))
-            if inner:
-                source.query = self.query(inner, ctes, parent)
-                source.query.opaque = True
-                self._derive(source, source.query)
+            if inner := node.get("query") or _pivoted(node):
+                query = self.query(inner, ctes, parent)
+                query.opaque = True
+                self._derive(source, query)
         else:
             self._function(source, owner, ctes, parent)
         return source
@@ -224,6 +231,15 @@ class _Binder:
         else:
             shapes = [(name, None, t) for name, t in leaves.describe(node, source, self.binding)]
         leaves.set_fields(source, shapes)
+
+
+def _pivoted(node: Node) -> Node | None:
+    """A SELECT that reads what a PIVOT reads, and shares its nodes."""
+    if "source" not in node:
+        return None
+    columns = [part for pivot in node["pivots"] for part in pivot["pivot_expressions"]]
+    query = tree.select_from(node["source"])
+    return query | {"select_list": [*query["select_list"], *node["aggregates"], *columns]}
 
 
 def _default_alias(node: Node, owner: Query) -> str:

@@ -140,7 +140,7 @@ class Outline:
                 end -= len(suffix) * (self._words[-len(suffix) :] == suffix)
             return None if start is None else self._around(start + 1, end)
         if self.verb == "EXPLAIN":
-            return self._around(2, len(self._words))
+            return self._around(self._depths.index(0, 1) + 1, len(self._words))
         if self.destination:
             return self._source(1)
         if self.verb == "SET" and "(" in self._words:

@@ -50,9 +50,9 @@ def table_shapes(source: Source, binding: Binding) -> list[Shape]:
     columns = describe(source.node, source, binding)
     source.stored_names = [name for name, _ in columns]
     known = {name: kinds.kind_of_column(column) for name, column in source.declared.items()}
-    if relation := source.relation:
-        places = (column for column in relation.columns if column.parts)
-        known |= {name: "place" for column in places for name in column_group(relation, column)}
+    if source.relation:
+        for place in (column for column in source.relation.columns if column.parts):
+            known |= dict.fromkeys(column_group(source.relation, place), "place")
     return [(name, known.get(name), sql_type) for name, sql_type in columns]
 
 

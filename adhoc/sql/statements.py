@@ -13,7 +13,7 @@ from adhoc.sql.tokens import Token, depths, tokenize
 MAX_CHARACTERS = 1_000_000
 MAX_NESTING = 40
 
-_BOM = "\ufeff"
+_DUCKDB_EXPLAIN = ("ANALYZE", "ANALYSE", "( ANALYZE", "( FORMAT")
 _BEFORE_A_NAME = frozenset({"AS", ".", ",", "$", "=", "BY", "SELECT", "FROM", "WHERE", "TABLE"})
 
 
@@ -58,7 +58,6 @@ Parsed = Query | Explain | Continue | CreateRelation | DropRelation
 
 def split_script(text: str) -> list[Statement]:
     """The statements, without their semicolons or the comments between them."""
-    text = text.removeprefix(_BOM)
     statements = []
     line, counted = 1, 0
     for tokens in _split(tokenize(text)):
@@ -84,7 +83,6 @@ def parse(text: str) -> Parsed:
             f"the statement has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}: "
             "put long lists in a file or table"
         )
-    text = text.removeprefix(_BOM)
     statements = _split(tokenize(text))
     if len(statements) != 1:
         raise AdhocError(f"expected one statement, but got {len(statements) or 'none'}")
@@ -108,7 +106,7 @@ def parse(text: str) -> Parsed:
     if reader.accept("CONTINUE"):
         reader.finish()
         return Continue(within)
-    if reader.accept("EXPLAIN") and not reader.at("ANALYZE") and not reader.at("ANALYSE"):
+    if reader.accept("EXPLAIN") and not any(map(reader.at, _DUCKDB_EXPLAIN)):
         if len(tokens) == 1:
             raise reader.expected("a query after EXPLAIN")
         return Explain(Query(_source(text, tokens[1:]), within))

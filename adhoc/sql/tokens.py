@@ -8,6 +8,8 @@ import duckdb
 
 from adhoc.model.errors import AdhocError
 
+# DuckDB's parser takes these for spaces, and its tokenizer does not.
+_SPACES = dict.fromkeys([0xA0, *range(0x2000, 0x2010), 0x202F, 0x205F, 0x2060, 0x3000, 0xFEFF], " ")
 _DEPTH = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 
 
@@ -43,12 +45,13 @@ def tokenize(text: str) -> list[Token]:
     """Every token but the comments."""
     if "\0" in text:
         raise AdhocError("the SQL holds a NUL character: save it as UTF-8 text")
+    plain = text.translate(_SPACES)
     try:
-        raw = text.encode()
+        raw = plain.encode()
     except UnicodeEncodeError:
         raise AdhocError("the SQL is not valid UTF-8 text") from None
     # DuckDB gives byte offsets, and no lengths.
-    marks = [(offset, kind.name) for offset, kind in duckdb.tokenize(text)]
+    marks = [(offset, kind.name) for offset, kind in duckdb.tokenize(plain)]
     tokens = []
     position = len(raw[: marks[0][0]].decode()) if marks else 0
     for (start, kind), (end, _) in pairwise([*marks, (len(raw), "")]):
@@ -58,7 +61,8 @@ def tokenize(text: str) -> list[Token]:
                 line = text.count("\n", 0, position) + 1
                 raise AdhocError(f"the comment that starts on line {line} is never closed")
         elif stripped := piece.strip():
-            tokens.append(Token(stripped, position + piece.index(stripped), kind))
+            first = position + piece.index(stripped)
+            tokens.append(Token(text[first : first + len(stripped)], first, kind))
         position += len(piece)
     return tokens
 

@@ -25,6 +25,9 @@ FROM acquisition WHERE acquirer <> 'X' AND acquired NOT IN ('Y') AND acquirer LI
 SELECT acquirer AS buyer, count(*) FROM acquisition GROUP BY 1 HAVING buyer = 'X';
 -- acquisition(acquirer=X)
 
+SELECT acquirer, max(acquired) AS acquired FROM acquisition GROUP BY 1 HAVING acquired = 'X';
+-- acquisition(*)
+
 FROM company_product WHERE product = 'Kettle';
 -- company_product(product=Kettle)
 

@@ -9,6 +9,12 @@ BOUGHT = "SELECT acquired FROM acquisition WHERE "
     ("sql", "expected"),
     [
         (BOUGHT + "acquirer = 'ARVEL'", ["Borun"]),
+        (BOUGHT.replace(" ", "\u00a0") + "acquirer = 'ARVEL'", ["Borun"]),
+        (
+            "PIVOT (SELECT acquirer, 1 AS n FROM acquisition) "
+            "ON n IN (1) USING sum((acquirer = 'arvel')::INT)",
+            [1],
+        ),
         (BOUGHT + "acquirer <> 'arvel'", ["Arvel AG", "Cask"]),
         (BOUGHT + "acquirer IS NOT DISTINCT FROM 'arvel'", ["Borun"]),
         (BOUGHT + "acquirer IN ('arvel', 'a', 'b', 'c', 'd''orly')", ["Arvel AG", "Borun"]),
@@ -24,6 +30,7 @@ BOUGHT = "SELECT acquired FROM acquisition WHERE "
         (BOUGHT + "acquirer LIKE 'arvel' OR upper(acquirer) = 'ARVEL'", []),
         (BOUGHT + "contains('The Arvel Energy deal', acquirer)", ["Cask"]),
         (BOUGHT + "about('Heating PUMP')", ["Borun"]),
+        (BOUGHT + """about('"heat"); -- ''pumps')""", ["Borun"]),
         (BOUGHT + "NOT about('pump')", ["Arvel AG"]),
         ("SELECT company FROM company_product WHERE product = 'kettle one'", ["Arvel AG"]),
         (

@@ -48,6 +48,8 @@ def test_knows_when_typing_is_done():
             "SELECT mode() WITHIN GROUP (ORDER BY x) WITHIN 2h",
             Query("SELECT mode() WITHIN GROUP (ORDER BY x)", 7200),
         ),
+        ("\ufeffSELECT '\u00a0'\u00a0WITHIN\u00a01s", Query("SELECT '\u00a0'", 1)),
+        ("EXPLAIN (FORMAT json) FROM t", Query("EXPLAIN (FORMAT json) FROM t")),
         ("continue", Continue()),
         ("CONTINUE WITHIN 1m;", Continue(60)),
         ("EXPLAIN FROM t WITHIN 3s", Explain(Query("FROM t", 3))),
