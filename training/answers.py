@@ -1,13 +1,13 @@
 """Runs a checkpoint over passages on all cores, and judges its candidates by the labels."""
 
-import multiprocessing
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing
 from functools import cache, partial
 from pathlib import Path
 
+from adhoc.engine.workers import Pool, cores
 from adhoc.extract.neural.dialogue import KEY_FLOOR, Candidate, candidates
 from adhoc.extract.neural.encoder import Encoder
 from adhoc.extract.neural.prompts import Prompter
@@ -39,10 +39,10 @@ def answers(
     chunks = [own[i : i + CHUNK] for own in indexes.values() for i in range(0, len(own), CHUNK)]
     jobs = [(asked[chunk[0]][0], [asked[i][1] for i in chunk]) for chunk in chunks]
     found: list[list[Candidate]] = [[] for _ in asked]
-    with ProcessPoolExecutor(mp_context=multiprocessing.get_context("spawn")) as pool:
-        results = pool.map(partial(_answer, prepare(updates), floor), jobs)
-        for chunk, result in zip(chunks, results, strict=True):
-            for candidate in result:
+    with closing(Pool(cores())) as pool:
+        results = pool.in_order(partial(pool.submit, _answer, prepare(updates), floor), jobs)
+        for chunk, (_, result) in zip(chunks, results, strict=True):
+            for candidate in result.result():
                 found[chunk[candidate.passage]].append(candidate)
     return found
 

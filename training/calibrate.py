@@ -12,6 +12,7 @@ from sklearn.linear_model import LogisticRegression
 
 from adhoc.extract.neural.extractor import UNSEEN
 from adhoc.extract.neural.weights import CALIBRATION, UPDATES
+from adhoc.session.session import builtin_relations
 from training import labels
 from training.answers import answers, facts_matched
 from training.labels import Part
@@ -22,7 +23,7 @@ RELATION_SCALE = 0.35  # small, so that a relation's own bias needs many rows to
 
 
 def main(data: Path, updates: Path = UPDATES, output: Path = CALIBRATION) -> None:
-    relations = labels.relations_in(labels.BUILTIN)
+    relations = builtin_relations()
     passages = [each for each in labels.load(data) if each.part is Part.TUNE and not each.only]
     found = answers(updates, [(each.relation, each.passage) for each in passages])
     judged = [

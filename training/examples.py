@@ -118,7 +118,9 @@ class Dialogue:
 
     def refusal(self, keys: Sequence[Span]) -> DetailTurn:
         columns = detail_passes(self.relation)[0]
-        return DetailTurn(self.prompter.ask_details(self.relation, self.tokens, keys, columns), False)
+        return DetailTurn(
+            self.prompter.ask_details(self.relation, self.tokens, keys, columns), False
+        )
 
     def matching(self, keys: Sequence[Span]) -> list[int]:
         """The facts that start with these keys."""

@@ -10,7 +10,7 @@ import typer
 from adhoc.extract.neural.prompts import Prompter
 from adhoc.extract.neural.weights import base_file, base_weights
 from training import labels
-from training.examples import Dialogue, Turn, shouted
+from training.examples import Dialogue, Turn
 from training.fit import fit, save
 from training.labels import Labelled, Part
 from training.network import Network

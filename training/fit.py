@@ -18,7 +18,9 @@ BATCHES_A_STEP = 3  # of different lengths, so that a step sees all kinds of tur
 WARM_UP_STEPS = 40
 
 
-def fit(network: Network, epochs: Sequence[Sequence[Turn]], rate: float, rng: random.Random) -> None:
+def fit(
+    network: Network, epochs: Sequence[Sequence[Turn]], rate: float, rng: random.Random
+) -> None:
     """AdamW, at a rate that holds for the first third and then falls to zero."""
     batches: list[list[Turn]] = []
     for turns in epochs:

@@ -14,10 +14,9 @@ from adhoc.model.page import Page, Passage, is_reserved
 from adhoc.model.relation import ColumnType, Relation
 from adhoc.model.words import stems
 from adhoc.pages.passages import split
-from adhoc.sql.statements import CreateRelation, parse, split_script
+from adhoc.session.session import builtin_relations, relations_in
 
 HERE = Path(__file__).parent
-BUILTIN = HERE.parent / "adhoc" / "builtin.sql"
 
 Row = dict[str, Any]
 
@@ -48,9 +47,8 @@ class Labelled:
     """Set where just one kind of fact is labelled, such as headquarters."""
 
 
-def relations_in(script: Path) -> dict[str, Relation]:
-    parsed = [parse(each.text) for each in split_script(script.read_text(encoding="utf-8"))]
-    return {p.relation.name: p.relation for p in parsed if isinstance(p, CreateRelation)}
+def invented_relations() -> dict[str, Relation]:
+    return relations_in((HERE / "invented" / "relations.sql").read_text(encoding="utf-8"))
 
 
 def read_rows(file: Path) -> list[Row]:
@@ -75,7 +73,7 @@ def part_of(row: Row) -> Part:
 
 
 def load(data: Path) -> list[Labelled]:
-    relations = relations_in(BUILTIN)
+    relations = builtin_relations()
     documents = {row["id"]: row for row in corpus_rows(data)}
     public = [
         (source, row)
@@ -86,7 +84,7 @@ def load(data: Path) -> list[Labelled]:
     return [
         *(each for source, row in public for each in _by_sentence(relations, row, source)),
         *_ours(relations, documents),
-        *_invented(relations | relations_in(HERE / "invented" / "relations.sql")),
+        *_invented(relations | invented_relations()),
     ]
 
 

@@ -28,7 +28,9 @@ def _key_loss(turn: KeyTurn, outputs: Tensor) -> Tensor:
     wrong = possible_spans(turn.prompt.tokens)
     for span in (*turn.ignored, *(span for spans in turn.answers for span in spans)):
         wrong[span] = False
-    loss = softplus(logits[torch.from_numpy(wrong)].logsumexp(0)) if wrong.any() else logits.sum() * 0
+    loss = (
+        softplus(logits[torch.from_numpy(wrong)].logsumexp(0)) if wrong.any() else logits.sum() * 0
+    )
     return sum((softplus(-_either(logits, spans)) for spans in turn.answers), loss)
 
 

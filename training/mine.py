@@ -14,10 +14,11 @@ import typer
 from adhoc.model.page import Page, Passage, is_reserved
 from adhoc.model.relation import Relation
 from adhoc.pages.passages import split
+from adhoc.session.session import builtin_relations
 from training import labels
 from training.answers import answers
 
-FLOOR = -2.5
+FLOOR = -2.0
 PER_PAGE = 40  # so that long articles don't crowd out news
 
 
@@ -30,7 +31,7 @@ def main(
     reserved: bool = False,
     seed: int = 0,
 ) -> None:
-    """Half of the passages read hold a keyword; the others are any that hold a name."""
+    """Most of the passages read hold a keyword; the others are any that hold a name."""
     rng = random.Random(seed)
     rows = [row for row in labels.corpus_rows(data) if is_reserved(row["url"]) == reserved]
     pool = [
@@ -39,7 +40,7 @@ def main(
         for own in [split(Page(row["url"], row["title"], row["text"]))]
         for passage in rng.sample(own, min(len(own), PER_PAGE))
     ]
-    for name, declared in labels.relations_in(labels.BUILTIN).items():
+    for name, declared in builtin_relations().items():
         if relation and name not in relation:
             continue
         rng.shuffle(pool)
@@ -63,7 +64,7 @@ def _sample(
 ) -> list[tuple[labels.Row, Passage]]:
     keyword = re.compile("|".join(map(re.escape, relation.keywords)), re.I)
     chosen: dict[str, tuple[labels.Row, Passage]] = {}
-    for pattern, total in ((keyword, size // 2), (re.compile(r" [A-Z]"), size)):
+    for pattern, total in ((keyword, size * 3 // 5), (re.compile(r" [A-Z]"), size)):
         for row, passage in pool:
             if len(chosen) >= total:
                 break

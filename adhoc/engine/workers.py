@@ -15,10 +15,19 @@ from typing import Any, TypeVar
 
 from adhoc.model.errors import AdhocError
 
+J = TypeVar("J")
 T = TypeVar("T")
 
 GRACE_SECONDS = 2.0  # for a call that nobody waits for any more, before its worker is killed
-ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "RAYON_NUM_THREADS": "1"}
+TUNING = {
+    # Each worker has one core; a library's spinning threads would halve the others' speed.
+    "OMP_NUM_THREADS": "1",
+    "OPENBLAS_NUM_THREADS": "1",
+    "RAYON_NUM_THREADS": "1",
+    # glibc keeps the encoder's buffers, where it would map them afresh for every layer.
+    "MALLOC_MMAP_THRESHOLD_": str(16 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
+}
 
 
 class WorkerLostError(AdhocError):
@@ -40,7 +49,7 @@ class _Worker:
                 [sys.executable, "-P", "-m", "adhoc.engine.worker_main", str(os.getpid())],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(sys.path)},
+                env=os.environ | TUNING | {"PYTHONPATH": os.pathsep.join(sys.path)},
                 start_new_session=True,  # Ctrl-C is for the parent to handle
             )
         return self.process
@@ -118,7 +127,9 @@ class Pool:
         """The worker is killed if the call runs for more than `limit` seconds."""
         return self._threads.submit(self._run, _Call(function, arguments), limit)
 
-    async def run(self, function: Callable[..., T], *arguments: Any, limit: float | None = None) -> T:
+    async def run(
+        self, function: Callable[..., T], *arguments: Any, limit: float | None = None
+    ) -> T:
         """Like `submit`. Cancelling returns at once, and frees the worker within GRACE_SECONDS."""
         call = _Call(function, arguments)
         try:
@@ -128,18 +139,20 @@ class Pool:
             raise
         return result
 
-    def in_order(self, futures: Iterable[Future[T]]) -> Iterator[Future[T]]:
-        """Draws on lazily submitted calls just far enough ahead to keep all workers busy."""
-        ahead: deque[Future[T]] = deque()
+    def in_order(
+        self, submit: Callable[[J], Future[T]], jobs: Iterable[J]
+    ) -> Iterator[tuple[J, Future[T]]]:
+        """Submits jobs just far enough ahead of the consumer to keep all workers busy."""
+        ahead: deque[tuple[J, Future[T]]] = deque()
         try:
-            for future in futures:
-                ahead.append(future)
-                if len(ahead) > 3 * self.size:
+            for job in jobs:
+                ahead.append((job, submit(job)))
+                if len(ahead) > 4 * self.size:
                     yield ahead.popleft()
             while ahead:
                 yield ahead.popleft()
         finally:
-            for future in ahead:
+            for _, future in ahead:
                 future.cancel()
 
     def close(self) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from adhoc.extract.neural.dialogue import Outputs
 from adhoc.extract.neural.prompts import Prompt
 
-BATCH_TOKENS = 768
+BATCH_TOKENS = 400  # larger batches fall out of the cache
 
 
 def by_length(lengths: Sequence[int], batch_tokens: int) -> Iterator[list[int]]:
@@ -24,10 +24,10 @@ def by_length(lengths: Sequence[int], batch_tokens: int) -> Iterator[list[int]]:
 
 
 class Encoder:
-    def __init__(self, folder: Path, threads: int = 1) -> None:
+    def __init__(self, folder: Path) -> None:
         import ctranslate2
 
-        self._model = ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=threads)
+        self._model = ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=1)
         with np.load(folder / "head.npz") as head:
             self._weight, self._bias = head["weight"].T.copy(), head["bias"]
 

@@ -42,7 +42,9 @@ class NeuralExtractor:
             for entry in json.loads(calibration.read_bytes()).values()
         }
 
-    def extract(self, relation: Relation, passages: Sequence[Passage]) -> list[list[Finding] | None]:
+    def extract(
+        self, relation: Relation, passages: Sequence[Passage]
+    ) -> list[list[Finding] | None]:
         calibration = self._calibrations.get(relation.fingerprint, self._calibrations[UNSEEN])
         findings: list[list[Finding]] = [[] for _ in passages]
         for candidate in candidates(relation, passages, self._prompter, self._encoder):

@@ -141,7 +141,13 @@ def _convert(weights: Mapping[str, Any], folder: Path) -> None:
     fill(encoder.layernorm_embedding, "norm")
     for number, layer in enumerate(encoder.layer):
         attention, ffn = layer.self_attention, layer.ffn
-        specs = (*attention.linear, attention.layer_norm, ffn.linear_0, ffn.linear_1, ffn.layer_norm)
+        specs = (
+            *attention.linear,
+            attention.layer_norm,
+            ffn.linear_0,
+            ffn.linear_1,
+            ffn.layer_norm,
+        )
         for spec, name in zip(specs, _BLOCK, strict=True):
             fill(spec, f"blocks.{number}.{name}")
     model = transformer_spec.TransformerEncoderModelSpec(encoder)

@@ -1,0 +1,103 @@
+"""Runs the scheduler on a thread of its own, so that Ctrl-C and a notebook's loop leave it be."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Mapping
+from concurrent.futures import Future
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from queue import SimpleQueue
+from typing import Any
+
+from adhoc.engine.context import Context
+from adhoc.engine.report import Event, Run, Watcher
+from adhoc.engine.resources import Resources
+from adhoc.engine.scheduler import Scheduler
+from adhoc.model.errors import AdhocError
+from adhoc.sql.plan import Plan
+from adhoc.store.history import LastQuery
+from adhoc.store.store import Store
+
+
+@dataclass(frozen=True)
+class Job:
+    query: LastQuery
+    """The statement as it was written, with the state to go on from, if any."""
+    plan: Plan
+    budget: float
+    started: float
+    """By the monotonic clock."""
+    watch: Watcher | None = None
+    interrupted: threading.Event = field(default_factory=threading.Event)
+
+
+class RunFailedError(AdhocError):
+    def __init__(self, message: str, run: Run) -> None:
+        super().__init__(message)
+        self.run = run
+
+
+def gather(store: Store, resources: Resources, job: Job) -> Run:
+    """Calls `job.watch` on this thread. Ctrl-C ends the run, which then says `interrupted`."""
+    events: SimpleQueue[Event | None] = SimpleQueue()
+    outcome: Future[Run] = Future()
+
+    def work() -> None:
+        # Not asyncio.run, which would wait for a name look-up that is stuck on its thread.
+        with closing(asyncio.new_event_loop()) as loop:
+            try:
+                outcome.set_result(loop.run_until_complete(_run(store, resources, job, events.put)))
+            except BaseException as error:
+                outcome.set_exception(error)
+            finally:
+                events.put(None)
+
+    threading.Thread(target=work, name="adhoc-engine", daemon=True).start()
+    try:
+        while not (outcome.done() and events.empty()):
+            try:
+                if (event := events.get()) and job.watch:
+                    job.watch(event)
+            except KeyboardInterrupt:
+                job.interrupted.set()
+    finally:
+        while not outcome.done():  # the watcher failed; the store must be left in peace
+            job.interrupted.set()
+            with suppress(KeyboardInterrupt):
+                time.sleep(0.01)
+    return outcome.result()
+
+
+async def _run(store: Store, resources: Resources, job: Job, emit: Watcher) -> Run:
+    query = job.query
+    run_id = store.runs.start(query.statement)
+    store.history.save_last(query)
+    with closing(Context(store, resources, run_id, job.started, emit)) as context:
+        saved: Mapping[str, Any] = query.state or {}
+        scheduler = Scheduler(context, job.plan, job.budget, saved, stream=job.watch is not None)
+        stop = await scheduler.run(job.interrupted)
+    seconds, tally = context.seconds, context.tally
+    run = Run(
+        run_id,
+        query.statement,
+        datetime.now(UTC) - timedelta(seconds=seconds),
+        round(seconds, 3),
+        stop,
+        tally.pages_seen,
+        tally.pages_read,
+        tally.new_facts,
+        tally,
+        scheduler.remainder(),
+        tuple(scheduler.coverage()),
+    )
+    store.runs.finish(run, run.coverage)
+    store.history.save_last(LastQuery(query.statement, query.params, scheduler.state()))
+    for ranker in context.rankers.values():
+        ranker.keep()
+    if isinstance(context.error, AdhocError):
+        raise RunFailedError(str(context.error), run)
+    if context.error:
+        raise context.error
+    return run

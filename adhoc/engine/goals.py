@@ -1,0 +1,103 @@
+"""A goal is one thing to look for: a relation's facts about one name, or about anyone."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from adhoc.engine.tasks import Wanted
+from adhoc.model.demand import DateRange, Demand, Name
+from adhoc.model.mention import Mention
+from adhoc.model.relation import ColumnType, Relation
+from adhoc.model.words import stems
+from adhoc.rank.ranker import Ranker
+from adhoc.search.names import bare_name
+
+PROMISING = 0.05
+"""The value, in facts for each usual passage read, below which a passage is poor."""
+OPEN_IN_A_JOIN = 0.12  # a fact about a new name completes few rows by itself
+ALREADY_FOUND = 0.15  # more facts about a name matter less than its first
+FAIR_SHARE = 10.0  # the passages read for one name that halve its weight
+
+
+@dataclass(eq=False)
+class Goal:
+    relation: Relation
+    ranker: Ranker
+    name: str | None
+    key: str
+    """The name's entity key."""
+    topics: tuple[str, ...]
+    dates: DateRange
+    worth: float = 0.0
+    """How much of a result row one of its facts completes."""
+    private: bool = False
+    """The name is known only from a local corpus, so it must not go to a network search."""
+    found: bool = False
+    failed: bool = False
+    spent: float = 0.0
+    seen: set[str] = field(default_factory=set)
+    """The addresses that its searches gave."""
+    lost: int = 0
+    """How many of those could not be read."""
+
+    @property
+    def weight(self) -> float:
+        if self.name is None:
+            return self.worth
+        return self.worth * (ALREADY_FOUND if self.found else 1) / (1 + self.spent / FAIR_SHARE)
+
+    @property
+    def identity(self) -> str:
+        """The same in a later process, for CONTINUE."""
+        return "|".join([self.relation.name, self.key, *self.topics])
+
+    @cached_property
+    def wanted(self) -> Wanted:
+        names = () if self.name is None else (bare_name(self.name),)
+        return Wanted(self.ranker.featurizer, names, frozenset(stems(" ".join(self.topics))))
+
+
+class Goals:
+    def __init__(self, ranker_of: Callable[[Relation], Ranker], key_of: Callable[[str, str], str]):
+        self._ranker_of, self._key_of = ranker_of, key_of
+        self._goals: dict[tuple[object, ...], Goal] = {}
+        self._by_name: dict[tuple[str, str, str], list[Goal]] = {}
+        self._columns: dict[str, set[str]] = {}
+
+    def __iter__(self) -> Iterator[Goal]:
+        return iter(self._goals.values())
+
+    def key(self, relation: Relation, name: Name) -> str:
+        kind = relation.column(name.column).type
+        return self._key_of(kind if kind.is_entity else ColumnType.TEXT, name.text)
+
+    def goal(self, demand: Demand, name: Name | None) -> Goal:
+        """The goal for a name or for anyone. A new one is worth nothing yet."""
+        relation = demand.relation
+        key = "" if name is None else self.key(relation, name)
+        identity = relation.name, key, demand.topics, demand.dates
+        if identity not in self._goals:
+            text = name and name.text
+            ranker = self._ranker_of(relation)
+            self._goals[identity] = Goal(relation, ranker, text, key, demand.topics, demand.dates)
+        goal = self._goals[identity]
+        for column in _columns_meant(relation, name):
+            self._columns.setdefault(relation.name, set()).add(column)
+            if goal not in (known := self._by_name.setdefault((relation.name, column, key), [])):
+                known.append(goal)
+        return goal
+
+    def note(self, relation: Relation, mention: Mention) -> None:
+        """Marks the names that a mention gives a fact about."""
+        for column in tuple(self._columns.get(relation.name, ())):
+            if (value := mention.values.get(column)) is not None:
+                key = self.key(relation, Name(column, str(value)))
+                for goal in self._by_name.get((relation.name, column, key), ()):
+                    goal.found = True
+
+
+def _columns_meant(relation: Relation, name: Name | None) -> list[str]:
+    if name is None:
+        return []
+    either = [key.name for key in relation.keys[:2]]
+    return either if relation.symmetric and name.column in either else [name.column]

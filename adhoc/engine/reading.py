@@ -1,0 +1,215 @@
+"""Sends the best passages to the extractor, and commits what it finds."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from adhoc.engine import tasks
+from adhoc.engine.context import Context
+from adhoc.engine.frontier import Lead
+from adhoc.engine.goals import PROMISING
+from adhoc.engine.library import Library
+from adhoc.engine.options import Strategy
+from adhoc.engine.report import FactFound
+from adhoc.engine.workers import WorkerLostError
+from adhoc.extract.mentions import mentions_on
+from adhoc.model.errors import AdhocError
+from adhoc.model.mention import Finding, Mention
+from adhoc.model.relation import Relation
+from adhoc.store.readings import Reading
+
+BATCH_SECONDS = 0.15  # short enough to act on new pages, long enough to hide the commit
+SMALLEST_BATCH, LARGEST_BATCH = 4, 64
+TOO_POOR_TO_JOIN = 0.1  # of the batch's first passage
+MOST_CRASHES = 3
+
+Findings = Mapping[int, Sequence[Finding]]
+"""By the passage's digest."""
+
+
+@dataclass(frozen=True, slots=True)
+class Pick:
+    lead: Lead
+    row: int
+    value: float
+
+    @property
+    def digest(self) -> int:
+        return int(self.lead.sheet.digests[self.row])
+
+
+class Reader:
+    def __init__(self, context: Context, library: Library) -> None:
+        self._context, self._library = context, library
+        self._pool = context.resources.readers
+        self._version = ""
+        self._ready = asyncio.Event()
+        self._batches: dict[int, list[Pick]] = {}
+        self._being_read: dict[tuple[str, int], asyncio.Future[Findings]] = {}
+        self._pages_read: set[str] = set()
+        self._batch_size = SMALLEST_BATCH
+        self._owed_to_doubt = 0.0
+        self._crashes = 0
+
+    def start(self) -> None:
+        """Loads the extractor in every worker. The first to be ready starts the reading."""
+
+        async def load() -> None:
+            name = self._context.options.extractor
+            try:
+                self._version = await self._pool.run(tasks.extractor_version, name)
+            except WorkerLostError as error:
+                raise AdhocError(f"loading the extractor {name} {error}") from error
+            self._ready.set()
+
+        for _ in range(self._pool.size):
+            self._context.spawn(load())
+
+    async def admit(self, leads: Sequence[Lead]) -> None:
+        """Puts leads of one goal on the frontier, less the passages that were read before."""
+        clean = [lead for lead in leads if lead.document is None]
+        known: Findings = {}
+        if clean:
+            await self._ready.wait()
+            digests = [digest for lead in clean for digest in lead.sheet.digests.tolist()]
+            known = await self._known(clean[0].goal.relation, digests)
+        picks = [
+            Pick(lead, row, 0.0)
+            for lead in (clean if known else ())
+            for row, digest in enumerate(lead.sheet.digests.tolist())
+            if digest in known
+        ]
+        self._context.tally.passages_known += len(picks)
+        await self._commit(picks, known, [])
+        frontier, rows = self._context.frontier, defaultdict(list)
+        for pick in picks:
+            rows[pick.lead].append(pick.row)
+        for lead in leads:
+            frontier.add(lead)
+            frontier.mark_read(lead, rows[lead])
+
+    def dispatch(self, clean: Callable[[Lead], bool], least_value: float) -> None:
+        """Keeps every worker busy, with one more batch waiting. `clean` takes a rough lead."""
+        while len(self._batches) <= self._pool.size and (picks := self._pick(clean, least_value)):
+            self._batches[id(picks)] = picks
+            self._context.spawn(self._read(picks))
+
+    def _pick(self, clean: Callable[[Lead], bool], least_value: float) -> list[Pick]:
+        frontier = self._context.frontier
+        picks: list[Pick] = []
+        ranker, floor = None, 0.0
+
+        def take(lead: Lead, row: int) -> None:
+            picks.append(Pick(lead, row, float(lead.values[row])))
+            frontier.mark_read(lead, [row])
+            lead.goal.spent += 1
+
+        while len(picks) < self._batch_size and (lead := frontier.best(ranker)):
+            if lead.priority < floor or lead.best < least_value:
+                break
+            if lead.document is None:
+                ranker, floor = lead.goal.ranker, floor or TOO_POOR_TO_JOIN * lead.priority
+                take(lead, int(lead.values.argmax()))
+            elif not clean(lead):
+                break
+        passages = self._context.options.strategy is Strategy.PASSAGES
+        if ranker and passages and picks[0].value >= PROMISING:
+            self._owed_to_doubt += ranker.exploration * len(picks)
+            if self._owed_to_doubt >= 1 and (doubted := frontier.doubted(ranker)):
+                self._owed_to_doubt = min(self._owed_to_doubt - 1, 1)
+                take(*doubted)
+        return picks
+
+    async def _read(self, picks: list[Pick]) -> None:
+        relation = picks[0].lead.goal.relation
+        mine: dict[int, Pick] = {}
+        elsewhere = set()
+        result: asyncio.Future[Findings] = asyncio.get_running_loop().create_future()
+        for pick in picks:
+            reading = self._being_read.setdefault((relation.name, pick.digest), result)
+            if reading is result:
+                mine[pick.digest] = pick
+            else:
+                elsewhere.add(reading)
+        findings = dict(await self._known(relation, list(mine)))
+        fresh = await self._extract(relation, [p for d, p in mine.items() if d not in findings])
+        findings |= fresh
+        result.set_result(findings)
+        for reading in elsewhere:
+            findings = findings | dict(await reading)
+        readings = [Reading(d, relation.fingerprint, self._version, f) for d, f in fresh.items()]
+        await self._commit(picks, findings, readings)
+        for digest in mine:
+            del self._being_read[relation.name, digest]
+        del self._batches[id(picks)]
+
+    async def _known(self, relation: Relation, digests: list[int]) -> Findings:
+        lookup = self._context.store.readings.lookup
+        return await self._context.in_store(lookup, relation.fingerprint, self._version, digests)
+
+    async def _extract(self, relation: Relation, picks: Sequence[Pick]) -> dict[int, list[Finding]]:
+        if not picks:
+            return {}
+        tally, name = self._context.tally, self._context.options.extractor
+        passages = [pick.lead.sheet.passage(pick.row) for pick in picks]
+        try:
+            readings, seconds = await self._pool.run(tasks.read, name, relation, passages)
+        except WorkerLostError as error:
+            self._crashes += 1
+            if self._crashes >= MOST_CRASHES:
+                raise AdhocError(f"the extractor {name} {error} {MOST_CRASHES} times") from error
+            return await self._extract(relation, picks)
+        fitting = round(BATCH_SECONDS * len(picks) / max(seconds, 1e-6))
+        self._batch_size = max(
+            SMALLEST_BATCH, min((self._batch_size + fitting) // 2, LARGEST_BATCH)
+        )
+        answered = {}
+        for pick, passage, found in zip(picks, passages, readings.findings, strict=True):
+            if found is None:
+                pick.lead.goal.failed = True
+                continue
+            answered[pick.digest] = found
+            self._pages_read.add(pick.lead.sheet.page.url)
+            ranker = pick.lead.goal.ranker
+            ranker.learn(pick.lead.sheet.features, [pick.row], [len(found)])
+            ranker.picker.observe([passage.sentence], [len(found)])
+        tally.extractor_seconds += seconds / self._pool.size
+        tally.passages_read += len(answered)
+        tally.passages_failed += len(picks) - len(answered)
+        tally.answers_dropped += readings.dropped
+        tally.pages_read = len(self._pages_read)
+        return answered
+
+    async def _commit(
+        self, picks: Sequence[Pick], findings: Findings, readings: Sequence[Reading]
+    ) -> None:
+        context, mentions = self._context, list[Mention]()
+        for pick in picks:
+            if found := findings.get(pick.digest):
+                sheet, relation = pick.lead.sheet, pick.lead.goal.relation
+                for mention in mentions_on(
+                    sheet.page, relation, [(sheet.passage(pick.row), found)]
+                ):
+                    mentions.append(mention)
+                    self._library.note_quoted(sheet.page)
+        if mentions or readings:
+            relation = picks[0].lead.goal.relation
+            await context.in_store(self._store, relation, readings, mentions)
+
+    def _store(
+        self, relation: Relation, readings: Sequence[Reading], mentions: Sequence[Mention]
+    ) -> None:
+        """Runs on the store's thread, to its end, so the deadline can't part commit from count."""
+        context = self._context
+        for fact in context.store.commit(context.run_id, context.seconds, readings, mentions):
+            context.tally.new_facts += 1
+            context.emit(FactFound(fact.relation, fact.fact_id, fact.values))
+        for mention in mentions:
+            context.goals.note(relation, mention)
+        context.mentions += len(mentions)
+
+    def unfinished(self) -> Iterator[tuple[Lead, float]]:
+        """The leads with passages that were picked and not committed, and their values."""
+        picks = [pick for batch in self._batches.values() for pick in batch]
+        return ((pick.lead, pick.value) for pick in sorted(picks, key=lambda pick: pick.value))

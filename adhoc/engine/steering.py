@@ -1,0 +1,132 @@
+"""The SQL that runs while gathering: names for joins, the stop test, and rows to stream."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import duckdb
+
+from adhoc.engine.context import Context
+from adhoc.engine.goals import OPEN_IN_A_JOIN, Goal
+from adhoc.engine.report import RowsFound
+from adhoc.engine.rows import Row, new_rows
+from adhoc.model.demand import Demand, Name, NameQuery
+from adhoc.model.errors import AdhocError
+from adhoc.sql.names import fetch_names
+from adhoc.sql.plan import Plan
+
+T = TypeVar("T")
+
+SQL_SHARE = 0.08  # of the run's time
+NAMES_A_STEP = 500
+
+
+class Steering:
+    """`promote` is told of each goal that is new or worth more than it was."""
+
+    def __init__(
+        self, context: Context, plan: Plan, promote: Callable[[Goal], None], stream: bool
+    ) -> None:
+        self._context, self._plan, self._promote = context, plan, promote
+        self._stream_sql = plan.stream_sql if stream else None
+        self._offered: dict[NameQuery, set[str]] = {}
+        self._offers: Counter[tuple[int, str, Goal]] = Counter()
+        self._streamed: list[Row] = []
+        self._mentions_seen = -1
+        self._sql_seconds = 0.0
+        self._running = self._in_sql = False
+        self.limit_reached = False
+
+    @property
+    def is_current(self) -> bool:
+        return self._mentions_seen == self._context.mentions and not self._running
+
+    def dispatch(self, idle: bool) -> None:
+        """Looks again if there are new mentions, and there is time for it or nothing else to do."""
+        affordable = idle or self._sql_seconds <= SQL_SHARE * self._context.seconds
+        if affordable and not self._running and not self.is_current:
+            self._running = True
+            self._context.spawn(self._look(first=self._mentions_seen < 0))
+
+    def interrupt(self) -> None:
+        if self._in_sql:
+            self._context.store.connection.interrupt()
+
+    async def _sql(self, function: Callable[..., T], *arguments: Any) -> T:
+        def timed() -> T:
+            started, self._in_sql = time.monotonic(), True
+            try:
+                return function(*arguments)
+            except duckdb.Error as error:
+                raise AdhocError(str(error)) from error
+            finally:
+                self._in_sql = False
+                self._sql_seconds += time.monotonic() - started
+
+        return await self._context.in_store(timed)
+
+    async def _look(self, first: bool) -> None:
+        plan, connection = self._plan, self._context.store.connection
+        self._mentions_seen = self._context.mentions
+        if self._stream_sql:
+            self._stream(*await self._sql(self._answer, self._stream_sql))
+        if plan.stop:
+            _, [(rows,)] = await self._sql(self._answer, plan.stop.sql)
+            self.limit_reached = rows >= plan.stop.rows
+        for demand in plan.demands if first and not self.limit_reached else ():
+            if demand.open:
+                self._raise(demand, None, OPEN_IN_A_JOIN if demand.name_queries else 1.0)
+            await self._want(demand, demand.names, sides=1, private=False)
+        queries = dict.fromkeys(query for demand in plan.demands for query in demand.name_queries)
+        for query in (query for query in queries if first or query.grows):
+            known = self._offered.setdefault(query, set())
+            texts = await self._sql(fetch_names, connection, plan, query)
+            names = [Name(query.column, text) for text in texts if text not in known]
+            known.update(texts)
+            for demand in plan.demands:
+                if query in demand.name_queries:
+                    sides = sum(other.column == query.column for other in demand.name_queries)
+                    await self._want(demand, names, sides, private=query.grows)
+        self._running = False
+
+    async def _want(self, demand: Demand, names: Sequence[Name], sides: int, private: bool) -> None:
+        """A name is worth more for each of the join's other `sides` that already has it."""
+        context, store = self._context, self._context.store
+        if not names:
+            return
+        hidden: set[str] = set()
+        if private and context.resources.web:
+            texts = [name.text for name in names]
+            hidden = await self._sql(store.private_names, texts, context.resources.indexes)
+        stored = {
+            column: await self._sql(store.keys_with_facts, demand.relation.name, column)
+            for column in {name.column for name in names}
+        }
+        for number, name in enumerate(names, 1):
+            goal = context.goals.goal(demand, name)
+            goal.found |= goal.key in stored[name.column]
+            goal.private = name.text in hidden
+            self._offers[id(demand), name.column, goal] += 1
+            self._raise(
+                demand, name, min(self._offers[id(demand), name.column, goal] / sides, 1) ** 2
+            )
+            if number % NAMES_A_STEP == 0:
+                context.changed.set()
+                await asyncio.sleep(0)
+
+    def _raise(self, demand: Demand, name: Name | None, worth: float) -> None:
+        goal = self._context.goals.goal(demand, name)
+        if worth > goal.worth:
+            goal.worth = worth
+            self._promote(goal)
+
+    def _answer(self, sql: str) -> tuple[tuple[str, ...], list[Row]]:
+        cursor = self._context.store.connection.execute(sql, self._plan.params_for(sql))
+        return tuple(column[0] for column in cursor.description), cursor.fetchall()
+
+    def _stream(self, columns: tuple[str, ...], rows: list[Row]) -> None:
+        if new := new_rows(self._streamed, rows):
+            self._context.emit(RowsFound(columns, new))
+        self._streamed = rows

@@ -1,0 +1,208 @@
+"""Takes search hits to ranked pages: fetched, parsed and put on the frontier."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+from adhoc.engine import tasks
+from adhoc.engine.context import Context
+from adhoc.engine.frontier import Lead, facts_per_cost
+from adhoc.engine.goals import PROMISING, Goal
+from adhoc.engine.library import Library
+from adhoc.engine.queues import BestFirst
+from adhoc.engine.reading import Reader
+from adhoc.engine.tasks import Sheet
+from adhoc.engine.workers import WorkerLostError
+from adhoc.model.page import Document, Page, Passage, Skipped
+from adhoc.search.protocol import Hit
+
+UNSEEN_TEXT = 0.15  # what a page is worth beyond what its snippet shows
+CHUNK = 15  # documents sent to a parser at once
+MOST_LOADING = 200
+MOST_PARSING = 12
+MOST_CLEANING = 4
+MOST_PASSED_OVER = 300
+
+
+@dataclass(eq=False, slots=True)
+class Prospect:
+    """A page that is known to be there, and is not in memory."""
+
+    goal: Goal
+    hit: Hit
+    value: float
+    order: int
+    ranked: bool = False
+    """The value is that of its best unread passage, not a guess from a snippet."""
+
+
+class Supply:
+    """`saved` is an earlier run's `state()`, to go on from."""
+
+    def __init__(
+        self, context: Context, library: Library, reader: Reader, saved: Mapping[str, Any]
+    ) -> None:
+        self._context, self._reader, self._saved = context, reader, dict(saved)
+        self._library = library
+        self._waiting: BestFirst[Prospect] = BestFirst(lambda p: p.goal.weight * p.value)
+        self._of_goal: defaultdict[Goal, set[Prospect]] = defaultdict(set)
+        self._order = count()
+        self.loading = self.parsing = self._cleaning = 0
+
+    def __len__(self) -> int:
+        return len(self._waiting)
+
+    def promote(self, goal: Goal) -> None:
+        """To be called for a new goal, and when a goal's weight has risen."""
+        for url, value, ranked in self._saved.pop(goal.identity, ()):
+            goal.seen.add(url)
+            if value is not None:
+                self._wait(Prospect(goal, Hit(url), value, next(self._order), ranked))
+        for prospect in self._of_goal.get(goal, ()):
+            if prospect in self._waiting:
+                self._waiting.push(prospect)
+
+    def _wait(self, prospect: Prospect) -> None:
+        self._of_goal[prospect.goal].add(prospect)
+        self._waiting.push(prospect)
+
+    async def offer(self, goal: Goal, hits: Sequence[Hit]) -> tuple[list[float], int]:
+        """Takes in a search's hits. Gives the values of their passages, and how many are new."""
+        fresh = {hit.url: hit for hit in hits if hit.url not in goal.seen}
+        goal.seen.update(fresh)
+        prospects = [Prospect(goal, hit, 1.0, next(self._order)) for hit in fresh.values()]
+        self._of_goal[goal].update(prospects)
+        elsewhere = [prospect for prospect in prospects if prospect.hit.document is None]
+        values = self._snippet_values(goal, [prospect.hit for prospect in elsewhere])
+        for prospect, value in zip(elsewhere, values, strict=True):
+            prospect.value = value
+            self._wait(prospect)
+        at_hand = [(p, p.hit.document) for p in prospects if p.hit.document]
+        for first in range(0, len(at_hand), CHUNK):
+            values += await self._rank(at_hand[first : first + CHUNK])
+        return values, len(prospects)
+
+    def _snippet_values(self, goal: Goal, hits: Sequence[Hit]) -> list[float]:
+        snippets = [Passage(hit.title, "", f"{hit.title}. {hit.snippet[:1000]}") for hit in hits]
+        features = goal.wanted.featurizer.transform(snippets, goal.wanted.names)
+        chances = goal.ranker.chances(features).tolist() if hits else []
+        return [UNSEEN_TEXT + (1 - UNSEEN_TEXT) * chance for chance in chances]
+
+    async def dispatch(self, is_worth: Callable[[float, bool], bool]) -> None:
+        """Starts loading the pages that `is_worth(priority, local)` accepts."""
+        for lead in self._context.frontier.overflow():
+            self._wait(Prospect(lead.goal, Hit(lead.url), lead.best, lead.order, ranked=True))
+        passed_over: list[Prospect] = []
+        while (
+            self.loading < MOST_LOADING
+            and self.parsing < MOST_PARSING
+            and len(passed_over) < MOST_PASSED_OVER
+            and (prospect := self._waiting.best())
+            and is_worth(self._waiting.priority(prospect), prospect.ranked)
+        ):
+            self._waiting.discard(prospect)
+            if self._library.has_room(prospect.hit.url):
+                self.loading += 1
+                self._context.spawn(self._load(prospect))
+                await asyncio.sleep(0)  # lets it take its host's slot
+            else:
+                passed_over.append(prospect)
+        for prospect in passed_over:
+            self._waiting.push(prospect)
+
+    async def _load(self, prospect: Prospect) -> None:
+        try:
+            source = await self._library.load(prospect.hit, stored_will_do=prospect.ranked)
+        finally:
+            self.loading -= 1
+        if isinstance(source, Skipped):
+            self._of_goal[prospect.goal].discard(prospect)
+            self._lose(prospect.goal, source)
+        else:
+            await self._rank([(prospect, source)])
+
+    def clean(self, lead: Lead) -> bool:
+        """Has a rough page parsed properly, if a parser is free for it."""
+        if self._cleaning >= MOST_CLEANING or lead.document is None:
+            return False
+        self._context.frontier.remove(lead)
+        prospect = Prospect(lead.goal, Hit(lead.url), lead.best, lead.order, ranked=True)
+        self._of_goal[lead.goal].add(prospect)
+        self._cleaning += 1
+        self._context.spawn(self._clean(prospect, lead.document))
+        return True
+
+    async def _clean(self, prospect: Prospect, document: Document) -> None:
+        try:
+            await self._rank([(prospect, document)], rough=False)
+        finally:
+            self._cleaning -= 1
+
+    async def _rank(
+        self, batch: Sequence[tuple[Prospect, Document | Page]], rough: bool = True
+    ) -> list[float]:
+        goal, leads = batch[0][0].goal, []
+        self.parsing += 1
+        try:
+            sheets = await self._parse([source for _, source in batch], goal, rough)
+            for (prospect, source), sheet in zip(batch, sheets, strict=True):
+                if isinstance(sheet, Skipped):
+                    self._lose(goal, sheet)
+                    continue
+                url, page = prospect.hit.url, sheet.page
+                self._library.note(url, page, has_text=bool(len(sheet.costs)))
+                if len(sheet.costs):
+                    document = source if page.rough and isinstance(source, Document) else None
+                    leads.append(Lead(goal, url, sheet, prospect.order, document))
+            await self._reader.admit(leads)
+        finally:
+            self.parsing -= 1
+        for prospect, _ in batch:
+            self._of_goal[goal].discard(prospect)
+        return [
+            value
+            for lead in leads
+            for values in [facts_per_cost(lead.sheet, goal.ranker)]
+            for value in values[values >= PROMISING].tolist()
+        ]
+
+    async def _parse(
+        self, sources: Sequence[Document | Page], goal: Goal, rough: bool
+    ) -> list[Sheet | Skipped]:
+        parsers = self._context.resources.parsers
+        try:
+            limit = tasks.PARSE_SECONDS
+            return await parsers.run(tasks.sheets, sources, goal.wanted, rough, limit=limit)
+        except WorkerLostError as error:
+            if len(sources) == 1:
+                return [Skipped(sources[0].url, f"parsing {error}")]
+            return [(await self._parse([source], goal, rough))[0] for source in sources]
+
+    def _lose(self, goal: Goal, skipped: Skipped) -> None:
+        goal.lost += 1
+        self._library.note_failure(skipped)
+
+    def has_promising(self, goal: Goal) -> bool:
+        return any(prospect.value >= PROMISING for prospect in self._of_goal.get(goal, ()))
+
+    @property
+    def unranked(self) -> int:
+        return len({p.hit.url for own in self._of_goal.values() for p in own if not p.ranked})
+
+    def state(self) -> dict[str, Any]:
+        """For each goal, the pages that it has met: address, value if any is left, and `ranked`."""
+        left: dict[tuple[Goal, str], tuple[float, bool]] = {
+            (p.goal, p.hit.url): (p.value, p.ranked) for own in self._of_goal.values() for p in own
+        }
+        for lead in self._context.frontier:
+            left[lead.goal, lead.url] = lead.best, True
+        for lead, value in self._reader.unfinished():
+            left[lead.goal, lead.url] = value, True
+        return self._saved | {
+            goal.identity: [[url, *left.get((goal, url), (None, True))] for url in goal.seen]
+            for goal in self._context.goals
+            if goal.seen
+        }

@@ -1,0 +1,70 @@
+"""EXPLAIN: what a statement would search for, without touching the network."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+
+from adhoc.engine.goals import PROMISING, Goals
+from adhoc.engine.resources import Resources
+from adhoc.engine.searches import searches_for
+from adhoc.model.demand import Demand, Name
+from adhoc.sql.names import fetch_names
+from adhoc.sql.plan import Plan
+from adhoc.store.store import Store
+
+SHOWN = 3  # searches of each backend for each demand, and names
+
+
+def explain(plan: Plan, store: Store, resources: Resources) -> list[tuple[str, str]]:
+    if not plan.demands:
+        return [("gather", "nothing: DuckDB answers from what is stored")]
+    resources.find_corpora(lambda _: None)
+    return list(_steps(plan, store, resources))
+
+
+def _steps(plan: Plan, store: Store, resources: Resources) -> Iterator[tuple[str, str]]:
+    for condition in plan.filters:
+        yield "filter", f"{condition.text} ({'steers' if condition.steers else 'does not steer'})"
+    totals: Counter[str] = Counter()
+    ranker_of = cache(resources.ranker)
+    for demand in plan.demands:
+        names = [*demand.names]
+        for query in demand.name_queries:
+            names += [Name(query.column, n) for n in fetch_names(store.connection, plan, query)]
+        goals = Goals(ranker_of, store.entity_key)
+        wanted = [*([None] if demand.open else []), *names]
+        distinct = list(dict.fromkeys(goals.goal(demand, name) for name in wanted))
+        yield "demand", _described(demand, [goal.name for goal in distinct if goal.name])
+        for backend in resources.backends:
+            searches = [
+                search
+                for goal in distinct
+                for search in searches_for(goal, backend)
+                if search.promise >= PROMISING
+            ]
+            totals[backend.name] += len(searches)
+            for search in searches[:SHOWN]:
+                yield "search", f"{backend.name}: {backend.describe(search.query)}"
+            if len(searches) > SHOWN:
+                yield "search", f"{backend.name}: and {len(searches) - SHOWN:,} more"
+    for backend in resources.backends:
+        count = totals[backend.name]
+        least = max(count - 1, 0) * backend.capabilities.interval
+        pace = f"at least {least:,.1f} s under its rate limit" if least else "with no wait"
+        yield "time", f"{backend.name}: {count:,} first search{'es' * (count != 1)}, {pace}"
+    yield "stop", f"at {plan.stop.rows:,} rows, or the deadline" if plan.stop else "at the deadline"
+
+
+def _described(demand: Demand, names: list[str]) -> str:
+    parts = ["any name"] if demand.open else []
+    if names:
+        more = f" and {len(names) - SHOWN:,} more" if len(names) > SHOWN else ""
+        parts.append(", ".join(names[:SHOWN]) + more)
+    joined = dict.fromkeys(query.column for query in demand.name_queries if query.grows)
+    parts += [f"each {column} that the join finds" for column in joined]
+    parts += [f"about {topic!r}" for topic in demand.topics]
+    if demand.dates.first:
+        parts.append(f"published from {demand.dates.first}")
+    if demand.dates.last:
+        parts.append(f"published until {demand.dates.last}")
+    return f"{demand.relation.name}: {'; '.join(parts) or 'nothing'}"
