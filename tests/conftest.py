@@ -1,0 +1,19 @@
+import os
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_folders(tmp_path_factory):
+    """Keeps the tests out of the user's cache and data, and the user's settings out of the tests."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith("ADHOC_") and not name.startswith(("ADHOC_BASE", "ADHOC_TEST")):
+                patch.delenv(name)
+        patch.setenv("ADHOC_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("ADHOC_DATA_DIR", str(tmp_path_factory.mktemp("data")))
+        patch.setenv("PYTHONPATH", str(ROOT), prepend=os.pathsep)
+        yield
