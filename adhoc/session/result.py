@@ -21,6 +21,16 @@ class Result:
     """None when nothing was gathered."""
     notes: tuple[str, ...] = ()
     """What a reader of the answer should know about it."""
+    statement: str = ""
+
+    @property
+    def row_count(self) -> int:
+        return 0 if self.relation is None else len(self.relation)
+
+    def texts(self, limit: int | None = None) -> list[tuple[str | None, ...]]:
+        if self.relation is None:
+            return []
+        return self.relation.project("COLUMNS(*)::VARCHAR").fetchall()[:limit]
 
     def fetchall(self) -> list[tuple[Any, ...]]:
         return [] if self.relation is None else self.relation.fetchall()

@@ -1,0 +1,1 @@
+"""Answers as text, files and reports, in which a page's text stays text."""
