@@ -8,7 +8,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from adhoc.engine.workers import Pool, cores
-from adhoc.extract.neural.dialogue import KEY_FLOOR, Candidate, candidates
+from adhoc.extract.neural.dialogue import KEY_FLOOR, Candidate, candidates, key_candidates
 from adhoc.extract.neural.encoder import Encoder
 from adhoc.extract.neural.prompts import Prompter
 from adhoc.extract.neural.weights import prepare
@@ -25,12 +25,17 @@ def _model(folder: Path) -> tuple[Prompter, Encoder]:
     return Prompter(folder / "tokenizer.json"), Encoder(folder)
 
 
-def _answer(folder: Path, floor: float, job: tuple[Relation, list[Passage]]) -> list[Candidate]:
-    return candidates(*job, *_model(folder), floor)
+def _answer(
+    folder: Path, floor: float, job: tuple[Relation, list[Passage]], keys_only: bool = False
+) -> list[Candidate]:
+    return (key_candidates if keys_only else candidates)(*job, *_model(folder), floor)
 
 
 def answers(
-    updates: Path, asked: Sequence[tuple[Relation, Passage]], floor: float = KEY_FLOOR
+    updates: Path,
+    asked: Sequence[tuple[Relation, Passage]],
+    floor: float = KEY_FLOOR,
+    keys_only: bool = False,
 ) -> list[list[Candidate]]:
     """The candidates of each passage."""
     indexes = defaultdict(list)
@@ -40,24 +45,25 @@ def answers(
     jobs = [(asked[chunk[0]][0], [asked[i][1] for i in chunk]) for chunk in chunks]
     found: list[list[Candidate]] = [[] for _ in asked]
     with closing(Pool(cores())) as pool:
-        results = pool.in_order(partial(pool.submit, _answer, prepare(updates), floor), jobs)
+        answer = partial(_answer, prepare(updates), floor, keys_only=keys_only)
+        results = pool.in_order(partial(pool.submit, answer), jobs)
         for chunk, (_, result) in zip(chunks, results, strict=True):
             for candidate in result.result():
                 found[chunk[candidate.passage]].append(candidate)
     return found
 
 
-def facts_matched(labelled: Labelled, candidate: Candidate) -> list[Fact]:
-    """The labelled facts that have the candidate's keys, give or take a word."""
-    keys = labelled.relation.keys
-    told = [candidate.spans[key.name] for key in keys]
+def facts_matched(labelled: Labelled, candidate: Candidate, keys: int | None = None) -> list[Fact]:
+    """The labelled facts that have the candidate's first `keys` keys, give or take a word."""
+    columns = labelled.relation.keys
+    told = [candidate.spans[key.name] for key in columns][:keys]
     return [
         fact
         for fact in labelled.facts
-        for order in ([told, told[::-1]] if labelled.relation.symmetric else [told])
+        for order in ([columns, columns[::-1]] if labelled.relation.symmetric else [columns])
         if all(
             any(_agree(text, each, key.type) for each in fact.spellings.get(key.name, ()))
-            for key, text in zip(keys, order, strict=True)
+            for key, text in zip(order, told, strict=False)
         )
     ]
 

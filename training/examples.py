@@ -9,9 +9,8 @@ from adhoc.extract.neural.heads import MAX_SPAN_TOKENS
 from adhoc.extract.neural.prompts import Prompt, Prompter, Span, Tokens, detail_passes
 from adhoc.model.page import Passage
 from adhoc.model.relation import Column, ColumnType
-from training.labels import Fact, Labelled, occurrences
+from training.labels import REFERENCE, Fact, Labelled, occurrences
 
-REFERENCE = re.compile(r"\b(?:the (?:company|firm|group)|we|our|its?|s?he|his|her)\b", re.I)
 NAME_LIKE = re.compile(r"[A-Z][\w&'’.-]*\w(?: (?:of |& |de )?[A-Z][\w&'’.-]*\w)*")
 NUMBER_LIKE = re.compile(r"\d[\d,.]*\d")
 

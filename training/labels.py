@@ -18,6 +18,8 @@ from adhoc.session.session import builtin_relations, relations_in
 
 HERE = Path(__file__).parent
 
+REFERENCE = re.compile(r"\b(?:the (?:company|firm|group)|we|our|its?|s?he|his|her)\b", re.I)
+
 Row = dict[str, Any]
 
 
@@ -168,6 +170,11 @@ def _share_shown(relation: Relation, spellings: Mapping[str, list[str]], passage
         for column in relation.columns
         if column.type is not ColumnType.ENUM
     )
+
+
+def is_unnamed(fact: Fact) -> bool:
+    """Whether a key is only "the company" or a pronoun, which the rest of the page must resolve."""
+    return any(all(map(REFERENCE.fullmatch, own)) for own in fact.spellings.values() if own)
 
 
 def occurrences(spelling: str, text: str) -> list[tuple[int, int]]:

@@ -133,7 +133,7 @@ class Extracted:
     """Its answers that were not text of the passage."""
 
 
-def _extract_pages(name: str, relation: Relation, pages: Sequence[Page]) -> list[Extracted]:
+def extract_pages(name: str, relation: Relation, pages: Sequence[Page]) -> list[Extracted]:
     from adhoc.pages.passages import split
 
     passages = [split(page) for page in pages]
@@ -168,7 +168,7 @@ def extract(
                 chunk = []
         yield chunk
 
-    submit = partial(readers.submit, _extract_pages, name, relation)
+    submit = partial(readers.submit, extract_pages, name, relation)
     for _, future in readers.in_order(submit, chunks()):
         try:
             yield from future.result()

@@ -95,7 +95,8 @@ async def _run(store: Store, resources: Resources, job: Job, emit: Watcher) -> R
     store.runs.finish(run, run.coverage)
     store.history.save_last(LastQuery(query.statement, query.params, scheduler.state()))
     for ranker in context.rankers.values():
-        ranker.keep()
+        with suppress(AdhocError):  # the answer matters more than the next run's head start
+            ranker.keep()
     if isinstance(context.error, AdhocError):
         raise RunFailedError(str(context.error), run)
     if context.error:

@@ -208,8 +208,8 @@ class Scheduler:
                     good = lead.values >= PROMISING
                     promising += int(good.sum())
                     expected += float(lead.values[good] @ lead.sheet.costs[good])
-        ranked = len({lead.url for lead in self._context.frontier})
-        return Remainder(promising, expected, ranked + self._supply.unranked, len(self._searches))
+        pages = self._supply.addresses().union(lead.url for lead in self._context.frontier)
+        return Remainder(promising, expected, len(pages), len(self._searches))
 
     def state(self) -> dict[str, Any]:
         return {"pages": self._supply.state(), "searches": self._searches.state()}

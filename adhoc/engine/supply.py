@@ -35,8 +35,8 @@ class Prospect:
     hit: Hit
     value: float
     order: int
-    ranked: bool = False
-    """The value is that of its best unread passage, not a guess from a snippet."""
+    at_hand: bool = False
+    """It is in a corpus or the store, and need not be fetched again."""
 
 
 class Supply:
@@ -57,10 +57,10 @@ class Supply:
 
     def promote(self, goal: Goal) -> None:
         """To be called for a new goal, and when a goal's weight has risen."""
-        for url, value, ranked in self._saved.pop(goal.identity, ()):
+        for url, value, at_hand in self._saved.pop(goal.identity, ()):
             goal.seen.add(url)
             if value is not None:
-                self._wait(Prospect(goal, Hit(url), value, next(self._order), ranked))
+                self._wait(Prospect(goal, Hit(url), value, next(self._order), at_hand))
         for prospect in self._of_goal.get(goal, ()):
             if prospect in self._waiting:
                 self._waiting.push(prospect)
@@ -73,7 +73,10 @@ class Supply:
         """Takes in a search's hits. Gives the values of their passages, and how many are new."""
         fresh = {hit.url: hit for hit in hits if hit.url not in goal.seen}
         goal.seen.update(fresh)
-        prospects = [Prospect(goal, hit, 1.0, next(self._order)) for hit in fresh.values()]
+        prospects = [
+            Prospect(goal, hit, 1.0, next(self._order), hit.document is not None)
+            for hit in fresh.values()
+        ]
         self._of_goal[goal].update(prospects)
         elsewhere = [prospect for prospect in prospects if prospect.hit.document is None]
         values = self._snippet_values(goal, [prospect.hit for prospect in elsewhere])
@@ -94,14 +97,14 @@ class Supply:
     async def dispatch(self, is_worth: Callable[[float, bool], bool]) -> None:
         """Starts loading the pages that `is_worth(priority, local)` accepts."""
         for lead in self._context.frontier.overflow():
-            self._wait(Prospect(lead.goal, Hit(lead.url), lead.best, lead.order, ranked=True))
+            self._wait(Prospect(lead.goal, Hit(lead.url), lead.best, lead.order, at_hand=True))
         passed_over: list[Prospect] = []
         while (
             self.loading < MOST_LOADING
             and self.parsing < MOST_PARSING
             and len(passed_over) < MOST_PASSED_OVER
             and (prospect := self._waiting.best())
-            and is_worth(self._waiting.priority(prospect), prospect.ranked)
+            and is_worth(self._waiting.priority(prospect), prospect.at_hand)
         ):
             self._waiting.discard(prospect)
             if self._library.has_room(prospect.hit.url):
@@ -115,7 +118,7 @@ class Supply:
 
     async def _load(self, prospect: Prospect) -> None:
         try:
-            source = await self._library.load(prospect.hit, stored_will_do=prospect.ranked)
+            source = await self._library.load(prospect.hit, stored_will_do=prospect.at_hand)
         finally:
             self.loading -= 1
         if isinstance(source, Skipped):
@@ -129,7 +132,7 @@ class Supply:
         if self._cleaning >= MOST_CLEANING or lead.document is None:
             return False
         self._context.frontier.remove(lead)
-        prospect = Prospect(lead.goal, Hit(lead.url), lead.best, lead.order, ranked=True)
+        prospect = Prospect(lead.goal, Hit(lead.url), lead.best, lead.order, at_hand=True)
         self._of_goal[lead.goal].add(prospect)
         self._cleaning += 1
         self._context.spawn(self._clean(prospect, lead.document))
@@ -188,14 +191,13 @@ class Supply:
     def has_promising(self, goal: Goal) -> bool:
         return any(prospect.value >= PROMISING for prospect in self._of_goal.get(goal, ()))
 
-    @property
-    def unranked(self) -> int:
-        return len({p.hit.url for own in self._of_goal.values() for p in own if not p.ranked})
+    def addresses(self) -> set[str]:
+        return {prospect.hit.url for own in self._of_goal.values() for prospect in own}
 
     def state(self) -> dict[str, Any]:
-        """For each goal, the pages that it has met: address, value if any is left, and `ranked`."""
+        """For each goal, the pages that it has met: address, value if any is left, and `at_hand`."""
         left: dict[tuple[Goal, str], tuple[float, bool]] = {
-            (p.goal, p.hit.url): (p.value, p.ranked) for own in self._of_goal.values() for p in own
+            (p.goal, p.hit.url): (p.value, p.at_hand) for own in self._of_goal.values() for p in own
         }
         for lead in self._context.frontier:
             left[lead.goal, lead.url] = lead.best, True

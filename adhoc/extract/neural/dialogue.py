@@ -1,7 +1,8 @@
 """Finds a relation's facts by asking for one key after another, then for the details."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,7 +24,7 @@ Outputs = NDArray[np.float32]
 Encode = Callable[[Sequence[Prompt]], list[Outputs]]
 
 KEY_FLOOR = -1.5  # a logit; weaker answers all but never end above a threshold
-MAX_ANSWERS = 24
+MOST_IN_A_PASSAGE = 20
 
 
 @dataclass(slots=True)
@@ -43,17 +44,18 @@ class Candidate:
         return self.key_logits[0], min(self.key_logits[1:] or self.key_logits), self.verdict
 
 
-def candidates(
+def key_candidates(
     relation: Relation,
     passages: Sequence[Passage],
     prompter: Prompter,
     encode: Encode,
     floor: float = KEY_FLOOR,
 ) -> list[Candidate]:
+    """Those with all their keys; most passages end after the first question."""
     found = [Candidate(i, prompter.tokens(passage)) for i, passage in enumerate(passages)]
     for key in relation.keys:
         prompts = [prompter.ask_key(relation, each.tokens, each.keys) for each in found]
-        found = [
+        found = _strongest(
             Candidate(
                 each.passage,
                 each.tokens,
@@ -63,7 +65,28 @@ def candidates(
             )
             for each, prompt, outputs in zip(found, prompts, encode(prompts), strict=True)
             for span, logit in _key_answers(prompt, outputs, each.keys, floor)
-        ]
+        )
+    return found
+
+
+def _strongest(found: Iterable[Candidate]) -> list[Candidate]:
+    """Bounds the cost of a passage that lists many names."""
+    return [
+        candidate
+        for _, own in groupby(found, lambda each: each.passage)
+        for candidate in sorted(own, key=lambda each: -sum(each.key_logits))[:MOST_IN_A_PASSAGE]
+    ]
+
+
+def candidates(
+    relation: Relation,
+    passages: Sequence[Passage],
+    prompter: Prompter,
+    encode: Encode,
+    floor: float = KEY_FLOOR,
+) -> list[Candidate]:
+    """With the verdict on their keys, and their details."""
+    found = key_candidates(relation, passages, prompter, encode, floor)
     for number, columns in enumerate(detail_passes(relation)):
         prompts = [prompter.ask_details(relation, c.tokens, c.keys, columns) for c in found]
         for each, prompt, outputs in zip(found, prompts, encode(prompts), strict=True):
@@ -91,7 +114,7 @@ def _key_answers(
             taken.append(span)
             spelling = prompt.tokens.spelling(span).casefold()
             answers.setdefault(spelling, (span, float(logits[span])))
-    return list(answers.values())[:MAX_ANSWERS]
+    return list(answers.values())
 
 
 def _detail_answer(column: Column, prompt: Prompt, outputs: Outputs) -> str | None:

@@ -1,0 +1,174 @@
+import json
+import threading
+
+import pytest
+
+from adhoc import AdhocError
+from adhoc.engine import frontier
+from adhoc.engine.gather import RunFailedError
+from adhoc.engine.report import FactFound
+from adhoc.model.run import Stop
+from tests.engine.conftest import BOUGHT, first_words
+
+DEALS = "tests.engine.extractors:Deals"
+FILLER = "The weather stayed mild for most of week {n}, and the harbour was quiet on day {i}."
+
+
+def write_corpus(path, pages=30, filler=12):
+    """Each page has one deal, after sentences that hold none."""
+    with path.open("w") as file:
+        for n in range(pages):
+            lines = [FILLER.format(n=n, i=i) for i in range(filler)]
+            text = " ".join([*lines, f"Buyer{n} acquired Target{n} last spring."])
+            print(json.dumps({"title": f"Notes {n}", "text": text}), file=file)
+    return path
+
+
+def values(session, sql):
+    return {row[0] for row in session.sql(f"{sql} WITHIN 0s").fetchall()}
+
+
+@pytest.mark.parametrize("strategy", ["passages", "pages", "search"])
+def test_with_time_enough_every_strategy_finds_every_fact(connect, tmp_path, strategy):
+    session = connect(DEALS, corpus=write_corpus(tmp_path / "c.jsonl"), strategy=strategy)
+    result = session.sql("SELECT acquirer, acquired, quote FROM acquisition WITHIN 1m")
+    assert set(result.fetchall()) == {
+        (f"Buyer{n}", f"Target{n}", f"Buyer{n} acquired Target{n} last spring.") for n in range(30)
+    }
+    run = result.run
+    assert (run.stop_reason, run.pages_seen, run.new_facts) == (Stop.EXHAUSTED, 30, 30)
+    assert run.tally.passages_read == 30 * 13
+    assert values(session, "SELECT stop_reason FROM runs") == {"exhausted"}
+
+
+def test_the_best_passages_are_read_first_and_limit_stops_the_run(connect, tmp_path):
+    corpus = write_corpus(tmp_path / "c.jsonl", filler=40)
+    session = connect("tests.engine.extractors:PacedDeals", corpus=corpus)
+    result = session.sql("SELECT acquirer FROM acquisition LIMIT 20 WITHIN 1m")
+    assert len(result.fetchall()) == 20
+    assert result.run.stop_reason is Stop.LIMIT
+    assert result.run.tally.passages_read < 30 * 41 / 3
+
+
+def test_a_passage_is_read_once_even_in_a_new_process(connect):
+    first = connect().sql("FROM acquisition WITHIN 1m").run
+    second = connect().sql("FROM acquisition WITHIN 1m").run
+    assert first.tally.passages_read > 0
+    assert (second.tally.passages_read, second.new_facts) == (0, 0)
+    assert second.tally.searches > 0
+
+
+def test_every_page_that_holds_a_passage_gets_its_evidence(connect, tmp_path):
+    for name in "ab":
+        (tmp_path / "copies").mkdir(exist_ok=True)
+        line = {"url": f"https://{name}.example/", "title": "Deal", "text": "Arvo bought Belk."}
+        (tmp_path / "copies" / f"{name}.jsonl").write_text(json.dumps(line))
+    session = connect(DEALS, corpus=tmp_path / "copies")
+    assert session.sql("FROM acquisition WITHIN 1m").run.tally.passages_read == 1
+    assert values(session, "SELECT url FROM evidence") == {
+        "https://a.example/",
+        "https://b.example/",
+    }
+
+
+def test_names_found_on_one_side_of_a_join_become_searches_for_the_other(connect):
+    session = connect()
+    rows = session.sql(
+        "SELECT DISTINCT e.employees FROM acquisition a"
+        " JOIN company_employees_number e ON e.company = a.acquirer"
+        " WHERE a.acquired = 'Orthalis Labs' WITHIN 1m"
+    ).fetchall()
+    assert rows == [(2750,)]
+    queries = values(session, "SELECT query FROM searches WHERE relation <> 'acquisition'")
+    assert queries and all("Corvessa" in query for query in queries)
+
+
+def test_coverage_tells_found_from_not_found_and_not_reached(connect):
+    sql = "FROM company_product WHERE company IN ('Halbrecht', 'Nobody Holdings') WITHIN {}"
+    stuck = connect("tests.lookup:Stuck").sql(sql.format("1ms")).run
+    assert {each.status for each in stuck.coverage} <= {"not_reached"}
+    run = connect().sql(sql.format("1m")).run
+    assert {c.name: c.status for c in run.coverage} == {
+        "Halbrecht": "found",
+        "Nobody Holdings": "not_found",
+    }
+
+
+def test_a_stuck_extractor_does_not_hold_the_run(connect):
+    run = connect("tests.lookup:Stuck").sql("FROM acquisition WITHIN 1500ms").run
+    assert (run.stop_reason, run.new_facts) == (Stop.DEADLINE, 0)
+
+
+def test_a_crashing_extractor_fails_the_run_by_name(connect):
+    session = connect("tests.engine.extractors:Crashing")
+    with pytest.raises(RunFailedError, match="Crashing crashed its worker"):
+        session.sql("FROM acquisition WITHIN 1m")
+    assert values(session, "SELECT stop_reason FROM runs") == {"failed"}
+
+
+def test_an_extractor_may_print(connect, tmp_path):
+    corpus = write_corpus(tmp_path / "c.jsonl", pages=2)
+    session = connect("tests.engine.extractors:Chatty", corpus=corpus)
+    assert len(session.sql("FROM acquisition WITHIN 1m").fetchall()) == 2
+
+
+def test_an_interrupted_run_keeps_what_it_showed_and_continues_elsewhere(connect):
+    session, shown = connect("tests.lookup:Slow"), set()
+
+    def watch(event):
+        if isinstance(event, FactFound):
+            shown.add(event.fact_id)
+            raise KeyboardInterrupt
+
+    run = session.sql("SELECT acquired FROM acquisition WITHIN 1m", watch=watch).run
+    assert run.stop_reason is Stop.INTERRUPTED
+    assert shown and shown <= values(session, "SELECT fact_id FROM evidence")
+    result = connect().sql("CONTINUE WITHIN 1m")
+    assert result.run.stop_reason is Stop.EXHAUSTED
+    assert first_words(name for (name,) in result.fetchall()) == BOUGHT
+
+
+def test_continue_reads_exactly_what_was_left(connect, tmp_path):
+    corpus = write_corpus(tmp_path / "c.jsonl", pages=40, filler=3)
+    options = {"extractor": "tests.engine.extractors:PacedDeals", "corpus": corpus}
+    session = connect(**options)
+    session.sql("FROM acquisition WITHIN 1m", watch=lambda e: _stop_on_fact(session, e))
+    result = connect(**options).sql("CONTINUE WITHIN 1m")
+    assert len(result.fetchall()) == 40
+    assert values(session, "SELECT count(*) FROM adhoc_readings") == {160}
+
+
+def _stop_on_fact(session, event):
+    if isinstance(event, FactFound):
+        session.interrupt()
+
+
+def test_pages_put_aside_for_want_of_memory_are_still_read(connect, tmp_path, monkeypatch):
+    monkeypatch.setattr(frontier, "MAX_BYTES", 30_000)
+    session = connect(DEALS, corpus=write_corpus(tmp_path / "c.jsonl", filler=3))
+    result = session.sql("FROM acquisition WITHIN 1m")
+    assert (len(result.fetchall()), result.run.tally.passages_read) == (30, 120)
+
+
+def test_gathering_inside_a_transaction_is_refused(connect):
+    session = connect()
+    session.sql("BEGIN")
+    with pytest.raises(AdhocError, match="inside a transaction"):
+        session.sql("FROM acquisition WITHIN 1s")
+
+
+def test_two_sessions_take_turns_on_one_database(connect):
+    counts = []
+
+    def work(session):
+        counts.append(session.sql("FROM acquisition WITHIN 1m").run.tally.passages_read)
+
+    sessions = [connect(), connect()]
+    for session in sessions:
+        session.store._db.patience = 60
+    threads = [threading.Thread(target=work, args=[session]) for session in sessions]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    assert min(counts) == 0 < max(counts)
