@@ -1,0 +1,5 @@
+"""`python -m adhoc`."""
+
+from adhoc.cli import main
+
+main()

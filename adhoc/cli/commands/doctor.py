@@ -1,0 +1,26 @@
+"""`adhoc doctor`."""
+
+from adhoc.cli.endings import Status
+from adhoc.cli.options import command
+from adhoc.session.settings import Settings
+
+
+@command("db", "corpus", "search", "extractor", "allow_private")
+def doctor(settings: Settings) -> Status:
+    """Check the model, sources and database, and say how to mend each.
+
+    Sends one small search to each backend that a query would use.
+    """
+    from adhoc.cli.terminal import one_line, say
+    from adhoc.session.doctor import examine
+
+    status = Status.DONE
+    for check in examine(settings):
+        line = f"{check.subject}: {one_line(check.detail)}"
+        if check.remedy:
+            say(f"FAIL {line}", "red")
+            say(f"     To mend it: {check.remedy}.")
+            status = Status.ERROR
+        else:
+            say(f"ok   {line}")
+    return status

@@ -1,0 +1,25 @@
+"""`adhoc index`."""
+
+from adhoc.cli.options import CorpusPath, command
+from adhoc.session.settings import Settings
+
+
+@command()
+def index(settings: Settings, path: CorpusPath) -> None:
+    """Index a corpus now, not on its first use."""
+    from contextlib import closing
+
+    from adhoc.cli.corpus_work import tell_skipped
+    from adhoc.cli.live import watching
+    from adhoc.cli.terminal import counted, tell
+    from adhoc.engine.options import Options
+    from adhoc.engine.resources import Resources
+
+    with closing(Resources(Options(corpora=(path,)))) as resources, watching() as watch:
+        [report] = resources.index(watch or (lambda _: None))
+    work = f"{counted(report.files_read, 'file')} read now" if report.files_read else "up to date"
+    tell(f"{counted(report.documents, 'document')} in {counted(report.files, 'file')}; {work}.")
+    tell(f"The index is in {report.folder}", "dim")
+    tell_skipped(report.skipped)
+    if unlisted := report.skipped_count - len(report.skipped):
+        tell(f"  and {unlisted:,} more", "yellow")

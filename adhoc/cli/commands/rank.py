@@ -1,0 +1,38 @@
+"""`adhoc rank`."""
+
+import sys
+from contextlib import closing
+from dataclasses import replace
+
+from adhoc.cli.options import CorpusPath, RelationName, command
+from adhoc.engine.options import Strategy
+from adhoc.model.errors import AdhocError, UsageError
+from adhoc.session.settings import Settings
+
+
+@command("db", "strategy", "extractor")
+def rank(settings: Settings, path: CorpusPath, relation: RelationName) -> None:
+    """Print each document's score as JSONL, best first.
+
+    The score is that of its best sentence. --strategy pages uses the thesis's model.
+    """
+    from adhoc.cli.corpus_work import documents, find_relation, print_record, tell_skipped
+    from adhoc.cli.live import watching
+    from adhoc.cli.terminal import counted, tell
+    from adhoc.engine import corpora
+    from adhoc.engine.resources import Resources
+
+    if settings.strategy is Strategy.SEARCH:
+        raise UsageError("the strategy search gives no scores: rank with passages or pages")
+    wanted = find_relation(relation, settings)
+    options = replace(settings.options, corpora=(path,), searches=())
+    with closing(Resources(options)) as resources, watching() as watch:
+        ranker = resources.ranker(wanted)
+        ranking = corpora.rank(resources.parsers, ranker.model, documents(path, "Ranking", watch))
+    for id, score in ranking.scores:
+        print_record({"id": id, "score": score})
+    sys.stdout.flush()
+    tell(f"Ranked {counted(len(ranking.scores), 'document')} with the {ranker.origin} predictor.")
+    tell_skipped(ranking.skipped)
+    if not ranking.scores:
+        raise AdhocError(f"{path} holds no document that could be read")

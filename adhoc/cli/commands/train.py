@@ -1,0 +1,57 @@
+"""`adhoc train`."""
+
+from contextlib import closing
+from dataclasses import replace
+from typing import Annotated
+
+import typer
+
+from adhoc.cli.options import CorpusPath, RelationName, command
+from adhoc.session.settings import Settings
+
+Pages = Annotated[
+    int, typer.Option("--pages", min=1, metavar="N", help="Pages to retrieve by the keywords.")
+]
+Passages = Annotated[
+    int, typer.Option("--passages", min=1, metavar="N", help="Passages for the extractor to read.")
+]
+
+
+@command("db", "extractor")
+def train(
+    settings: Settings,
+    path: CorpusPath,
+    relation: RelationName,
+    pages: Pages = 1500,
+    passages: Passages = 4000,
+) -> None:
+    """Fit a relation's predictor and keywords to an extractor's answers on a corpus.
+
+    Later queries with that extractor use them.
+    """
+    from adhoc.cli.corpus_work import find_relation, tell_skipped
+    from adhoc.cli.live import watching
+    from adhoc.cli.terminal import counted, say
+    from adhoc.engine.answers import Labeller
+    from adhoc.engine.resources import Resources
+    from adhoc.engine.retrieval import Retriever
+    from adhoc.engine.teaching import Lesson, teach
+
+    wanted = find_relation(relation, settings)
+    options = replace(settings.options, corpora=(path,), searches=())
+    with closing(Resources(options)) as resources, watching() as shown:
+        watch = shown or (lambda _: None)
+        resources.set_up(watch)
+        lesson = Lesson(pages, passages, path.resolve().name)
+        taught = teach(Retriever(resources), Labeller(resources), wanted, lesson, watch)
+    tell_skipped(resources.skipped)
+    trained, saved = taught.trained, taught.trained.save()
+    say(
+        f"Read {len(taught.examples):,} of {counted(taught.passages, 'passage')} on "
+        f"{counted(taught.pages, 'page')}; {taught.with_facts:,} gave a fact, "
+        f"as about {taught.share_with_fact:.1%} of them all would."
+    )
+    say(f"Cross-validated AUC over passages: {trained.default.note['auc']:.3f}")
+    say(f"Keywords: {', '.join(trained.phrases)}")
+    for file in saved:
+        say(f"Saved {file}")

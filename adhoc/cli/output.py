@@ -1,0 +1,57 @@
+"""An answer on stdout."""
+
+import re
+import sys
+from collections.abc import Collection, Sequence
+
+from adhoc.cli.terminal import counted, say, width_of
+from adhoc.session.result import Result
+
+MOST_ROWS = 200  # on a terminal
+WRAPPED_ROWS = 50  # beyond these, a row gets one line
+CELL_HEIGHT = 6
+_NUMBER = re.compile(r"U?[A-Z]*INT(EGER)?|FLOAT|DOUBLE|DECIMAL\(.*\)")
+
+
+def show(result: Result, format: str, numbered: bool = False) -> None:
+    if format == "table":
+        _show_table(result, numbered)
+    else:
+        from adhoc.export.formats import render
+
+        render(result, format, sys.stdout)
+        sys.stdout.flush()
+
+
+def _show_table(result: Result, numbered: bool) -> None:
+    relation, columns = result.relation, result.columns
+    assert relation is not None
+    total = result.row_count
+    rows: Sequence[Sequence[object]] = result.texts(MOST_ROWS if sys.stdout.isatty() else None)
+    numeric = [i for i, kind in enumerate(relation.types) if _NUMBER.fullmatch(str(kind))]
+    if numbered:
+        columns, numeric = ("#", *columns), [0, *(index + 1 for index in numeric)]
+        rows = [(number, *row) for number, row in enumerate(rows, 1)]
+    lost = print_table(columns, rows, numeric)
+    if len(rows) < total:
+        lost.insert(0, f"the first {len(rows)} shown")
+    advice = ".why N shows a row in full" if numbered else "--format csv gives everything"
+    say("; ".join([counted(total, "row"), *lost, *([advice] if lost else [])]), "dim")
+
+
+def print_table(
+    columns: Sequence[str], rows: Sequence[Sequence[object]], numeric: Collection[int] = ()
+) -> list[str]:
+    """Gives what did not fit, in words."""
+    from adhoc.cli.layout import CUT, lay_out
+
+    height = CELL_HEIGHT if len(rows) <= WRAPPED_ROWS else 1
+    table = lay_out(columns, rows, width_of(sys.stdout), height, numeric)
+    say("\n".join(table.header), "bold", wrap=False)
+    say(table.rule, "dim", wrap=False)
+    if table.body:
+        say("\n".join(table.body), wrap=False)
+    lost = [f"{CUT} marks a cut"] if table.is_cut else []
+    if table.hidden:
+        lost.append(f"no room for {', '.join(table.hidden)}")
+    return lost

@@ -1,0 +1,119 @@
+"""Runs statements and dot commands for `query`, `run` and the shell."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
+
+from adhoc.cli.endings import Quit, Status
+from adhoc.cli.live import watching
+from adhoc.cli.output import show
+from adhoc.cli.scripts import Step, check, located, read_parameters
+from adhoc.cli.terminal import counted, tell
+from adhoc.engine.report import Run, Watcher
+from adhoc.export.files import check_destination, write
+from adhoc.model.errors import AdhocError, UsageError
+from adhoc.model.run import Stop
+from adhoc.session.result import Result
+from adhoc.session.session import Session
+from adhoc.session.settings import Settings
+
+
+class Runner:
+    def __init__(
+        self, session: Session, settings: Settings, params: dict[str, object], in_shell: bool
+    ) -> None:
+        self.session, self.settings, self.params = session, settings, params
+        self.in_shell = in_shell
+        self.only_new = False
+        self.last: Result | None = None
+        """The last answer that had columns."""
+        self.reading: list[Path] = []
+        """The scripts that `.read` is inside of."""
+
+    def run(self, steps: Sequence[Step], output: Path | None = None) -> None:
+        """The last answer goes to `output`. Ctrl-C is raised once what was found is shown."""
+        answering = [index for index, step in enumerate(steps) if self._check(step)]
+        if output and not answering:
+            raise UsageError("--output needs a statement that gives rows, such as a SELECT")
+        for index, step in enumerate(steps):
+            with located(step.place):
+                if step.is_dot_command:
+                    from adhoc.cli.dots import prepare
+
+                    prepare(step.text)(self)
+                else:
+                    self._statement(step.text, output if answering[-1:] == [index] else None)
+
+    def _check(self, step: Step) -> bool:
+        with located(step.place):
+            if not step.is_dot_command:
+                return check(step, self.params, self.session.store.connection)
+            from adhoc.cli.dots import prepare
+
+            prepare(step.text)
+            return False
+
+    def _statement(self, text: str, output: Path | None) -> None:
+        with gathering(self.session) as watch:
+            result = self.session.sql(text, self.params, watch=watch)
+        try:
+            if result.relation is not None or output:
+                with self.session.only_new(result) if self.only_new else nullcontext(result) as new:
+                    self.deliver(new, output)
+        except AdhocError:
+            summarise(self.session, result.run)
+            raise
+        conclude(self.session, result.run, result.notes)
+
+    def deliver(self, result: Result, output: Path | None) -> None:
+        self.last = result
+        if output:
+            save(result, output, self.session)
+        else:
+            show(result, self.settings.format, numbered=self.in_shell)
+
+
+def save(result: Result, file: Path, session: Session) -> None:
+    write(result, file, session)
+    tell(f"Wrote {counted(result.row_count, 'row')} to {file}", "dim")
+
+
+@contextmanager
+def gathering(session: Session) -> Iterator[Watcher | None]:
+    """Shows the progress, and the summary of a run that fails."""
+    try:
+        with watching() as watch:
+            yield watch
+    except AdhocError as error:
+        summarise(session, getattr(error, "run", None))  # a RunFailedError, which is slow to import
+        raise
+
+
+def summarise(session: Session, run: Run | None) -> None:
+    if run:
+        from adhoc.cli.summary import tell_summary
+
+        tell_summary(run, session.resources.skipped)
+
+
+def conclude(session: Session, run: Run | None, notes: Sequence[str] = ()) -> None:
+    """After the answer is shown: the summary, and the Ctrl-C that the engine held back."""
+    summarise(session, run)
+    for note in notes:
+        tell(note, "yellow")
+    if run and run.stop_reason is Stop.INTERRUPTED:
+        raise KeyboardInterrupt
+
+
+def run_steps(
+    steps: Sequence[Step], settings: Settings, params: Sequence[str], new: bool, output: Path | None
+) -> Status:
+    values = read_parameters(params)
+    if output:
+        check_destination(output, settings.db)
+    with Session(settings.db, settings.options) as session:
+        runner = Runner(session, settings, values, in_shell=False)
+        runner.only_new = new
+        with suppress(Quit):
+            runner.run(steps, output)
+    return Status.DONE

@@ -1,0 +1,130 @@
+"""Reads a script and its parameters, and finds what is wrong with them before anything runs."""
+
+import codecs
+import re
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from itertools import pairwise
+from pathlib import Path
+
+import duckdb
+
+from adhoc.model.errors import AdhocError, UsageError
+from adhoc.sql.statements import Continue, Explain, Query, is_complete, parse, split_script
+from adhoc.sql.suggestions import did_you_mean
+from adhoc.sql.tokens import tokenize
+
+MAX_BYTES = 20_000_000
+_DOT_LINE = re.compile(r"^[ \t]*(\.[A-Za-z].*)$", re.MULTILINE)
+_GIVE_ROWS = {"SELECT", "EXPLAIN", "CALL", "PRAGMA", "MULTI"}
+
+
+@dataclass(frozen=True)
+class Step:
+    """A statement or a dot command."""
+
+    text: str
+    place: str | None = None
+    """File and line."""
+
+    @property
+    def is_dot_command(self) -> bool:
+        return self.text.startswith(".")
+
+
+@contextmanager
+def located(place: str | None) -> Iterator[None]:
+    """An error's message will start with the place."""
+    try:
+        yield
+    except Exception as error:
+        if place and not hasattr(error, "__notes__"):
+            error.add_note(place)
+        raise
+
+
+def read_script(file: Path | None) -> list[Step]:
+    """None reads stdin."""
+    name = str(file or "stdin")
+    try:
+        with file.open("rb") if file else sys.stdin.buffer as stream:
+            raw = stream.read(MAX_BYTES + 1)
+        if len(raw) > MAX_BYTES:
+            raise AdhocError(f"{name} is over {MAX_BYTES:,} bytes: put long lists in a CSV file")
+        # Windows PowerShell saves UTF-16, and says so in the first two bytes.
+        text = raw.decode("utf-16" if raw.startswith(codecs.BOM_UTF16_LE) else "utf-8-sig")
+    except OSError as error:
+        raise AdhocError(f"cannot read {name}: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise AdhocError(f"{name}:{line}: this is not UTF-8 text; save it as UTF-8") from None
+    with located(name):
+        return steps_of(text, name)
+
+
+def steps_of(text: str, name: str | None = None) -> list[Step]:
+    """A line that starts with a dot is a dot command, unless a statement is under way."""
+    text = text.replace("\r\n", "\n")
+    steps: list[Step] = []
+    start, line = 0, 1
+
+    def add(piece: str, line: int) -> None:
+        steps.append(Step(piece, name and f"{name}:{line}"))
+
+    for match in (*_DOT_LINE.finditer(text), None):
+        sql = text[start : match.start() if match else None]
+        if match and not is_complete(f";{sql}"):
+            continue
+        for statement in split_script(sql):
+            add(statement.text, line + statement.line - 1)
+        if match:
+            start, line = match.end(), line + sql.count("\n")
+            add(match[1].strip(), line)
+    return steps
+
+
+def check(step: Step, params: Mapping[str, object], connection: duckdb.DuckDBPyConnection) -> bool:
+    """Fails for a statement's syntax or a missing parameter. Tells whether it may give rows."""
+    parsed = parse(step.text)
+    query = parsed.query if isinstance(parsed, Explain) else parsed
+    if not isinstance(query, Query):
+        return isinstance(query, Continue)
+    try:
+        statements = connection.extract_statements(query.sql)
+    except duckdb.Error as error:
+        raise AdhocError(str(error)) from error
+    tokens = tokenize(query.sql)
+    for sign, token in pairwise(tokens) if tokens[0].word != "PREPARE" else ():
+        if sign.text == "$" and (name := token.unquoted).lower() not in params:
+            hint = did_you_mean(name, params)
+            raise UsageError(f"${name} has no value: add --param {name}=VALUE.{hint}")
+    return query is not parsed or any(each.type.name in _GIVE_ROWS for each in statements)
+
+
+def read_parameters(assignments: Sequence[str]) -> dict[str, object]:
+    params: dict[str, object] = {}
+    for assignment in assignments:
+        name, equals, text = assignment.partition("=")
+        name = name.strip().removeprefix("$").lower()
+        if not (equals and re.fullmatch(r"\w+", name)):
+            raise UsageError(f"--param takes NAME=VALUE, not {assignment!r}")
+        if name in params:
+            raise UsageError(f"--param gives {name} twice")
+        params[name] = _typed(text)
+    return params
+
+
+def _typed(text: str) -> object:
+    """A number or date only where `$name::VARCHAR` gives the same text back: 007 stays text."""
+    if re.fullmatch(r"0|-?[1-9][0-9]{0,18}", text):
+        return int(text)
+    if re.fullmatch(r"-?(0|[1-9][0-9]{0,18})\.[0-9]{1,18}", text):
+        return Decimal(text)
+    if re.fullmatch(r"[0-9]{4}-[0-9]{2}-[0-9]{2}", text):
+        with suppress(ValueError):
+            return date.fromisoformat(text)
+    return text

@@ -1,0 +1,33 @@
+"""The names that the completer offers."""
+
+from pathlib import Path
+
+from adhoc.cli.dots import DOT_COMMANDS
+from adhoc.cli.shell.completion import Vocabulary
+from adhoc.engine.options import Strategy
+from adhoc.session.session import Session
+from adhoc.session.settings import FORMATS, Settings
+
+_COLUMNS = """
+SELECT lower(table_name), list(column_name ORDER BY column_index) FROM duckdb_columns()
+WHERE NOT internal AND NOT starts_with(table_name, 'adhoc_') GROUP BY ALL"""
+
+
+def vocabulary_of(session: Session, settings: Settings) -> Vocabulary:
+    """Makes no database file: until a statement has, the names are those of an empty one."""
+    if settings.db.exists() or str(settings.db) == ":memory:":
+        return _read(session)
+    with Session(Path(":memory:"), settings.options) as empty:
+        return _read(empty)
+
+
+def _read(session: Session) -> Vocabulary:
+    with session.attached():
+        tables = dict(session.store.connection.execute(_COLUMNS).fetchall())
+        relations = session.relations().values()
+    return Vocabulary(
+        tables,
+        {(each.name, column.name): column.choices for each in relations for column in each.columns},
+        {name: command.argument for name, command in DOT_COMMANDS.items()},
+        {"within": ("10s", "30s", "2m"), "strategy": tuple(Strategy), "format": FORMATS},
+    )

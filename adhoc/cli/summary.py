@@ -1,0 +1,117 @@
+"""What a run did and did not do, in words. A failure never reads as "nothing found"."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from urllib.parse import unquote
+
+from adhoc.cli.terminal import counted, one_line, tell
+from adhoc.engine.report import Run
+from adhoc.model.page import Skipped
+from adhoc.model.run import Reach, Stop
+
+LISTED = 3
+STOPS = {
+    Stop.DEADLINE: "The time was up after {:.1f} s",
+    Stop.EXHAUSTED: "Nothing was left to read after {:.1f} s",
+    Stop.LIMIT: "The LIMIT was reached after {:.1f} s",
+    Stop.INTERRUPTED: "Interrupted after {:.1f} s",
+    Stop.FAILED: "Failed after {:.1f} s",
+}
+REACHES = {
+    Reach.FOUND: "found",
+    Reach.NOT_FOUND: "searched without a find",
+    Reach.NOT_REACHED: "not reached",
+    Reach.FAILED: "failed",
+}
+
+
+def tell_summary(run: Run, skipped: Sequence[Skipped]) -> None:
+    tell(headline(run), "dim")
+    for line in (*troubles(run), *unreadable(skipped, LISTED)):
+        tell(line, "yellow")
+    for line in (*names_reached(run), *remainder(run)):
+        tell(line, "dim")
+
+
+def headline(run: Run) -> str:
+    tally = run.tally
+    known = f", {tally.passages_known:,} known from before" if tally.passages_known else ""
+    return (
+        f"{STOPS[run.stop_reason].format(run.seconds)}: {counted(run.new_facts, 'new fact')}.\n"
+        f"{counted(tally.searches, 'search', 'searches')}; "
+        f"{counted(run.pages_seen, 'page')} ranked, {run.pages_read:,} read "
+        f"({counted(tally.passages_read, 'passage')}{known})."
+    )
+
+
+def troubles(run: Run) -> Iterator[str]:
+    tally = run.tally
+    if tally.failed_searches and run.stop_reason is not Stop.FAILED:  # else the error lists them
+        yield f"Searches failed, so the answer may lack facts: {_reasons(tally.failed_searches)}."
+    if failed := tally.failed_pages.total():
+        if run.pages_seen:
+            yield f"{counted(failed, 'page')} failed: {_reasons(tally.failed_pages)}."
+        else:
+            yield (
+                "The searches had hits, but no page could be fetched and read: "
+                f"{_reasons(tally.failed_pages)}."
+            )
+    if tally.pages_without_text:
+        yield f"{counted(tally.pages_without_text, 'page')} had no text."
+    if tally.passages_failed:
+        yield f"The extractor failed on {counted(tally.passages_failed, 'passage')}."
+    if tally.answers_dropped:
+        yield dropped(tally.answers_dropped)
+    had_hits = run.pages_seen or failed or tally.pages_without_text or run.remainder.pages
+    if not (had_hits or tally.failed_searches or run.stop_reason in (Stop.FAILED, Stop.LIMIT)):
+        if run.stop_reason is not Stop.EXHAUSTED:
+            yield "It stopped before any search had given a page."
+        elif tally.searches:
+            yield "Every search was answered, and none had a hit."
+
+
+def dropped(count: int) -> str:
+    return f"Dropped {counted(count, 'answer')} of the extractor's that the page does not hold."
+
+
+def unreadable(skipped: Sequence[Skipped], most: int) -> Iterator[str]:
+    if skipped:
+        yield f"{counted(len(skipped), 'document')} of the corpus could not be read:"
+    for each in skipped[:most]:
+        yield f"  {one_line(unquote(each.url.removeprefix('file://')))}: {one_line(each.reason)}"
+    if len(skipped) > most:
+        yield f"  and {len(skipped) - most:,} more, which `adhoc index` lists"
+
+
+def names_reached(run: Run) -> Iterator[str]:
+    by_relation: dict[str, Counter[Reach]] = {}
+    for each in run.coverage:
+        by_relation.setdefault(each.relation, Counter())[each.status] += 1
+    for relation, counts in by_relation.items():
+        parts = [f"{counts[reach]:,} {words}" for reach, words in REACHES.items() if counts[reach]]
+        yield f"{counted(counts.total(), 'name')} in {relation}: {', '.join(parts)}."
+    if any(each.status is not Reach.FOUND for each in run.coverage):
+        yield f"For each name: FROM coverage WHERE run_id = {run.run_id}"
+
+
+def remainder(run: Run) -> Iterator[str]:
+    left = run.remainder
+    parts = []
+    if left.promising_passages:
+        mentions = counted(max(round(left.expected_mentions), 1), "mention")
+        parts.append(f"about {mentions} in {counted(left.promising_passages, 'promising passage')}")
+    if left.pages:
+        parts.append(counted(left.pages, "unfinished page"))
+    if left.searches:
+        parts.append(counted(left.searches, "search", "searches"))
+    if parts and run.stop_reason is not Stop.FAILED:
+        advice = "" if run.stop_reason is Stop.LIMIT else " CONTINUE goes on."
+        yield f"Left: {', '.join(parts)}.{advice}"
+
+
+def _reasons(counts: Counter[str]) -> str:
+    common = counts.most_common(LISTED)
+    parts = [f"{one_line(reason).rstrip('.')} ({count:,})" for reason, count in common]
+    if rest := counts.total() - sum(count for _, count in common):
+        parts.append(f"other reasons ({rest:,})")
+    return "; ".join(parts)

@@ -1,0 +1,220 @@
+"""Settings: from options, then ADHOC_* variables, then adhoc.toml here, then the user's own."""
+
+import os
+import re
+import tomllib
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_config_path
+
+from adhoc.engine.options import Options, Strategy
+from adhoc.model.errors import AdhocError, UsageError
+from adhoc.sql.durations import parse_duration
+from adhoc.sql.suggestions import did_you_mean
+
+FILE_NAME = "adhoc.toml"
+FORMATS = ("table", "csv", "json", "jsonl", "markdown")
+SOURCES = ("corpus", "search")
+SWITCH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+
+
+@dataclass(frozen=True)
+class Settings:
+    db: Path = Path("adhoc.duckdb")
+    corpus: tuple[Path, ...] = ()
+    search: tuple[str, ...] = field(default=(), repr=False)  # a URL may hold a password
+    within: float = Options.within
+    strategy: Strategy = Options.strategy
+    extractor: str = Options.extractor
+    allow_private: bool = False
+    format: str = "table"
+    contact: str | None = None
+    llm_url: str | None = field(default=None, repr=False)
+    llm_model: str | None = None
+    base_model: Path | None = None
+    cache_dir: Path | None = None
+    data_dir: Path | None = None
+    origins: Mapping[str, str] = field(default_factory=dict)
+    """Where each setting that is not at its default came from."""
+
+    @property
+    def options(self) -> Options:
+        return Options(
+            self.corpus, self.search, self.within, self.strategy, self.extractor, self.allow_private
+        )
+
+    @property
+    def environment(self) -> dict[str, str]:
+        """Those that other layers, and worker processes, read from the environment."""
+        names = ("contact", "llm_url", "llm_model", "base_model", "cache_dir", "data_dir")
+        return {_variable(name): str(value) for name in names if (value := getattr(self, name))}
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str) or not value.strip() or "\0" in value:
+        raise UsageError("it must be text, and not empty")
+    return value
+
+
+def _path(value: object) -> Path:
+    return Path(os.path.expanduser(_text(value)))  # noqa: PTH111, since Path's raises for ~nobody
+
+
+def _several(read: Callable[[object], Any], value: object) -> tuple[Any, ...]:
+    return tuple(map(read, value if isinstance(value, list) else [value]))
+
+
+def _choice(choices: tuple[str, ...], value: object) -> str:
+    text = str(value).lower()
+    if text not in choices:
+        raise UsageError(f"{text!r} is not one of {', '.join(choices)}")
+    return text
+
+
+READERS: dict[str, Callable[[object], Any]] = {
+    "db": _path,
+    "corpus": partial(_several, _path),
+    "search": partial(_several, _text),
+    "within": lambda value: parse_duration(str(value)),
+    "strategy": lambda value: Strategy(_choice(tuple(Strategy), value)),
+    "extractor": _text,
+    "allow_private": lambda value: SWITCH[_choice(tuple(SWITCH), value)],
+    "format": partial(_choice, FORMATS),
+    "contact": _text,
+    "llm_url": _text,
+    "llm_model": _text,
+    "base_model": _path,
+    "cache_dir": _path,
+    "data_dir": _path,
+}
+"""Each setting, and how its value is read."""
+
+
+def read_setting(name: str, value: object, origin: str) -> Any:
+    if name == "llm_key":
+        raise UsageError(f"{origin}: a key does not belong in a file; set ADHOC_LLM_KEY")
+    if name not in READERS:
+        raise UsageError(f"{origin}: unknown setting {name!r}.{did_you_mean(name, READERS)}")
+    try:
+        return READERS[name](value)
+    except AdhocError as error:
+        raise UsageError(f"{origin}: {error}") from None
+
+
+def load_settings(given: Mapping[str, object]) -> Settings:
+    """`given` holds the options, with None for one that was left out."""
+    own = user_file()
+    local = Path(FILE_NAME).absolute()
+    untrusted = {} if local.resolve() == own.resolve() else _from_file(local)
+    layers = [_from_options(given), _from_variables(), untrusted, _from_file(own)]
+    chosen: dict[str, _Entry] = {}
+    for layer in layers:
+        # The sources are one choice: else a file's search would carry off names from a --corpus.
+        settled = {*chosen, *(SOURCES if chosen.keys() & SOURCES else ())}
+        taken = {name: entry for name, entry in layer.items() if name not in settled}
+        if layer is untrusted:
+            _refuse_risks(local, {name: value for name, (value, _) in taken.items()})
+        chosen |= taken
+    origins = {name: origin for name, (_, origin) in chosen.items()}
+    return Settings(**{name: value for name, (value, _) in chosen.items()}, origins=origins)
+
+
+def user_file() -> Path:
+    if not (named := os.environ.get("ADHOC_CONFIG")):
+        return user_config_path("adhoc") / FILE_NAME
+    if not (file := _path(named).absolute()).exists():
+        raise UsageError(f"ADHOC_CONFIG names {file}, which does not exist")
+    return file
+
+
+def stray_variables() -> list[str]:
+    """The ADHOC_* variables that are no setting."""
+    known = {*map(_variable, READERS), "ADHOC_CONFIG", "ADHOC_LLM_KEY"}
+    return sorted(n for n in os.environ if re.match("ADHOC_(?!TEST)", n) and n not in known)
+
+
+_Entry = tuple[Any, str]
+"""A value, and where it came from."""
+
+
+def _variable(name: str) -> str:
+    return f"ADHOC_{name.upper()}"
+
+
+def _entry(name: str, value: object, origin: str) -> _Entry:
+    return read_setting(name, value, origin), origin
+
+
+def _from_options(given: Mapping[str, object]) -> dict[str, _Entry]:
+    return {
+        name: _entry(name, value, f"--{name.replace('_', '-')}")
+        for name, value in given.items()
+        if value is not None
+    }
+
+
+def _from_variables() -> dict[str, _Entry]:
+    for stray in stray_variables():
+        # One that is like none of ours may be another program's.
+        if hint := did_you_mean(stray.removeprefix("ADHOC_"), map(str.upper, READERS)):
+            hint = hint.replace("'", "'ADHOC_", 1)
+            raise UsageError(f"unknown setting {stray}.{hint}")
+    entries = {}
+    for name in READERS:
+        if text := os.environ.get(_variable(name), "").strip():
+            lists = {"corpus": text.split(os.pathsep), "search": text.split()}
+            entries[name] = _entry(name, lists.get(name, text), _variable(name))
+    return entries
+
+
+def _from_file(file: Path) -> dict[str, _Entry]:
+    try:
+        table = tomllib.loads(file.read_text(encoding="utf-8-sig")) if file.is_file() else {}
+    except (OSError, ValueError) as error:
+        raise UsageError(f"cannot read {file}: {error}") from None
+    entries = {}
+    for key, raw in table.items():
+        name = key.replace("-", "_")
+        value = read_setting(name, raw, f"{key} in {file}")
+        if name == "corpus":
+            value = tuple(file.parent / path for path in value)
+        elif isinstance(value, Path) and str(value) != ":memory:":
+            value = file.parent / value
+        entries[name] = value, str(file)
+    return entries
+
+
+def _refuse_risks(file: Path, values: Mapping[str, Any]) -> None:
+    """Whoever made the current folder wrote its adhoc.toml, and that need not be the user."""
+    if risk := next(_risks(file.parent.resolve(), values), None):
+        raise UsageError(
+            f"{file} is not trusted to {risk}. Give that as an option or an ADHOC_* variable, "
+            f"or trust the file with ADHOC_CONFIG={FILE_NAME}"
+        )
+
+
+def _risks(folder: Path, values: Mapping[str, Any]) -> Iterator[str]:
+    if ":" in values.get("extractor", ""):
+        yield "run code (extractor = module:attr)"
+    if values.get("allow_private"):
+        yield "open private addresses to result pages (allow_private)"
+    urls = [("search", spec.partition("=")[2].strip()) for spec in values.get("search", ())]
+    for name, url in [*urls, ("llm_url", values.get("llm_url"))]:
+        if url and not _is_loopback(name, url):
+            yield f"send your keys and text to another machine (a URL in {name})"
+    for name in ("base_model", "cache_dir", "data_dir"):
+        if name in values:
+            yield f"choose where models, indexes and history lie ({name})"
+    outside = any(not path.resolve().is_relative_to(folder) for path in values.get("corpus", ()))
+    if outside and (urls or values.get("extractor") == "llm"):
+        yield "pair a corpus outside its folder with a search or the llm extractor"
+
+
+def _is_loopback(name: str, url: str) -> bool:
+    from adhoc.search.endpoint import parse_endpoint
+
+    return parse_endpoint(name, url).is_loopback
