@@ -82,11 +82,10 @@ class _Codes(dict[str, bytes]):
     def __missing__(self, chunk: str) -> bytes:
         if chunk == _BREAK:
             codes = _END + _START
-        elif chunk.isalpha():
+        elif chunk.isalpha() or (words := WORD.findall(chunk)) == [chunk]:
             codes = _encode(chunk)
         else:
-            words = WORD.findall(chunk)
-            codes = b"".join([self[w] if w.isalpha() else _encode(w) for w in words])
+            codes = b"".join(map(self.__getitem__, words))
         if len(self) >= MOST_CACHED:
             self.clear()
         if len(chunk) <= LONGEST_CACHED:

@@ -3,6 +3,7 @@
 import gzip
 import re
 from dataclasses import replace
+from functools import partial
 from io import BytesIO
 
 from resiliparse.extract.html2text import extract_plain_text
@@ -12,6 +13,7 @@ from adhoc.model.errors import AdhocError
 from adhoc.model.page import Document, Page
 from adhoc.pages.formats import GZIP_MAGIC, Format, format_of
 from adhoc.pages.html_head import Head
+from adhoc.pages.html_trim import trimmed
 from adhoc.pages.limits import MAX_WEB_BYTES, too_large
 from adhoc.pages.text import decode, one_line, storable, tidy_lines
 from adhoc.pages.wrapping import unwrap
@@ -19,6 +21,7 @@ from adhoc.pages.wrapping import unwrap
 _LONGEST_TITLE = 300
 _SHORTEST_MAIN_TEXT = 200
 _BINARY = re.compile("[\x00-\x08]")
+_plain_text = partial(extract_plain_text, list_bullets=False, alt_texts=False)
 
 
 def parse(document: Document, *, rough: bool = False) -> Page:
@@ -50,11 +53,9 @@ def _read(document: Document, given: Page, rough: bool) -> Page:
 
         title, text = read_pdf(document.body)
         return replace(given, title=title or given.title, text=text)
-    source = decode(document.body, document.media_type, html=kind is Format.HTML)
-    if isinstance(document.body, bytes) and len(_BINARY.findall(source, 0, 2000)) > 20:
-        raise AdhocError("binary data, not text")
     if kind is Format.HTML:
-        return _read_html(source, given, rough)
+        return _rough_html(document, given) if rough else _clean_html(document, given)
+    source = _source(document.body, document.media_type)
     if kind is Format.MARKDOWN:
         from adhoc.pages.markdown import read_markdown
 
@@ -68,28 +69,32 @@ def _read(document: Document, given: Page, rough: bool) -> Page:
     return replace(given, text=unwrap(storable(source)))
 
 
-def _read_html(source: str, given: Page, rough: bool) -> Page:
+def _source(body: str | bytes, media_type: str, html: bool = False) -> str:
+    source = decode(body, media_type, html=html)
+    if isinstance(body, bytes) and len(_BINARY.findall(source, 0, 2000)) > 20:
+        raise AdhocError("binary data, not text")
+    return source
+
+
+def _clean_html(document: Document, given: Page) -> Page:
+    from adhoc.pages.html_clean import clean_text
+
+    source = _source(document.body, document.media_type, html=True)
+    head = Head(source, HTMLTree.parse(source), given.url)
+    return _html_page(given, head, clean_text(source), rough=False)
+
+
+def _rough_html(document: Document, given: Page) -> Page:
+    body = document.body
+    source = _source(trimmed(body) if isinstance(body, bytes) else body, document.media_type, True)
     tree = HTMLTree.parse(source)
-    head = Head(source, tree, given.url)
-    if rough:
-        text = _rough_text(tree)
-    else:
-        from adhoc.pages.html_clean import clean_text
-
-        text = clean_text(source)
-    return replace(
-        given,
-        url=head.address(),
-        title=head.title() or given.title,
-        text=tidy_lines(text),
-        published=given.published or head.published(),
-        rough=rough,
-    )
+    text = _plain_text(tree, main_content=True, comments=False)
+    if len(text) < _SHORTEST_MAIN_TEXT:
+        # A page whose text the heuristics miss would never rank high enough to be cleaned.
+        text = _plain_text(_source(body, document.media_type, html=True))
+    return _html_page(given, Head(source, tree, given.url), text, rough=True)
 
 
-def _rough_text(tree: HTMLTree) -> str:
-    text = extract_plain_text(tree, main_content=True, list_bullets=False, alt_texts=False)
-    if len(text) >= _SHORTEST_MAIN_TEXT:
-        return text
-    # A page whose text the heuristics miss would never rank high enough to be cleaned.
-    return extract_plain_text(tree, list_bullets=False, alt_texts=False)
+def _html_page(given: Page, head: Head, text: str, rough: bool) -> Page:
+    title, published = head.title() or given.title, given.published or head.published()
+    return Page(head.address(), title, tidy_lines(text), published, given.id, given.corpus, rough)

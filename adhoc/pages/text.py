@@ -43,5 +43,11 @@ def one_line(text: str) -> str:
 
 def tidy_lines(text: str) -> str:
     """Single spaces, no blank lines, and no invisible marks within words."""
-    lines = storable(_INVISIBLE.sub("", text)).split("\n")
-    return "\n".join([" ".join(words) for line in lines if (words := line.split())])
+    return "\n".join([tidy for line in text.split("\n") if line and (tidy := _tidy(line))])
+
+
+def _tidy(line: str) -> str:
+    if line.isprintable() and "  " not in line:  # as most are
+        return line.strip()
+    lines = storable(_INVISIBLE.sub("", line)).split("\n")
+    return "\n".join([" ".join(words) for each in lines if (words := each.split())])

@@ -1,6 +1,6 @@
-"""Which phrase to spend the next search on."""
+"""Which search phrases are paying, and where new ones come from."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 MEMORY = 0.5
@@ -17,7 +17,6 @@ NEW_PHRASES = 5
 class _Account:
     facts: float = 0.0
     pages: float = 0.0
-    pending: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +36,7 @@ class Mining:
 
 
 class PhrasePicker:
-    """A bandit over phrases: the one with the most facts expected per page goes next."""
+    """Orders phrases by the facts expected per page."""
 
     def __init__(self, phrases: Iterable[str]) -> None:
         self._accounts: dict[str, _Account] = {}
@@ -60,17 +59,9 @@ class PhrasePicker:
                 known.add(phrase.casefold())
                 self._accounts[phrase] = _Account()
 
-    def pick(self, exclude: Collection[str] = ()) -> str | None:
-        """The phrase for the next search; `exclude` those that are exhausted or under way."""
-        phrase = next((p for p in self.phrases if p not in exclude), None)
-        if phrase is not None:
-            self._accounts[phrase].pending += 1
-        return phrase
-
     def paid(self, phrase: str, facts: float, pages: int) -> None:
         """A search gave so many results, whose new pages hold so many facts, found or expected."""
         account = self._accounts.setdefault(phrase, _Account())
-        account.pending = max(account.pending - 1, 0)
         account.facts = account.facts * MEMORY + facts
         account.pages = account.pages * MEMORY + max(pages, PRIOR_PAGES)
         self._total.facts += facts
@@ -95,5 +86,4 @@ class PhrasePicker:
     def _promise(self, phrase: str) -> float:
         account = self._accounts[phrase]
         mean = (self._total.facts + 1) / (self._total.pages + PRIOR_PAGES)
-        rate = (account.facts + OPTIMISM * mean * PRIOR_PAGES) / (account.pages + PRIOR_PAGES)
-        return rate / (1 + account.pending)
+        return (account.facts + OPTIMISM * mean * PRIOR_PAGES) / (account.pages + PRIOR_PAGES)

@@ -1,5 +1,6 @@
 """From an extractor's answers for one relation to its saved predictors and search phrases."""
 
+import zlib
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -10,6 +11,7 @@ from adhoc.model.errors import AdhocError
 from adhoc.model.page import Passage
 from adhoc.model.relation import Relation
 from adhoc.rank import files
+from relpredict.base import Predictor
 from relpredict.errors import DataError
 from relpredict.estimators import RelationPredictor
 from relpredict.keywords import rank_phrases
@@ -19,8 +21,8 @@ PHRASES = 12
 CANDIDATES = 24
 UNTRIED_QUERY = 5
 
-Search = Callable[[tuple[str, ...]], Iterable[Sequence[Passage]]]
-"""Gives the passages of each page among the first results for any of some phrases."""
+Search = Callable[[tuple[str, ...]], Mapping[str, Sequence[Passage]]]
+"""Gives the passages, by address, of each page among the first results for any of some phrases."""
 
 
 class Example(NamedTuple):
@@ -63,7 +65,7 @@ def train(
     examples: Iterable[Example],
     *,
     search: Search | None = None,
-    note: Mapping[str, str] | None = None,
+    note: Mapping[str, object] | None = None,
     seed: int = 0,
 ) -> Trained:
     """With `search`, the phrases are tried, and ordered by the facts that their results promise.
@@ -71,34 +73,41 @@ def train(
     `note` is saved with the models: say there what the data was.
     """
     examples = list(examples)
-    by_page: dict[Hashable, list[Example]] = {}
-    for example in examples:
-        by_page.setdefault(example.page, []).append(example)
-    pages = by_page.values()
-
-    def fit(estimator: RelationPredictor) -> LinearModel:
-        estimator.random_state = seed
-        try:
-            return estimator.fit(
-                [[example.passage for example in page] for page in pages],
-                [[example.facts for example in page] for page in pages],
-                [[example.weight for example in page] for page in pages],
-                [_story(page[0]) for page in pages],
-            ).model_
-        except DataError as error:
-            raise AdhocError(f"Cannot train a predictor for {relation.name}. {error}.") from error
-
-    default = fit(RelationPredictor(relation.keywords))
+    default = fit(relation, RelationPredictor(relation.keywords), examples, seed)
     candidates = _candidates(examples)
     phrases = tuple(candidates[:PHRASES])
-    thesis = fit(RelationPredictor.thesis((*relation.keywords, *phrases)))
+    thesis = fit(relation, RelationPredictor.thesis((*relation.keywords, *phrases)), examples, seed)
     query = tuple(dict.fromkeys([*phrases[:UNTRIED_QUERY], *relation.keywords]))
     if search is not None:
-        phrases, query = _paying(dict.fromkeys([*candidates, *relation.keywords]), default, search)
+        phrases, query = _paying(candidates, relation.keywords, default, search)
     shared: dict[str, object] = {**(note or {}), "relation": relation.name, "extractor": extractor}
     shared |= {"listed": relation.keywords, "phrases": phrases, "query": query}
     default, thesis = (replace(model, note={**shared, **model.note}) for model in (default, thesis))
     return Trained(relation, extractor, default, thesis, phrases, query)
+
+
+def fit(
+    relation: Relation, estimator: Predictor, examples: Iterable[Example], seed: int = 0
+) -> LinearModel:
+    by_page: dict[Hashable, list[Example]] = {}
+    for example in examples:
+        by_page.setdefault(example.page, []).append(example)
+    pages = by_page.values()
+    estimator.random_state = seed
+    try:
+        return estimator.fit(
+            [[example.passage for example in page] for page in pages],
+            [[example.facts for example in page] for page in pages],
+            [[example.weight for example in page] for page in pages],
+            [_story(page[0]) for page in pages],
+        ).model_
+    except DataError as error:
+        raise AdhocError(f"Cannot train a predictor for {relation.name}. {error}.") from error
+
+
+def page_mark(url: str) -> int:
+    """What a model's note keeps of a page that it was trained on."""
+    return zlib.crc32(url.encode(errors="replace"))
 
 
 def _story(example: Example) -> Hashable:
@@ -117,17 +126,24 @@ def _candidates(examples: list[Example]) -> list[str]:
 
 
 def _paying(
-    phrases: Iterable[str], model: LinearModel, search: Search
+    candidates: Sequence[str], listed: tuple[str, ...], model: LinearModel, search: Search
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The phrases that promise most alone, and a query grown from them while it gains."""
+    """The phrases that promise most alone, and the set that promises most in one search."""
+    expected: dict[str, float] = {}
 
     @cache
     def promise(*query: str) -> float:
-        return sum(model.chances(model.featurizer.transform(p)).sum() for p in search(query))
+        pages = search(query)
+        for url in pages.keys() - expected.keys():
+            expected[url] = model.chances(model.featurizer.transform(pages[url])).sum()
+        return sum(expected[url] for url in pages)
 
+    phrases = dict.fromkeys([*candidates, *listed])
     best = tuple(sorted(phrases, key=promise, reverse=True)[:PHRASES])
     query = best[:1]
     for phrase in best[1:]:
         if promise(*query, phrase) > promise(*query):
             query = (*query, phrase)
-    return best, query
+    # Growing stops early where each rare phrase, added alone, takes the results over.
+    sets = (query, best, tuple(dict.fromkeys([*best, *listed])), listed or best)
+    return best, max(sets, key=lambda each: promise(*each))

@@ -137,7 +137,8 @@ def test_training_tries_phrases_with_a_search():
     passages = [example.passage for example in examples(90, 1)]
 
     def search(phrases):
-        return [[p] for p in passages if any(phrase in p.sentence for phrase in phrases)][:30]
+        found = [p for p in passages if any(phrase in p.sentence for phrase in phrases)]
+        return {p.sentence: [p] for p in found[:30]}
 
     result = train(replace(DEAL, keywords=("rained", "hired")), "x", examples(90, 0), search=search)
     assert len(search(result.query)) == 30
@@ -166,22 +167,12 @@ def test_doubt_favours_the_uncertain_and_leaves_nothing_out():
     assert ranker.doubted(np.zeros(1)) == 0
 
 
-def test_searches_go_to_the_phrases_that_pay():
-    picker = PhrasePicker(["poor", "rich", "Poor", "dead"])
-    picks = []
-    for _ in range(10):
-        picks.append(phrase := picker.pick())
-        picker.paid(
-            phrase, {"poor": 1, "rich": 20, "dead": 0}[phrase], 0 if phrase == "dead" else 30
-        )
-    assert picks.count("rich") == 8
-    assert picker.pick(exclude={"rich", "dead"}) == "poor"
-    assert picker.pick(exclude=picker.phrases) is None
-
-
-def test_searches_under_way_are_spread():
-    picker = PhrasePicker(["a", "b"])
-    assert [picker.pick() for _ in range(3)] == ["a", "b", "a"]
+def test_phrases_are_ordered_by_what_they_paid():
+    picker = PhrasePicker(["poor", "dead", "rich", "Poor", "untried"])
+    picker.paid("poor", 1, 30)
+    picker.paid("dead", 0, 30)
+    picker.paid("rich", 40, 30)
+    assert picker.phrases == ["rich", "untried", "poor", "dead"]
 
 
 def test_new_phrases_come_from_a_picklable_job():
