@@ -12,6 +12,7 @@ from adhoc.cli.terminal import counted, one_line, say
 from adhoc.model.errors import AdhocError, UsageError
 from adhoc.model.relation import Column, Role
 from adhoc.session.result import Result
+from adhoc.session.session import Session
 from adhoc.session.settings import READERS, read_setting
 from adhoc.sql.suggestions import did_you_mean
 from adhoc.sql.tokens import quote_name
@@ -87,6 +88,29 @@ def list_relations(runner: Runner, _: str) -> None:
             for name, relation in sorted(session.relations().items())
         ]
     print_table(("relation", "facts", "columns"), rows, numeric=[1])
+
+
+@dot(".tables")
+def list_tables(runner: Runner, _: str) -> None:
+    """List the other tables and views, yours included."""
+    relations = runner.session.relations()
+    rows = [
+        (name, ", ".join(columns))
+        for name, columns in sorted(tables_of(runner.session).items())
+        if name not in relations
+    ]
+    print_table(("table", "columns"), rows)
+
+
+def tables_of(session: Session) -> dict[str, list[str]]:
+    """Each table and view that is meant for the user, with its columns."""
+    with session.attached():
+        rows = session.store.connection.execute(
+            "SELECT lower(table_name), list(column_name ORDER BY column_index) "
+            "FROM duckdb_columns() WHERE NOT internal AND NOT starts_with(table_name, 'adhoc_') "
+            "GROUP BY ALL"
+        ).fetchall()
+    return dict(rows)
 
 
 @dot(".columns", "TABLE")

@@ -29,8 +29,9 @@ def failure(error: BaseException) -> Status:
     if _is_from(error, BrokenPipeError):
         return Status.CLOSED_PIPE
     place = "".join(f"{note}: " for note in getattr(error, "__notes__", ()))
+    message = f"Error: {place}{_message(error)}"
     with suppress(OSError):
-        tell(f"Error: {place}{_message(error)}", "red", wrap=False)
+        tell(message, "red", wrap="^" not in message)  # DuckDB's caret points into the line above
     return Status.USAGE if isinstance(error, UsageError) else Status.ERROR
 
 

@@ -93,7 +93,8 @@ class Display:
                 if self._row_count:
                     counts += f", {counted(self._row_count, 'row')}"
                 lines = [Text(line, no_wrap=True, overflow="ellipsis") for line in self._latest()]
-                return Group(_bar(seconds, budget, left), Text(counts, "dim"), *lines)
+                # The empty line takes the echo of ^C, which would wrap a full one.
+                return Group(_bar(seconds, budget, left), Text(counts, "dim"), *lines, "")
             case SettingUp(task, done, total) if total:
                 return _bar(done, total, f"{done / total:4.0%} {one_line(task)}")
         return ""

@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Collection, Sequence
 
-from adhoc.cli.terminal import counted, say, width_of
+from adhoc.cli.terminal import counted, one_line, say, width_of
 from adhoc.session.result import Result
 
 MOST_ROWS = 200  # on a terminal
@@ -47,6 +47,15 @@ def print_table(
 
     height = CELL_HEIGHT if len(rows) <= WRAPPED_ROWS else 1
     table = lay_out(columns, rows, width_of(sys.stdout), height, numeric)
+    filled = [i for i in range(len(columns)) if any(row[i] is not None for row in rows)]
+    if table.hidden and 0 < len(filled) < len(columns):  # the empty columns give way first
+        empty = ", ".join(name for i, name in enumerate(columns) if i not in filled)
+        lost = print_table(
+            [columns[i] for i in filled],
+            [[row[i] for i in filled] for row in rows],
+            [place for place, i in enumerate(filled) if i in numeric],
+        )
+        return [*lost, f"NULL in the rows shown: {one_line(empty)}"]
     say("\n".join(table.header), "bold", wrap=False)
     say(table.rule, "dim", wrap=False)
     if table.body:

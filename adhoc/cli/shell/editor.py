@@ -1,5 +1,6 @@
 """The line editor: keys, history, colours and the completion menu."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from prompt_toolkit import PromptSession
@@ -7,12 +8,11 @@ from prompt_toolkit.application import get_app
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
 from prompt_toolkit.document import Document
 from prompt_toolkit.filters import Condition, is_searching
+from prompt_toolkit.formatted_text import StyleAndTextTuples, split_lines
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
-from prompt_toolkit.lexers import PygmentsLexer
+from prompt_toolkit.lexers import Lexer
 from prompt_toolkit.styles import Style
-from pygments.lexer import RegexLexer, words
-from pygments.token import Comment, Keyword, Number, String, Text
 
 from adhoc.cli.shell.completion import KEYWORDS, Vocabulary, suggest
 from adhoc.cli.terminal import tell
@@ -20,30 +20,30 @@ from adhoc.model.folders import data_folder
 
 PROMPT = "adhoc> "
 CONTINUATION = "  ...> "
-MORE_KEYWORDS = "ALL ASC CASE WHEN THEN ELSE END EXISTS INNER KEY ENUM REPLACE SET TO UPDATE"
 STYLE = {
     "prompt": "bold",
-    "pygments.keyword": "ansiblue bold",
-    "pygments.literal.string": "ansigreen",
-    "pygments.literal.number": "ansimagenta",
-    "pygments.comment": "ansibrightblack italic",
+    "keyword": "ansiblue bold",
+    "string": "ansigreen",
+    "number": "ansimagenta",
+    "comment": "ansibrightblack italic",
 }
+_OTHER_KEYWORDS = "ALL ASC CASE WHEN THEN ELSE END EXISTS INNER KEY ENUM REPLACE SET TO UPDATE"
+_TOKEN = re.compile(
+    r"(?P<comment>--[^\n]*|/\*.*?(?:\*/|\Z))|(?P<string>'[^']*'?)|(?P<number>\d[\w.]*)"
+    rf"|(?P<keyword>\A\.\w+|(?:{'|'.join(' '.join([*KEYWORDS, _OTHER_KEYWORDS]).split())})\b)"
+    r'|(?P<name>"[^"]*"?|\w+|.)',
+    re.IGNORECASE | re.DOTALL,
+)
 
 
-class Lexer(RegexLexer):
-    """Pygments's own SQL lexer takes `date`, `position` and `location` for keywords."""
+class Colours(Lexer):
+    """Pygments's SQL lexer takes `date`, `position` and `location` for keywords."""
 
-    _keywords = sorted({*" ".join([*KEYWORDS, MORE_KEYWORDS]).split()})
-    tokens = {  # noqa: RUF012
-        "root": [
-            (r"--.*|/\*[\s\S]*?\*/", Comment),
-            (r"'[^']*'?", String),
-            (r"^\.[a-z]+", Keyword),
-            (words([*_keywords, *map(str.lower, _keywords)], suffix=r"\b"), Keyword),
-            (r"\d[\w.]*", Number),
-            (r'"[^"]*"?|\w+|[\s\S]', Text),
+    def lex_document(self, document: Document) -> Callable[[int], StyleAndTextTuples]:
+        tokens: StyleAndTextTuples = [
+            (f"class:{token.lastgroup}", token[0]) for token in _TOKEN.finditer(document.text)
         ]
-    }
+        return list(split_lines(tokens)).__getitem__
 
 
 class Menu(Completer):
@@ -71,9 +71,8 @@ def open_editor(vocabulary: Callable[[], Vocabulary]) -> PromptSession[str]:
         prompt_continuation=CONTINUATION,
         key_bindings=keys,
         history=_history(),
-        lexer=PygmentsLexer(Lexer),
+        lexer=Colours(),
         style=Style.from_dict(STYLE),
-        include_default_pygments_style=False,
         completer=Menu(vocabulary),
         complete_in_thread=True,
         reserve_space_for_menu=5,

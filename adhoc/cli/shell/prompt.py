@@ -15,7 +15,7 @@ from adhoc.session.settings import Settings
 if TYPE_CHECKING:
     from adhoc.cli.runner import Runner
 
-BARE_WORDS = {"exit": ".quit", "quit": ".quit", "help": ".help"}
+BARE_WORDS = {"exit": ".quit", ".exit": ".quit", "quit": ".quit", "help": ".help"}
 
 
 class Shell:

@@ -2,15 +2,11 @@
 
 from pathlib import Path
 
-from adhoc.cli.dots import DOT_COMMANDS
+from adhoc.cli.dots import DOT_COMMANDS, tables_of
 from adhoc.cli.shell.completion import Vocabulary
 from adhoc.engine.options import Strategy
 from adhoc.session.session import Session
 from adhoc.session.settings import FORMATS, Settings
-
-_COLUMNS = """
-SELECT lower(table_name), list(column_name ORDER BY column_index) FROM duckdb_columns()
-WHERE NOT internal AND NOT starts_with(table_name, 'adhoc_') GROUP BY ALL"""
 
 
 def vocabulary_of(session: Session, settings: Settings) -> Vocabulary:
@@ -23,7 +19,7 @@ def vocabulary_of(session: Session, settings: Settings) -> Vocabulary:
 
 def _read(session: Session) -> Vocabulary:
     with session.attached():
-        tables = dict(session.store.connection.execute(_COLUMNS).fetchall())
+        tables = tables_of(session)
         relations = session.relations().values()
     return Vocabulary(
         tables,
