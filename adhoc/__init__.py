@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from adhoc.model.errors import AdhocError, UsageError
@@ -25,8 +26,6 @@ def connect(
     allow_private: bool = False,
 ) -> "Session":
     """Opens a session. The arguments are the command line's options."""
-    from pathlib import Path
-
     from adhoc.engine.options import Options, Strategy
     from adhoc.session.session import Session
     from adhoc.sql.durations import parse_duration
@@ -42,4 +41,23 @@ def connect(
         extractor,
         allow_private,
     )
-    return Session(Path(db), options)
+    path = Path(db).expanduser()
+    session = Session(path, options)
+    if not _can_wait(path):
+        try:
+            session.relations()
+        except AdhocError:
+            session.close()
+            raise
+    return session
+
+
+def _can_wait(db: Path) -> bool:
+    """A database, or a place for one, is left alone until a statement needs it: it may be busy."""
+    try:
+        with db.open("rb") as file:
+            return file.read(12).endswith(b"DUCK")
+    except FileNotFoundError:
+        return db.parent.is_dir()
+    except OSError:
+        return False

@@ -1,28 +1,103 @@
 """The formats that can go to a stream."""
 
-import csv
-import json
+import re
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TextIO
 
-from adhoc.export.text import plain
+from adhoc.export.text import is_link, plain
 from adhoc.model.errors import UsageError
 from adhoc.session.result import Result
+from adhoc.session.text import CONTROLS, NUMBERS, inert_columns
+from adhoc.sql.tokens import quote_name
 
-FORMATS = ("csv", "json", "jsonl", "markdown")
+_BLOCK = 1 << 16
+_PRINTABLE_ASCII = b"\t\n" + bytes(range(0x20, 0x7F))
+_NOT_A_NUMBER = re.compile(r'("(?:[^"\\]++|\\.)*+")|NaN|-?Infinity')
+# The last three would be made links of: a scheme, www., and an e-mail address.
+_MARKUP = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=[wW]{3})\.|@")
+
+
+def save_csv(result: Result, path: Path) -> None:
+    """Control characters are rare, and far quicker to look for in the file than in each cell."""
+    with result.rows() as rows:
+        for controls in (False, True):
+            cells = rows.project(inert_columns(rows, controls=controls))
+            cells.write_csv(str(path), header=True, compression="none", use_tmp_file=False)
+            if controls or not _has_controls(path):
+                return
+
+
+def _has_controls(path: Path) -> bool:
+    with path.open("rb") as file:
+        blocks = iter(lambda: file.read(_BLOCK), b"")
+        rest = b"".join(block.translate(None, _PRINTABLE_ASCII) for block in blocks)
+    return re.search(CONTROLS, rest.decode()) is not None
+
+
+def _csv(result: Result, stream: TextIO) -> None:
+    with TemporaryDirectory() as folder:
+        save_csv(result, path := Path(folder, "rows.csv"))
+        with path.open(encoding="utf-8", newline="") as file:
+            shutil.copyfileobj(file, stream)
+
+
+def _objects(result: Result) -> Iterator[str]:
+    with result.rows() as rows:
+        members = (f"{quote_name(name)}: #{i}" for i, name in enumerate(rows.columns, 1))
+        texts = rows.project(f"to_json({{{', '.join(members)}}})::VARCHAR").fetchall()
+    for (text,) in texts:
+        if "NaN" in text or "Infinity" in text:  # JSON has no such numbers
+            text = _NOT_A_NUMBER.sub(lambda match: match[1] or "null", text)
+        if not text.isprintable():
+            text = re.sub(CONTROLS, lambda match: f"\\u{ord(match[0]):04x}", text)
+        yield text
+
+
+def _json(result: Result, stream: TextIO) -> None:
+    before = "["
+    for text in _objects(result):
+        stream.write(f"{before}\n  {text}")
+        before = ","
+    stream.write("[]\n" if before == "[" else "\n]\n")
+
+
+def _jsonl(result: Result, stream: TextIO) -> None:
+    for text in _objects(result):
+        stream.write(f"{text}\n")
+
+
+def _markdown(result: Result, stream: TextIO) -> None:
+    def write(cells: Iterator[str]) -> None:
+        stream.write(f"| {' | '.join(cells)} |\n")
+
+    write(map(_markdown_cell, result.columns))
+    write("--:" if is_numeric else "---" for is_numeric in numeric_columns(result))
+    for row in result.texts():
+        write(map(_markdown_cell, row))
+
+
+def _markdown_cell(text: str | None) -> str:
+    text = " ".join(plain(text or "").split())
+    if is_link(text):
+        return f"<{text.replace('|', '%7C')}>"
+    return _MARKUP.sub(r"\\\g<0>", text)
+
+
+def numeric_columns(result: Result) -> list[bool]:
+    with result.rows() as rows:
+        return [bool(re.fullmatch(NUMBERS, kind.id)) for kind in rows.types]
+
+
+_WRITERS = {"csv": _csv, "json": _json, "jsonl": _jsonl, "markdown": _markdown}
+FORMATS = tuple(_WRITERS)
 
 
 def render(result: Result, format: str, stream: TextIO) -> None:
-    if format not in FORMATS:
+    """Writes nothing for a statement that gives no rows."""
+    if format not in _WRITERS:
         raise UsageError(f"unknown format {format!r}: use {', '.join(FORMATS)}")
-    if result.relation is None:
-        return
-    texts = [[plain(text or "") for text in row] for row in result.texts()]
-    objects = [dict(zip(result.columns, row, strict=True)) for row in result.fetchall()]
-    if format == "csv":
-        csv.writer(stream, lineterminator="\n").writerows([result.columns, *texts])
-    elif format == "markdown":
-        for row in (result.columns, ["---"] * len(result.columns), *texts):
-            stream.write(f"| {' | '.join(row)} |\n")
-    else:
-        for item in [objects] if format == "json" else objects:
-            stream.write(json.dumps(item, default=str) + "\n")
+    if result.relation is not None:
+        _WRITERS[format](result, stream)

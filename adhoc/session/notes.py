@@ -4,10 +4,14 @@ from collections.abc import Iterator
 
 import duckdb
 
+from adhoc.session.result import counted
 from adhoc.sql.plan import Plan
 
 
 def notes_on(plan: Plan, connection: duckdb.DuckDBPyConnection) -> Iterator[str]:
+    def count(sql: str) -> int:
+        return int(connection.execute(sql, plan.params_for(sql)).fetchall()[0][0])
+
     caveats = plan.caveats
     if caveats.aggregates:
         yield "Counts and other aggregates cover only the facts found so far."
@@ -16,8 +20,13 @@ def notes_on(plan: Plan, connection: duckdb.DuckDBPyConnection) -> Iterator[str]
     if caveats.mixes_currencies:
         yield "Prices are in mixed currencies: filter or group by currency to compare them."
     for dropped in caveats.dropped:
-        [(count,)] = connection.execute(dropped.sql, plan.params_for(dropped.sql)).fetchall()
-        if count:
-            facts = f"{count:,} {dropped.relation} fact{'s' * (count != 1)}"
+        if number := count(dropped.sql):
+            facts = counted(number, f"{dropped.relation} fact")
             lack = "is missing" if dropped.reason == "missing" else "is only a year"
             yield f"The filter left out {facts} whose {dropped.column} {lack}."
+    for repeats in caveats.repeats:
+        if number := count(repeats.sql):
+            yield (
+                f"{repeats.table} repeats a name in {counted(number, 'row')}, "
+                "so the facts joined to it appear more than once."
+            )

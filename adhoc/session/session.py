@@ -1,11 +1,11 @@
-"""Runs statements: plan, gather until the deadline, then let DuckDB answer."""
+"""One database, with the sources that its statements gather from."""
 
 import threading
-import time
-from collections.abc import Iterator, Mapping, Sequence
+import weakref
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from importlib.resources import files
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -13,24 +13,19 @@ from typing import TYPE_CHECKING, Any, Self
 import duckdb
 
 from adhoc.engine.options import Options
-from adhoc.engine.report import Run, Watcher
-from adhoc.model.errors import AdhocError
+from adhoc.engine.report import Watcher
+from adhoc.model.errors import AdhocError, UsageError
 from adhoc.model.relation import Relation
-from adhoc.session.notes import notes_on
-from adhoc.session.result import Result
-from adhoc.sql.catalog import Catalog
-from adhoc.sql.plan import Plan
-from adhoc.sql.planner import plan
-from adhoc.sql.statements import (
-    Continue,
-    CreateRelation,
-    DropRelation,
-    Explain,
-    Query,
-    parse,
-    split_script,
-)
-from adhoc.store.history import LastQuery
+from adhoc.model.run import Stop
+from adhoc.session.evidence import Quote, quotes_of
+from adhoc.session.execution import Execution
+from adhoc.session.frames import callers_frames
+from adhoc.session.novelty import row_hashes, statement_key, with_rows
+from adhoc.session.result import Result, counted
+from adhoc.session.stopping import PATIENCE
+from adhoc.session.streaming import stream_rows
+from adhoc.session.tracing import facts_behind
+from adhoc.sql.statements import CreateRelation, parse, split_script
 from adhoc.store.store import Store
 
 if TYPE_CHECKING:
@@ -49,14 +44,17 @@ def builtin_relations() -> dict[str, Relation]:
 
 
 class Session:
-    """One database, with the sources that its statements gather from. See `adhoc.connect`."""
+    """See `adhoc.connect`. Threads may share one: their statements take turns."""
 
     def __init__(self, db: Path, options: Options) -> None:
         self.options = options
         self.store = Store(db)
         self.store.install(builtin_relations().values())
+        # DuckDB would take a misspelt table for one of our own Python variables.
+        self.store.connection.execute("SET python_enable_replacements = false")
         self._lock = threading.RLock()
         self._interrupted = threading.Event()
+        self._closed = False
 
     def __enter__(self) -> Self:
         return self
@@ -65,118 +63,135 @@ class Session:
         self.close()
 
     def close(self) -> None:
-        if "resources" in vars(self):
-            self.resources.close()
-        self.store.close()
+        """Ends the statement under way and the worker processes. Results can't be read after it."""
+        self._halt()
+        with self._lock:
+            self._closed = True
+            self.store.close()
+
+    def _halt(self) -> None:
+        while not self._lock.acquire(timeout=PATIENCE):
+            self.interrupt()
+        try:
+            if resources := vars(self).pop("resources", None):
+                resources.close()
+        finally:
+            self._lock.release()
 
     @cached_property
     def resources(self) -> "Resources":
         from adhoc.engine.resources import Resources
 
-        return Resources(self.options)
+        resources = Resources(self.options)
+        weakref.finalize(self, resources.close)
+        # An atexit handler would run only after Python has waited for the workers' threads.
+        threading._register_atexit(_at_exit, weakref.ref(self))  # type: ignore[attr-defined]
+        return resources
+
+    @contextmanager
+    def _held(self) -> Iterator[None]:
+        with self._lock:
+            if self._closed:
+                raise AdhocError("the session is closed: read its results before closing it")
+            try:
+                yield
+            except duckdb.InterruptException as error:
+                raise AdhocError("the statement was interrupted") from error
+            except duckdb.Error as error:
+                raise AdhocError(str(error)) from error
+            except RuntimeError as error:
+                if str(error) == "Query interrupted":  # DuckDB's word for Ctrl-C
+                    raise KeyboardInterrupt from None
+                raise
 
     @contextmanager
     def attached(self) -> Iterator[None]:
         """Holds the database file, for one statement of one thread at a time."""
-        try:
-            with self._lock, self.store.attached():
-                yield
-        except duckdb.Error as error:
-            raise AdhocError(str(error)) from error
+        with self._held(), self.store.attached():
+            yield
 
     def relations(self) -> dict[str, Relation]:
         with self.attached():
             return self.store.relations()
 
+    def register(self, name: str, frame: object) -> None:
+        """Makes a DataFrame or an Arrow table a temporary view."""
+        with self._held():
+            self.store.connection.register(name, frame)
+
+    def unregister(self, name: str) -> None:
+        with self._held():
+            self.store.connection.unregister(name)
+
     def interrupt(self) -> None:
-        """From another thread: ends the gathering under way, as Ctrl-C does."""
+        """From another thread: ends the gathering or else the SQL under way, as Ctrl-C does."""
         self._interrupted.set()
 
     def sql(self, text: str, params: Params = None, *, watch: Watcher | None = None) -> Result:
         """Runs one statement, or several and gives the last answer."""
-        if isinstance(params, Sequence):
-            params = {str(number): value for number, value in enumerate(params, 1)}
+        return self._run(text, _by_name(params), callers_frames(), watch, threading.Event())
+
+    def stream(self, text: str, params: Params = None) -> Generator[tuple[Any, ...], None, None]:
+        """The rows of one statement as they are found. Closing the generator ends the run."""
+        if len(split_script(text)) != 1:
+            raise UsageError("stream() takes one statement")
+        return stream_rows(partial(self._run, text, _by_name(params), callers_frames()))
+
+    def _run(
+        self,
+        text: str,
+        params: Mapping[str, object],
+        frames: Mapping[str, object],
+        watch: Watcher | None,
+        interrupted: threading.Event,
+    ) -> Result:
         result = Result()
         for statement in split_script(text):
-            started = time.monotonic()
-            with self.attached():
-                self._interrupted.clear()
-                result = self._execute(statement.text, dict(params or {}), started, watch)
-        return result
+            if interrupted.is_set() or (result.run and result.run.stop_reason is Stop.INTERRUPTED):
+                raise AdhocError(f"interrupted before the statement on line {statement.line}")
+            with self._held():
+                self._interrupted = interrupted
+                within = self.options.within
+                execution = Execution(
+                    self.store, lambda: self.resources, within, frames, watch, interrupted
+                )
+                with self.store.attached():
+                    result = execution.run(statement.text, params)
+        return replace(result, hold=self._held)
 
-    def _execute(
-        self, text: str, params: dict[str, Any], started: float, watch: Watcher | None
-    ) -> Result:
-        match parse(text):
-            case CreateRelation(relation, replacing):
-                self.store.create_relation(relation, replacing)
-            case DropRelation(name, if_exists):
-                self.store.drop_relation(name, if_exists)
-            case Explain(query):
-                return self._explain(self._plan(query.sql, params))
-            case Query(sql, within):
-                planned = self._plan(sql, params)
-                run = self._gather(LastQuery(text, params, None), planned, within, started, watch)
-                return self._answer(planned, run)
-            case Continue(within):
-                return self._continue(within, started, watch)
-        return Result()
+    def evidence(self, result: Result, row: int) -> list[Quote]:
+        """The sentences behind a row, counted from 0: each fact's best one first."""
+        if not 0 <= row < (count := result.row_count):
+            raise AdhocError(f"there is no such row: the answer has {counted(count, 'row')}")
+        with self.attached():
+            return quotes_of([facts_behind(result, self.store)[row]], self.store)[0]
 
-    def _plan(self, sql: str, params: Mapping[str, object], again: bool = False) -> Plan:
-        catalog = Catalog(self.store.connection, self.store.relations())
-        return plan(sql, catalog, params, again=again)
+    @contextmanager
+    def only_new(self, result: Result) -> Iterator[Result]:
+        """The rows that the statement has not given before. They count as given if the block ends
+        without an error."""
+        if result.relation is None or result.question is None:
+            yield result
+            return
+        key = statement_key(result.question)
+        with self.attached():
+            self.store.history.remember(key, ())  # a read-only file fails before any output
+            hashes = row_hashes(result, self.store)
+            unseen = self.store.history.unseen(key, hashes)
+            fresh = with_rows(result, [row for row, each in enumerate(hashes) if each in unseen])
+        yield fresh
+        with self.attached():
+            self.store.history.remember(key, unseen)
 
-    def _continue(self, within: float | None, started: float, watch: Watcher | None) -> Result:
-        last = self.store.history.last()
-        if last is None:
-            raise AdhocError("there is nothing to continue: no statement has gathered facts yet")
-        query = parse(last.statement)
-        assert isinstance(query, Query) and isinstance(last.params, Mapping)
-        planned = self._plan(query.sql, last.params, again=True)
-        run = self._gather(last, planned, within, started, watch)
-        if planned.repeatable:
-            return self._answer(planned, run)
-        note = "The new facts are stored, but the statement was not run again: it adds to a table."
-        return Result(run=run, notes=(note,))
 
-    def _gather(
-        self,
-        query: LastQuery,
-        planned: Plan,
-        within: float | None,
-        started: float,
-        watch: Watcher | None,
-    ) -> Run | None:
-        budget = self.options.within if within is None else within
-        if not planned.demands or not budget:
-            return None
-        if self.store.in_transaction():
-            raise AdhocError(
-                "facts cannot be gathered inside a transaction: COMMIT first, or add WITHIN 0s"
-            )
-        from adhoc.engine.gather import Job, gather
+def _by_name(params: Params) -> dict[str, object]:
+    if isinstance(params, str | bytes) or not isinstance(params, Mapping | Sequence | None):
+        raise UsageError("params must be a list for ?, or a dict for $name")
+    if isinstance(params, Sequence):
+        return {str(number): value for number, value in enumerate(params, 1)}
+    return dict(params or {})
 
-        resources, paused = self.resources, time.monotonic()
-        resources.set_up(watch or (lambda _: None))
-        started += time.monotonic() - paused
-        job = Job(query, planned, budget, started, watch, self._interrupted)
-        return gather(self.store, resources, job)
 
-    def _answer(self, planned: Plan, run: Run | None) -> Result:
-        connection = self.store.connection
-        relation = connection.sql(planned.sql, params=planned.params_for(planned.sql))
-        result = Result(run=run)
-        if planned.returns_rows and relation is not None:
-            result = Result(relation.materialize(), tuple(relation.columns), run)
-        if planned.edits_facts:
-            self.store.refresh()
-        return replace(result, notes=tuple(notes_on(planned, connection)))
-
-    def _explain(self, planned: Plan) -> Result:
-        from adhoc.session.explain import explain
-
-        rows = explain(planned, self.store, self.resources)
-        steps, details = zip(*rows, strict=True)
-        sql = "SELECT unnest(?::VARCHAR[]) AS step, unnest(?::VARCHAR[]) AS detail"
-        relation = self.store.connection.sql(sql, params=[list(steps), list(details)])
-        return Result(relation.materialize(), ("step", "detail"))
+def _at_exit(reference: "weakref.ref[Session]") -> None:
+    if session := reference():
+        session._halt()

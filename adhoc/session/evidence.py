@@ -1,0 +1,91 @@
+"""The sentences that support facts."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from itertools import chain, islice, zip_longest
+from typing import Any
+
+from adhoc.model.numbers import parse_integer
+from adhoc.model.relation import Column, ColumnType
+from adhoc.store.database import HOME, to_json
+from adhoc.store.store import Store
+
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*(?: (?:thousand|million))?")
+
+
+@dataclass(frozen=True, slots=True)
+class Quote:
+    """One mention of a fact."""
+
+    relation: str
+    fact_id: int
+    quote: str
+    url: str
+    fields: Mapping[str, Any]
+    """The values that this page gives, which another page may contradict."""
+    published: date | None
+    confidence: float
+    declared: tuple[Column, ...] = field(default=(), repr=False)
+
+    def stated(self) -> list[tuple[Column, object]]:
+        """The columns that it fills, with a date or a sum of money in the page's own words."""
+        fields = self.fields
+        pairs = ((c, fields.get(f"{c.name}_text", fields.get(c.name))) for c in self.declared)
+        return [(column, value) for column, value in pairs if value is not None]
+
+    def spans(self) -> list[tuple[int, int, str]]:
+        """Where in the quote its values stand: start, end and column, in order and apart."""
+        stated = [(c, v) for c, v in self.stated() if c.type is not ColumnType.ENUM and not c.as_of]
+        spans: list[tuple[int, int, str]] = []
+        # The longest first, so that Halbrecht does not take a part of Halbrecht Polska.
+        for column, value in sorted(stated, key=lambda pair: -len(str(pair[1]))):
+            for start, end in _places(column, value, self.quote):
+                if all(end <= first or last <= start for first, last, _ in spans):
+                    spans.append((start, end, column.name))
+                    break
+        return sorted(spans)
+
+
+def _places(column: Column, value: object, quote: str) -> Iterator[tuple[int, int]]:
+    if isinstance(value, int):
+        yield from (m.span() for m in _NUMBER.finditer(quote) if parse_integer(m[0]) == value)
+        return
+    words = str(value).split()
+    forms = [words]
+    # A name may have been completed from elsewhere on the page.
+    if column.type is ColumnType.PERSON:
+        forms.append(words[-1:])
+    elif column.type.is_entity:
+        forms += (words[:count] for count in range(len(words) - 1, 0, -1))
+    for form in forms:
+        pattern = r"\s+".join(map(re.escape, form))
+        yield from (m.span() for m in re.finditer(rf"(?<!\w){pattern}(?!\w)", quote))
+
+
+def quotes_of(
+    rows: Sequence[Sequence[int]], store: Store, most: int | None = None
+) -> list[list[Quote]]:
+    """For each row of fact ids, its quotes: the best of each fact, then the second best, and so on.
+
+    The store must be attached.
+    """
+    relations = store.relations()
+    found = store.connection.execute(
+        f"""SELECT relation, fact_id, quote, url, fields, published, confidence FROM {HOME}.evidence
+            WHERE fact_id IN (SELECT unnest(?::JSON::BIGINT[]))
+            ORDER BY confidence DESC, published DESC NULLS LAST, url, quote""",
+        [to_json(list(set().union(*rows)))],
+    ).fetchall()
+    by_fact: dict[int, list[Quote]] = defaultdict(list)
+    for relation, fact_id, quote, url, fields, published, confidence in found:
+        values = {name: value for name, value in json.loads(fields).items() if value is not None}
+        declared = relations[relation].columns if relation in relations else ()
+        by_fact[fact_id].append(
+            Quote(relation, fact_id, quote, url, values, published, confidence, declared)
+        )
+    ranks = (zip_longest(*(by_fact[fact_id] for fact_id in row)) for row in rows)
+    return [list(islice(filter(None, chain.from_iterable(each)), most)) for each in ranks]

@@ -1,0 +1,142 @@
+"""Runs one statement: plan, gather until the deadline, then let DuckDB answer."""
+
+import threading
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+from adhoc.engine.report import Run, Watcher
+from adhoc.model.errors import AdhocError
+from adhoc.session.copying import safe_copy
+from adhoc.session.frames import named_in, visible
+from adhoc.session.notes import notes_on
+from adhoc.session.result import Question, Result
+from adhoc.session.stopping import Task
+from adhoc.sql.catalog import Catalog
+from adhoc.sql.frames import Outline
+from adhoc.sql.plan import Plan
+from adhoc.sql.planner import plan
+from adhoc.sql.statements import Continue, CreateRelation, DropRelation, Explain, Query, parse
+from adhoc.store.database import CATALOG
+from adhoc.store.history import LastQuery
+from adhoc.store.store import Store
+
+if TYPE_CHECKING:
+    from adhoc.engine.resources import Resources
+
+_ENDS_TRANSACTION = ("ROLLBACK", "ABORT", "COMMIT", "END")
+_NOT_REPEATED = (
+    "The new facts are stored, but the statement was not run again: "
+    "only a SELECT, a COPY that replaces its file, and CREATE OR REPLACE TABLE are."
+)
+
+
+@dataclass(frozen=True)
+class Execution:
+    """For use while the store is attached."""
+
+    store: Store
+    resources: Callable[[], "Resources"]
+    within: float
+    frames: Mapping[str, object]
+    watch: Watcher | None
+    interrupted: threading.Event
+    started: float = field(default_factory=time.monotonic)
+
+    def run(self, text: str, params: Mapping[str, object]) -> Result:
+        match parse(text):
+            case CreateRelation(relation, replacing):
+                self.store.create_relation(relation, replacing)
+            case DropRelation(name, if_exists):
+                self.store.drop_relation(name, if_exists)
+            case Explain(query):
+                return replace(self._explain(query.sql, params), statement=text)
+            case Query(sql, _) if Outline(sql).verb in _ENDS_TRANSACTION:
+                self.store.connection.execute(sql)  # a failed transaction allows no planning
+            case Query(sql, within):
+                return self._query(LastQuery(text, params, None), sql, within, again=False)
+            case Continue(within):
+                last = self.store.history.last()
+                if last is None:
+                    raise AdhocError(
+                        "there is nothing to continue: no statement has gathered facts yet"
+                    )
+                earlier = parse(last.statement)
+                assert isinstance(earlier, Query)
+                return self._query(last, earlier.sql, within, again=True)
+        return Result(statement=text)
+
+    def _catalog(self) -> Catalog:
+        return Catalog(self.store.connection, self.store.relations())
+
+    def _query(self, query: LastQuery, sql: str, within: float | None, again: bool) -> Result:
+        assert isinstance(query.params, Mapping)
+        frames = named_in(sql, self.frames)
+        with visible(frames, self.store.connection):
+            planned = plan(sql, self._catalog(), query.params, again=again)
+            run = self._gather(query, planned, self.within if within is None else within)
+            if again and not planned.repeatable:
+                result = Result(notes=(_NOT_REPEATED,))
+            else:
+                result = self._stoppable(lambda: self._answer(planned))
+        question = Question(sql, query.params, planned, frames)
+        return replace(result, run=run, statement=query.statement, question=question)
+
+    def _gather(self, query: LastQuery, planned: Plan, budget: float) -> Run | None:
+        if not planned.demands or not budget:
+            return None
+        if self.store.in_transaction():
+            raise AdhocError(
+                "facts cannot be gathered inside a transaction: COMMIT first, or add WITHIN 0s"
+            )
+        read_only = "FROM duckdb_databases() WHERE database_name = ? AND readonly"
+        if self.store.connection.execute(read_only, [CATALOG]).fetchall():
+            raise AdhocError(
+                "the database is read-only, so facts cannot be gathered into it: "
+                "add WITHIN 0s to read what it holds"
+            )
+        from adhoc.engine.gather import Job, gather
+
+        resources, paused = self.resources(), time.monotonic()
+        resources.set_up(self.watch or (lambda _: None))
+        started = self.started + time.monotonic() - paused
+        job = Job(query, planned, budget, started, self.watch, self.interrupted)
+        run = gather(self.store, resources, job)
+        self.interrupted.clear()  # the first Ctrl-C asks for the answer; only another stops it
+        return run
+
+    def _stoppable(self, work: Callable[[], Result]) -> Result:
+        """DuckDB heeds Ctrl-C in some of its calls only, and an interrupt in all."""
+        task = Task(work, "adhoc-sql")
+        try:
+            while not task.has_ended() and not self.interrupted.is_set():
+                pass
+        finally:
+            task.end(self.store.connection.interrupt)
+        return task.outcome.result()
+
+    def _answer(self, planned: Plan) -> Result:
+        connection = self.store.connection
+        # Before the statement, which may change what the notes count.
+        result = Result(notes=tuple(notes_on(planned, connection)))
+        sql = safe_copy(planned, self._catalog(), connection)
+        if not planned.returns_rows:
+            connection.execute(sql, planned.params_for(sql))
+        elif (relation := connection.sql(sql, params=planned.params_for(sql))) is not None:
+            columns = tuple(relation.columns)
+            result = replace(result, relation=relation.materialize(), columns=columns)
+        if planned.edits_facts:
+            self.store.refresh()
+        return result
+
+    def _explain(self, sql: str, params: Mapping[str, object]) -> Result:
+        from adhoc.session.explain import explain
+
+        connection = self.store.connection
+        with visible(named_in(sql, self.frames), connection):
+            rows = explain(plan(sql, self._catalog(), params), self.store, self.resources())
+        steps, details = zip(*rows, strict=True)
+        table = "SELECT unnest(?::VARCHAR[]) AS step, unnest(?::VARCHAR[]) AS detail"
+        relation = connection.sql(table, params=[list(steps), list(details)])
+        return Result(relation.materialize(), ("step", "detail"))

@@ -1,0 +1,145 @@
+"""Rewrites a query so that each row also lists the ids of the facts that it is made from."""
+
+from collections.abc import Iterator
+from itertools import count
+
+from adhoc.sql import tree
+from adhoc.sql.catalog import ABOUT, COMPANY_DETAILS
+from adhoc.sql.references import is_plain_star
+from adhoc.sql.scopes import Binding, Query, Source
+from adhoc.sql.tree import Edits, Node
+
+FACTS = "adhoc_facts"
+"""The added column, a BIGINT[]. It comes last."""
+
+
+def with_facts(binding: Binding) -> str:
+    return tree.render(_Tracer(binding).query(binding.root))
+
+
+class _Tracer:
+    def __init__(self, binding: Binding) -> None:
+        self._binding = binding
+        self._numbers = count()
+        outputs = (output.field for query in binding.queries.values() for output in query.outputs)
+        self._used = {*binding.fields.values(), *outputs}
+
+    def query(self, query: Query) -> Node:
+        node = query.node
+        distinct = tree.modifiers(node).get("DISTINCT_MODIFIER")
+        if node["type"] == "RECURSIVE_CTE_NODE":
+            return tree.make_query(f"SELECT *, []::BIGINT[] AS {FACTS} FROM a", a=_cte(query))
+        if query.branches:
+            kind = node["setop_type"]
+            branches = query.branches[:1] if kind == "EXCEPT" else query.branches
+            whole = node | {"children": [self.query(branch) for branch in branches]}
+            if kind == "UNION" and node["setop_all"]:
+                return whole
+            if kind == "EXCEPT":
+                whole["children"] *= 2  # a set operation needs two
+            union = kind if kind.startswith("UNION") else "UNION"
+            return _merged(query, whole | {"setop_type": union, "setop_all": True})
+        if distinct and not distinct["distinct_on_targets"]:
+            return _merged(query, self._select(query))
+        return self._select(query)
+
+    def _select(self, query: Query) -> Node:
+        edits: Edits = {}
+        added: dict[str, str] = {}
+        lists = [*self._of_subqueries(query)]
+        unseen = {
+            id(part)
+            for join in query.joins
+            if join["join_type"] in ("SEMI", "ANTI")
+            for part in tree.walk(join["right"])
+        }
+        for source in (source for source in query.sources if id(source.node) not in unseen):
+            if source.query and source.grows and source.node["type"] in ("BASE_TABLE", "SUBQUERY"):
+                name = added[source.alias.lower()] = f"{FACTS}_{next(self._numbers)}"
+                names = [*(field.name for field in source.fields), name]
+                edits[id(source.node)] = tree.as_table(
+                    self.query(source.query), source.alias, names
+                )
+                lists.append(tree.column(source.alias, name))
+            elif source.is_companies:
+                lists += self._of_company(source)
+            elif fact_id := _fact_id(source):
+                lists.append(tree.make("[TRY_CAST(a AS BIGINT)]", a=fact_id))
+        facts = tree.call("list_concat", [tree.make("[]::BIGINT[]"), *lists])
+        if query.aggregates:
+            facts = tree.make("flatten(list(a))", a=facts)
+        items = [_without(item, added) for item in query.node["select_list"]]
+        return query.node | {
+            "from_table": tree.rebuild(query.node["from_table"], edits),
+            "select_list": [*items, facts | {"alias": FACTS}],
+        }
+
+    def _of_subqueries(self, query: Query) -> Iterator[Node]:
+        """Those that WHERE demands a match in, and those whose value is selected."""
+        parts = tree.conjuncts(query.node["where_clause"])
+        for item in () if query.aggregates else query.node["select_list"]:
+            parts += tree.walk(item, subqueries=False)
+        for part in (part for part in parts if part.get("class") == "SUBQUERY"):
+            inner = self._binding.subquery(part)
+            is_about = any(source.node.get("table_name") == ABOUT for source in inner.sources)
+            if not inner.grows or is_about:
+                continue
+            table = tree.as_table(self.query(inner), "adhoc_inner", ["adhoc_value"])
+            select = f"(SELECT flatten(list(adhoc_inner.{FACTS})) FROM a"
+            if part["subquery_type"] != "ANY":
+                yield tree.make(f"{select})", a=table)
+            elif part["comparison_type"] == "COMPARE_EQUAL" and len(inner.outputs) == 1:
+                yield tree.make(f"{select} WHERE adhoc_value = b)", a=table, b=part["child"])
+
+    def _of_company(self, source: Source) -> Iterator[Node]:
+        """The facts that give those of a company's details that the statement uses."""
+        fields = dict(zip(source.stored_names, source.fields, strict=True))
+        for detail, (relation, column) in COMPANY_DETAILS.items():
+            if any(field in self._used for n, field in fields.items() if n.startswith(detail)):
+                yield tree.make(
+                    f"(SELECT list(adhoc_f.fact_id) FROM {relation} adhoc_f"
+                    f' WHERE adhoc_f.company = a AND adhoc_f."{column}" = b)',
+                    a=tree.column(source.alias, fields["company"].name),
+                    b=tree.column(source.alias, fields[detail].name),
+                )
+
+
+def _fact_id(source: Source) -> Node | None:
+    """Of a relation, of the evidence, or of a table in which the user has saved facts."""
+    names = source.stored_names or [field.name.lower() for field in source.fields]
+    if "fact_id" not in names:
+        return None
+    return tree.column(source.alias, source.fields[names.index("fact_id")].name)
+
+
+def _cte(query: Query) -> Node:
+    """A recursive query, which can only be read by its name."""
+    table: Node = tree.parse_query("FROM a")["from_table"]
+    name = query.node["cte_name"]
+    return table | {"table_name": name, "qualified_name": {"path": [name]}}
+
+
+def _without(item: Node, added: dict[str, str]) -> Node:
+    """Keeps the columns that were added to subqueries out of each star."""
+    edits: Edits = {}
+    for star in (n for n in tree.walk(item, subqueries=False) if n.get("class") == "STAR"):
+        alias = star["relation_name"].lower()
+        names = [name for owner, name in added.items() if alias in ("", owner)]
+        if names and (is_plain_star(star) or not star.get("expr")):
+            edits[id(star)] = star | {"exclude_list": [*star["exclude_list"], *names]}
+    return tree.rebuild(item, edits)
+
+
+def _merged(query: Query, repeated: Node) -> Node:
+    """The query's own rows, each with the facts of all the rows of `repeated` that equal it."""
+    row = "(*COLUMNS(lambda c: c <> '{}'))"
+    return tree.make_query(
+        f"""SELECT adhoc_own.* EXCLUDE (adhoc_row), {FACTS}
+            FROM (SELECT *, row{row.format(FACTS)} AS adhoc_row FROM a) adhoc_own
+            LEFT JOIN (
+              SELECT row{row.format(FACTS)} AS adhoc_row, flatten(list({FACTS})) AS {FACTS}
+              FROM b GROUP BY ALL
+            ) adhoc_all ON adhoc_own.adhoc_row IS NOT DISTINCT FROM adhoc_all.adhoc_row""",
+        a=tree.as_table(query.node),
+        b=tree.as_table(repeated | {"modifiers": []}),
+    )

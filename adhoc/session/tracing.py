@@ -1,0 +1,89 @@
+"""Finds the facts behind each row of an answer, by asking again with the facts' ids added."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any
+
+import duckdb
+
+from adhoc.model.errors import AdhocError
+from adhoc.session.frames import visible
+from adhoc.session.lineage import with_facts
+from adhoc.session.result import Question, Result
+from adhoc.sql.binder import bind
+from adhoc.sql.catalog import Catalog
+from adhoc.sql.frames import Outline
+from adhoc.sql.scopes import Binding
+from adhoc.sql.tree import UnreadableError
+from adhoc.store.store import Store
+
+Row = tuple[Any, ...]
+Facts = tuple[int, ...]
+
+
+def bound(question: Question, store: Store) -> Binding | None:
+    """None unless it is a plain query, which can be asked again and change nothing."""
+    outline = Outline(question.plan.sql)
+    if outline.verb == "SELECT" and outline.only_reads:
+        with suppress(UnreadableError), visible(question.frames, store.connection):
+            if (frame := outline.frame()) and frame.is_whole:
+                catalog = Catalog(store.connection, store.relations())
+                return bind(frame.node, catalog, question.plan.params)
+    return None
+
+
+def comparable(relation: duckdb.DuckDBPyRelation, *extra: str) -> list[Row]:
+    """The rows as text, with lists sorted, since their order can differ from one time to another."""
+    kinds = relation.types[: len(relation.types) - len(extra)]
+    items = [
+        f"{'list_sort' * (kind.id == 'list')}(#{place})::VARCHAR"
+        for place, kind in enumerate(kinds, 1)
+    ]
+    return relation.project(", ".join([*items, *extra])).fetchall()
+
+
+def facts_behind(result: Result, store: Store) -> list[Facts]:
+    """For each row. The store must be attached."""
+    with result.rows() as relation:
+        rows = comparable(relation)
+    found: list[Facts | None] = [None] * len(rows)
+    if rows and result.question:
+        # A query that the rewriting cannot follow still has the ids that it selected.
+        with suppress(AdhocError, duckdb.BinderException, duckdb.CatalogException):
+            found = _traced(rows, result.question, store)
+    places = [place for place, name in enumerate(result.columns) if name.lower() == "fact_id"]
+    return [
+        _distinct(int(row[p]) for p in places if (row[p] or "").isdecimal()) if ids is None else ids
+        for row, ids in zip(rows, found, strict=True)
+    ]
+
+
+def _traced(rows: Sequence[Row], question: Question, store: Store) -> list[Facts | None]:
+    binding = bound(question, store)
+    if binding is None:
+        raise AdhocError("not a query")
+    sql, width = with_facts(binding), len(rows[0])
+    with visible(question.frames, store.connection):
+        relation = store.connection.sql(sql, params=question.plan.params_for(sql))
+        again = comparable(relation, f"#{width + 1}") if len(relation.columns) == width + 1 else []
+    # Where a value has changed, as now() does, the row is known by the columns passed on as stored.
+    root = binding.root
+    stored = [i for i, output in enumerate(root.outputs) if output.field and not root.opaque]
+    equal: dict[Row, deque[Facts]] = defaultdict(deque)
+    similar: dict[Row, list[Facts]] = defaultdict(list)
+    for *values, ids in again:
+        equal[tuple(values)].append(facts := _distinct(ids or ()))
+        similar[tuple(values[i] for i in stored)].append(facts)
+
+    def match(row: Row) -> Facts | None:
+        if equal[row]:
+            return equal[row].popleft()
+        candidates = similar[tuple(row[i] for i in stored)]
+        return candidates[0] if len(candidates) == 1 else None
+
+    return [match(row) for row in rows]
+
+
+def _distinct(ids: Iterable[int | None]) -> Facts:
+    return tuple(each for each in dict.fromkeys(ids) if each is not None)
