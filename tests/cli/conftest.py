@@ -42,7 +42,8 @@ def adhoc(capsys, monkeypatch):
 def gathered(tmp_path_factory):
     folder = tmp_path_factory.mktemp("gathered")
     (folder / "adhoc.toml").touch()
-    command = [*ADHOC, "query", "FROM acquisition", "--corpus", WEB, "--extractor", LOOKUP]
+    sources = ["--corpus", WEB / "encyclopedia", "--extractor", LOOKUP]
+    command = [*ADHOC, "query", "FROM acquisition", *sources]
     environment = os.environ | {"ADHOC_CONFIG": "adhoc.toml"}
     subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
     return folder / "adhoc.duckdb"
@@ -50,5 +51,5 @@ def gathered(tmp_path_factory):
 
 @pytest.fixture
 def deals(gathered, tmp_path):
-    """The default database holds the fixtures' acquisitions."""
+    """The default database holds the two deals of the fixtures' encyclopedia."""
     shutil.copy(gathered, tmp_path)

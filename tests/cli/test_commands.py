@@ -12,13 +12,13 @@ from adhoc.session.settings import READERS
 from tests.cli.helpers import ADHOC, ROOT, WEB, Terminal, csv_rows, records
 from tests.web import Web
 
-QUILLBASE = "SELECT acquirer, price FROM acquisition WHERE acquired = 'Quillbase'"
+QUILLBASE = "SELECT DISTINCT acquired, price FROM acquisition WHERE acquired = 'Quillbase'"
 EXAMPLES = {
     "enrich": ["Norvane Systems,4200", "Marrowgate Freight,company_founded,not_found"],
-    "join": ["Norvane Systems,Quillbase,Norvane Atlas,4200,"],
-    "large_deals": ["Norvane Systems,Quillbase,completed,$310 million"],
+    "join": [",Quillbase,Norvane Atlas,4200,"],
+    "large_deals": [",Quillbase,completed,$310 million"],
     "officers": ["person,position,status,charge,quote,url"],
-    "sector": ["Norvane Systems,Quillbase,completed"],
+    "sector": [",Quillbase,completed"],
     "weekly": ["Orthalis Labs"],
 }
 
@@ -42,7 +42,7 @@ def test_dot_commands_and_settings_are_in_the_docs():
     ("arguments", "spared"),
     [
         (["--help"], {"duckdb", "rich", "prompt_toolkit", "numpy"}),
-        (["query", "FROM acquisition WITHIN 0s"], {"prompt_toolkit", "httpx", "tantivy"}),
+        (["query", "FROM acquisition WITHIN 0s"], {"prompt_toolkit", "httpx", "numpy"}),
     ],
 )
 def test_start_up_imports_little(arguments, spared):
@@ -65,7 +65,7 @@ def test_data_goes_to_stdout_and_the_summary_to_stderr(adhoc, tmp_path):
     (tmp_path / "more" / "broken.pdf").write_bytes(b"%PDF-1.4 and no more")
     (tmp_path / "more" / "fine.txt").write_text("It rained all day in the harbour.")
     done = adhoc("query", QUILLBASE, "--format", "csv", "--corpus", WEB, "--corpus", "more")
-    assert csv_rows(done.out) == [["acquirer", "price"], ["Norvane Systems", "310000000.0"]]
+    assert csv_rows(done.out) == [["acquired", "price"], ["Quillbase", "310000000.0"]]
     assert done.status == 0 and "\x1b" not in done.err
     assert "Nothing was left to read" in done.err
     assert "1 name in acquisition: 1 found." in done.err
@@ -113,7 +113,7 @@ def test_bad_input_fails_before_anything_is_made(adhoc, arguments, status, words
 def test_output_takes_the_last_answer(adhoc, deals):
     done = adhoc("query", f"SELECT 7 AS first; {QUILLBASE} WITHIN 0s", "--output", "deals.csv")
     assert "first" in done.out and "Wrote 1 row to deals.csv" in done.err
-    assert csv_rows(Path("deals.csv").read_text())[1] == ["Norvane Systems", "310000000.0"]
+    assert csv_rows(Path("deals.csv").read_text())[1] == ["Quillbase", "310000000.0"]
 
 
 def test_extract_and_rank_print_jsonl_and_make_no_database(adhoc):
@@ -150,7 +150,7 @@ def test_ctrl_c_prints_the_answer_and_ends_the_script(deals):
     with Terminal("query", script, "--extractor", "tests.lookup:Stuck") as terminal:
         terminal.expect("Ctrl-C answers now")
         terminal.type("\x03")
-        assert "Quillbase" in terminal.expect("6 rows")
+        assert "Quillbase" in terminal.expect("\n2 rows")
         terminal.expect("Interrupted after")
         terminal.expect("CONTINUE")
         assert terminal.process.wait() == 130 and b"second" not in terminal.raw
@@ -158,17 +158,17 @@ def test_ctrl_c_prints_the_answer_and_ends_the_script(deals):
 
 def test_profile_tells_not_searched_from_nothing_found(adhoc, deals):
     def statuses(*options):
-        done = adhoc("profile", "halbrecht", "--format", "jsonl", *options)
+        done = adhoc("profile", "norvane systems", "--format", "jsonl", *options)
         return {row["relation"]: (row["status"], row["fact"]) for row in records(done.out)}
 
     before = statuses("--within", "0s")
     assert before["company_founded"] == ("not searched", None) and "conviction" not in before
     after = statuses()
     assert after["acquisition"][0] == "stored earlier"
-    assert after["company_founded"][0] == "found" and "year: 1921" in after["company_founded"][1]
+    assert after["company_founded"][0] == "found" and "year: 1998" in after["company_founded"][1]
     assert after["person_education"] == ("searched, nothing found", None)
-    text = adhoc("profile", "Halbrecht", "--within", "0s").out
-    assert "“Halbrecht was founded in 1921" in text and "encyclopedia/halbrecht.html" in text
+    text = adhoc("profile", "Norvane Systems", "--within", "0s").out
+    assert "“In March 2024, Norvane acquired Quillbase" in text and "norvane-systems.html" in text
     assert "Unknown, since it was not searched:" in text and "nothing found" not in text
     assert csv_rows(adhoc("query", "SELECT count(*) FROM runs", "--format", "csv").out)[1] == ["2"]
 

@@ -26,6 +26,6 @@ def test_cuts_are_marked_and_numbers_stay_whole():
 
 
 def test_page_text_stays_text(adhoc):
-    sql = "SELECT '[red]x[/red]' || chr(27) || '[2J' || chr(155) || repeat('y', 300) AS a"
+    sql = "SELECT '[red]x[/red]' || chr(27) || '[2J' || chr(155) || '2J' || repeat('y', 300) AS a"
     out = adhoc("query", sql, "--db", ":memory:").out
     assert "[red]x[/red]" in out and "y" * 300 in out and not {"\x1b", "\x9b"} & set(out)

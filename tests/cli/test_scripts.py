@@ -79,7 +79,7 @@ def test_every_step_knows_its_line(pieces):
 def test_new_prints_each_row_once(adhoc, deals):
     Path("a.sql").write_text("SELECT acquired FROM acquisition WITHIN 0s;")
     first, second = (adhoc("run", "a.sql", "--new", "--format", "csv").out for _ in range(2))
-    assert len(csv_rows(first)) == 7 and csv_rows(second) == [["acquired"]]
+    assert len(csv_rows(first)) == 3 and csv_rows(second) == [["acquired"]]
 
 
 def test_dot_commands(adhoc, deals):
@@ -99,6 +99,6 @@ def test_dot_commands(adhoc, deals):
     text = " ".join(done.out.split())
     assert done.status == 0 and "never" not in text and "Quillbase" not in text
     assert "“Pellam & Voss bought Brindlewood Bakeries in 2022 for £85 million.”" in text
-    assert "status 'completed', 'announced'" in text and "acquisition 6 acquirer" in text
+    assert "status 'completed', 'announced'" in text and "acquisition 2 acquirer" in text
     assert "aliases alias, name" in text and "adhoc_" not in text and "within 0s .set" in text
     assert len(csv_rows(Path("one row.csv").read_text())) == 2

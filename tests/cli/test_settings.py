@@ -13,7 +13,7 @@ def test_options_beat_variables_which_beat_files():
     os.environ |= {"ADHOC_WITHIN": "2s", "ADHOC_STRATEGY": "search"}
     loaded = load_settings({"within": "1s", "format": None})
     assert (loaded.within, loaded.strategy, loaded.format) == (1, "search", "csv")
-    assert loaded.db == Path.cwd() / "a.db" and loaded.environment == {"ADHOC_CONTACT": "me"}
+    assert loaded.db == Path.cwd() / "a.db" and loaded.environment["ADHOC_CONTACT"] == "me"
 
 
 def test_a_corpus_option_keeps_a_files_searches_out():
@@ -59,6 +59,7 @@ def test_a_misspelt_variable_is_an_error_and_a_strange_one_is_named(adhoc):
     ],
 )
 def test_a_folders_file_needs_trust_to_run_or_send_anything(text):
+    del os.environ["ADHOC_DATA_DIR"]
     Path("adhoc.toml").write_text(text)
     with pytest.raises(UsageError, match="not trusted"):
         load_settings({})

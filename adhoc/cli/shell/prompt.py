@@ -30,11 +30,11 @@ class Shell:
         while True:
             try:
                 text = self._editor.prompt(pre_run=self._look_ahead)
+                runner = self._idle_runner()
             except KeyboardInterrupt:
                 continue
             except EOFError:
                 return
-            runner = self._idle_runner()
             try:
                 _execute(runner, text.strip())
             except Quit:
