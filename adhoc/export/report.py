@@ -26,7 +26,7 @@ def report(result: Result, session: Session) -> Iterator[str]:
     with session.attached():
         behind = facts_behind(result, session.store)
         facts = set().union(*behind)
-        quotes = quotes_of(behind, session.store, MOST_QUOTES + 1)
+        quotes = quotes_of(behind, session.store, MOST_QUOTES)
         account = account_of(result, facts, session.store)
         figure = plot(facts, session.store)
     demands = result.question.plan.demands if result.question else ()
@@ -62,15 +62,15 @@ def _table(result: Result, quotes: Sequence[Sequence[Quote]]) -> Iterator[str]:
     )
     yield "</tr></thead>\n"
     for row, own in zip(result.texts(), quotes, strict=True):
-        more = len(own) > MOST_QUOTES
+        more = len(own) == MOST_QUOTES
         label = f"{MOST_QUOTES}+ quotes" if more else counted(len(own), "quote")
         opener = f"<details><summary>{label}</summary></details>" if own else ""
         cells = (f"<td{s}>{_linked(text or '')}</td>" for s, text in zip(styles, row, strict=True))
         yield f"<tbody><tr><td>{opener}</td>{''.join(cells)}</tr>"
         if own:
             yield f'<tr class="quotes"><td></td><td colspan="{len(row)}">'
-            yield from map(_quote, own[:MOST_QUOTES])
-            yield f"<p>Only the first {MOST_QUOTES} quotes are shown.</p>" * more + "</td></tr>"
+            yield from map(_quote, own)
+            yield f"<p>A row shows at most {MOST_QUOTES} quotes.</p>" * more + "</td></tr>"
         yield "</tbody>\n"
     yield "</table></div>\n"
 

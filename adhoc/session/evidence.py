@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from itertools import chain, islice, zip_longest
 from typing import Any
 
 from adhoc.model.numbers import parse_integer
@@ -69,7 +68,7 @@ def _places(column: Column, value: object, quote: str) -> Iterator[tuple[int, in
 def quotes_of(
     rows: Sequence[Sequence[int]], store: Store, most: int | None = None
 ) -> list[list[Quote]]:
-    """For each row of fact ids, its quotes: the best of each fact, then the second best, and so on.
+    """For each row of fact ids, at most `most` quotes: fact by fact, the most confident first.
 
     The store must be attached.
     """
@@ -87,5 +86,10 @@ def quotes_of(
         by_fact[fact_id].append(
             Quote(relation, fact_id, quote, url, values, published, confidence, declared)
         )
-    ranks = (zip_longest(*(by_fact[fact_id] for fact_id in row)) for row in rows)
-    return [list(islice(filter(None, chain.from_iterable(each)), most)) for each in ranks]
+    return [_chosen([by_fact[fact_id] for fact_id in row], most) for row in rows]
+
+
+def _chosen(facts: list[list[Quote]], most: int | None) -> list[Quote]:
+    """Every fact's best quote is taken before any fact's second."""
+    places = sorted((rank, fact) for fact, own in enumerate(facts) for rank in range(len(own)))
+    return [facts[fact][rank] for rank, fact in sorted(places[:most], key=lambda place: place[1])]

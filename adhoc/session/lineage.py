@@ -44,35 +44,43 @@ class _Tracer:
         return self._select(query)
 
     def _select(self, query: Query) -> Node:
+        tests = [join for join in query.joins if join["join_type"] in ("SEMI", "ANTI")]
+        tested = {id(part) for join in tests for part in tree.walk(join["right"])}
+        seen = [source for source in query.sources if id(source.node) not in tested]
+        tables, lists, added = self._of_sources(query.node["from_table"], seen)
+        lists += self._of_subqueries(query)
+        for join in (join for join in tests if join["join_type"] == "SEMI" and join["condition"]):
+            lists.append(self._of_matches(join, query))
+        items = [_without(item, added) for item in query.node["select_list"]]
+        facts = _joined(lists, over_rows=query.aggregates) | {"alias": FACTS}
+        return query.node | {"from_table": tables, "select_list": [*items, facts]}
+
+    def _of_sources(
+        self, tables: Node, sources: list[Source]
+    ) -> tuple[Node, list[Node], dict[str, str]]:
+        """The new FROM, the lists of ids in it, and by alias the columns that were added to it."""
         edits: Edits = {}
+        lists: list[Node] = []
         added: dict[str, str] = {}
-        lists = [*self._of_subqueries(query)]
-        unseen = {
-            id(part)
-            for join in query.joins
-            if join["join_type"] in ("SEMI", "ANTI")
-            for part in tree.walk(join["right"])
-        }
-        for source in (source for source in query.sources if id(source.node) not in unseen):
+        for source in sources:
             if source.query and source.grows and source.node["type"] in ("BASE_TABLE", "SUBQUERY"):
                 name = added[source.alias.lower()] = f"{FACTS}_{next(self._numbers)}"
                 names = [*(field.name for field in source.fields), name]
-                edits[id(source.node)] = tree.as_table(
-                    self.query(source.query), source.alias, names
-                )
+                inner = self.query(source.query)
+                edits[id(source.node)] = tree.as_table(inner, source.alias, names)
                 lists.append(tree.column(source.alias, name))
             elif source.is_companies:
                 lists += self._of_company(source)
             elif fact_id := _fact_id(source):
                 lists.append(tree.make("[TRY_CAST(a AS BIGINT)]", a=fact_id))
-        facts = tree.call("list_concat", [tree.make("[]::BIGINT[]"), *lists])
-        if query.aggregates:
-            facts = tree.make("flatten(list(a))", a=facts)
-        items = [_without(item, added) for item in query.node["select_list"]]
-        return query.node | {
-            "from_table": tree.rebuild(query.node["from_table"], edits),
-            "select_list": [*items, facts | {"alias": FACTS}],
-        }
+        return tree.rebuild(tables, edits), lists, added
+
+    def _of_matches(self, semi_join: Node, query: Query) -> Node:
+        inside = {id(part) for part in tree.walk(semi_join["right"])}
+        sources = [source for source in query.sources if id(source.node) in inside]
+        tables, lists, _ = self._of_sources(semi_join["right"], sources)
+        facts = _joined(lists, over_rows=True)
+        return tree.make("(SELECT a FROM b WHERE c)", a=facts, b=tables, c=semi_join["condition"])
 
     def _of_subqueries(self, query: Query) -> Iterator[Node]:
         """Those that WHERE demands a match in, and those whose value is selected."""
@@ -104,6 +112,11 @@ class _Tracer:
                 )
 
 
+def _joined(lists: list[Node], over_rows: bool) -> Node:
+    facts = tree.call("list_concat", [tree.make("[]::BIGINT[]"), *lists])
+    return tree.make("flatten(list(a))", a=facts) if over_rows else facts
+
+
 def _fact_id(source: Source) -> Node | None:
     """Of a relation, of the evidence, or of a table in which the user has saved facts."""
     names = source.stored_names or [field.name.lower() for field in source.fields]
@@ -132,12 +145,12 @@ def _without(item: Node, added: dict[str, str]) -> Node:
 
 def _merged(query: Query, repeated: Node) -> Node:
     """The query's own rows, each with the facts of all the rows of `repeated` that equal it."""
-    row = "(*COLUMNS(lambda c: c <> '{}'))"
+    row = f"row(*COLUMNS(lambda c: c <> '{FACTS}'))"
     return tree.make_query(
         f"""SELECT adhoc_own.* EXCLUDE (adhoc_row), {FACTS}
-            FROM (SELECT *, row{row.format(FACTS)} AS adhoc_row FROM a) adhoc_own
+            FROM (SELECT *, {row} AS adhoc_row FROM a) adhoc_own
             LEFT JOIN (
-              SELECT row{row.format(FACTS)} AS adhoc_row, flatten(list({FACTS})) AS {FACTS}
+              SELECT {row} AS adhoc_row, flatten(list({FACTS})) AS {FACTS}
               FROM b GROUP BY ALL
             ) adhoc_all ON adhoc_own.adhoc_row IS NOT DISTINCT FROM adhoc_all.adhoc_row""",
         a=tree.as_table(query.node),

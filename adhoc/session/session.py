@@ -3,7 +3,7 @@
 import threading
 import weakref
 from collections.abc import Generator, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import cached_property, partial
 from importlib.resources import files
@@ -54,6 +54,7 @@ class Session:
         self.store.connection.execute("SET python_enable_replacements = false")
         self._lock = threading.RLock()
         self._interrupted = threading.Event()
+        self._user = threading.current_thread()
         self._closed = False
 
     def __enter__(self) -> Self:
@@ -150,7 +151,7 @@ class Session:
             if interrupted.is_set() or (result.run and result.run.stop_reason is Stop.INTERRUPTED):
                 raise AdhocError(f"interrupted before the statement on line {statement.line}")
             with self._held():
-                self._interrupted = interrupted
+                self._interrupted, self._user = interrupted, threading.current_thread()
                 within = self.options.within
                 execution = Execution(
                     self.store, lambda: self.resources, within, frames, watch, interrupted
@@ -160,16 +161,16 @@ class Session:
         return replace(result, hold=self._held)
 
     def evidence(self, result: Result, row: int) -> list[Quote]:
-        """The sentences behind a row, counted from 0: each fact's best one first."""
-        if not 0 <= row < (count := result.row_count):
+        """The sentences behind a row, counted from 0."""
+        count = result.row_count
+        if not 0 <= row < count:
             raise AdhocError(f"there is no such row: the answer has {counted(count, 'row')}")
         with self.attached():
             return quotes_of([facts_behind(result, self.store)[row]], self.store)[0]
 
     @contextmanager
     def only_new(self, result: Result) -> Iterator[Result]:
-        """The rows that the statement has not given before. They count as given if the block ends
-        without an error."""
+        """The rows that the statement has not given before, remembered if the block succeeds."""
         if result.relation is None or result.question is None:
             yield result
             return
@@ -193,5 +194,7 @@ def _by_name(params: Params) -> dict[str, object]:
 
 
 def _at_exit(reference: "weakref.ref[Session]") -> None:
+    """A stream is cut short, but a thread that Python waits for gets to finish its statement."""
     if session := reference():
-        session._halt()
+        with nullcontext() if session._user.daemon else session._lock:
+            session._halt()

@@ -15,7 +15,6 @@ from adhoc.sql.binder import bind
 from adhoc.sql.catalog import Catalog
 from adhoc.sql.frames import Outline
 from adhoc.sql.scopes import Binding
-from adhoc.sql.tree import UnreadableError
 from adhoc.store.store import Store
 
 Row = tuple[Any, ...]
@@ -26,7 +25,7 @@ def bound(question: Question, store: Store) -> Binding | None:
     """None unless it is a plain query, which can be asked again and change nothing."""
     outline = Outline(question.plan.sql)
     if outline.verb == "SELECT" and outline.only_reads:
-        with suppress(UnreadableError), visible(question.frames, store.connection):
+        with suppress(AdhocError), visible(question.frames, store.connection):
             if (frame := outline.frame()) and frame.is_whole:
                 catalog = Catalog(store.connection, store.relations())
                 return bind(frame.node, catalog, question.plan.params)
@@ -34,7 +33,7 @@ def bound(question: Question, store: Store) -> Binding | None:
 
 
 def comparable(relation: duckdb.DuckDBPyRelation, *extra: str) -> list[Row]:
-    """The rows as text, with lists sorted, since their order can differ from one time to another."""
+    """The rows as text, with lists sorted, since their order can differ from run to run."""
     kinds = relation.types[: len(relation.types) - len(extra)]
     items = [
         f"{'list_sort' * (kind.id == 'list')}(#{place})::VARCHAR"
@@ -47,11 +46,8 @@ def facts_behind(result: Result, store: Store) -> list[Facts]:
     """For each row. The store must be attached."""
     with result.rows() as relation:
         rows = comparable(relation)
-    found: list[Facts | None] = [None] * len(rows)
-    if rows and result.question:
-        # A query that the rewriting cannot follow still has the ids that it selected.
-        with suppress(AdhocError, duckdb.BinderException, duckdb.CatalogException):
-            found = _traced(rows, result.question, store)
+    found = _traced(rows, result.question, store) if result.question else [None] * len(rows)
+    # A row that cannot be traced still has the ids that it selected.
     places = [place for place, name in enumerate(result.columns) if name.lower() == "fact_id"]
     return [
         _distinct(int(row[p]) for p in places if (row[p] or "").isdecimal()) if ids is None else ids
@@ -60,13 +56,10 @@ def facts_behind(result: Result, store: Store) -> list[Facts]:
 
 
 def _traced(rows: Sequence[Row], question: Question, store: Store) -> list[Facts | None]:
-    binding = bound(question, store)
+    binding = bound(question, store) if rows else None
     if binding is None:
-        raise AdhocError("not a query")
-    sql, width = with_facts(binding), len(rows[0])
-    with visible(question.frames, store.connection):
-        relation = store.connection.sql(sql, params=question.plan.params_for(sql))
-        again = comparable(relation, f"#{width + 1}") if len(relation.columns) == width + 1 else []
+        return [None] * len(rows)
+    again = _asked_again(binding, question, store, len(rows[0]))
     # Where a value has changed, as now() does, the row is known by the columns passed on as stored.
     root = binding.root
     stored = [i for i, output in enumerate(root.outputs) if output.field and not root.opaque]
@@ -83,6 +76,20 @@ def _traced(rows: Sequence[Row], question: Question, store: Store) -> list[Facts
         return candidates[0] if len(candidates) == 1 else None
 
     return [match(row) for row in rows]
+
+
+def _asked_again(binding: Binding, question: Question, store: Store, width: int) -> list[Row]:
+    """Empty for a query that the rewriting cannot follow."""
+    try:
+        sql = with_facts(binding)
+        with visible(question.frames, store.connection):
+            relation = store.connection.sql(sql, params=question.plan.params_for(sql))
+            is_whole = len(relation.columns) == width + 1
+            return comparable(relation, f"#{width + 1}") if is_whole else []
+    except duckdb.InterruptException:
+        raise
+    except duckdb.Error:
+        return []
 
 
 def _distinct(ids: Iterable[int | None]) -> Facts:
