@@ -58,6 +58,9 @@ def troubles(run: Run) -> Iterator[str]:
             )
     if tally.pages_without_text:
         yield f"{counted(tally.pages_without_text, 'page')} had no text."
+    read = tally.passages_read or tally.passages_known or tally.passages_failed
+    if run.remainder.pages and not read and run.stop_reason is Stop.DEADLINE:
+        yield "The time was up before the extractor had read any passage."
     if tally.passages_failed:
         yield f"The extractor failed on {counted(tally.passages_failed, 'passage')}."
     if tally.answers_dropped:

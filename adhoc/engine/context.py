@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Coroutine
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from adhoc.engine.frontier import Frontier
@@ -64,6 +64,15 @@ class Context:
     async def in_store(self, function: Callable[..., T], *arguments: Any) -> T:
         """Runs on the one thread that uses the connection, and keeps the loop free meanwhile."""
         return await asyncio.wrap_future(self._database_thread.submit(function, *arguments))
+
+    def write(self, function: Callable[..., None], *arguments: Any) -> None:
+        """Queues work for the store's thread, where not even the deadline cancels it."""
+        written = self._database_thread.submit(function, *arguments)
+        written.add_done_callback(self._note_error)
+        self.spawn(self.in_store(lambda: None))  # the run is busy until its turn has passed
+
+    def _note_error(self, work: Future[None]) -> None:
+        self.error = self.error or work.exception()
 
     async def cancel(self) -> None:
         for task in self._tasks:

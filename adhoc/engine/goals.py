@@ -77,7 +77,7 @@ class Goals:
         key = "" if name is None else self.key(relation, name)
         identity = relation.name, key, demand.topics, demand.dates
         if identity not in self._goals:
-            text = name and name.text
+            text = None if name is None else name.text
             ranker = self._ranker_of(relation)
             self._goals[identity] = Goal(relation, ranker, text, key, demand.topics, demand.dates)
         goal = self._goals[identity]

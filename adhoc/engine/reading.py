@@ -1,17 +1,17 @@
-"""Sends the best passages to the extractor, and commits what it finds."""
+"""Sends the best passages to the extractor, and turns its answers into mentions."""
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from adhoc.engine import tasks
 from adhoc.engine.context import Context
 from adhoc.engine.frontier import Lead
 from adhoc.engine.goals import PROMISING
+from adhoc.engine.ledger import Findings, Ledger
 from adhoc.engine.library import Library
 from adhoc.engine.options import Strategy
-from adhoc.engine.report import FactFound
 from adhoc.engine.workers import WorkerLostError
 from adhoc.extract.mentions import mentions_on
 from adhoc.model.errors import AdhocError
@@ -23,9 +23,6 @@ BATCH_SECONDS = 0.15  # short enough to act on new pages, long enough to hide th
 SMALLEST_BATCH, LARGEST_BATCH = 4, 64
 TOO_POOR_TO_JOIN = 0.1  # of the batch's first passage
 MOST_CRASHES = 3
-
-Findings = Mapping[int, Sequence[Finding]]
-"""By the passage's digest."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,8 +37,8 @@ class Pick:
 
 
 class Reader:
-    def __init__(self, context: Context, library: Library) -> None:
-        self._context, self._library = context, library
+    def __init__(self, context: Context, library: Library, ledger: Ledger) -> None:
+        self._context, self._library, self._ledger = context, library, ledger
         self._pool = context.resources.readers
         self._version = ""
         self._ready = asyncio.Event()
@@ -73,15 +70,17 @@ class Reader:
         if clean:
             await self._ready.wait()
             digests = [digest for lead in clean for digest in lead.sheet.digests.tolist()]
-            known = await self._known(clean[0].goal.relation, digests)
+            known = await self._ledger.known(clean[0].goal.relation, self._version, digests)
         picks = [
             Pick(lead, row, 0.0)
             for lead in (clean if known else ())
             for row, digest in enumerate(lead.sheet.digests.tolist())
             if digest in known
         ]
-        self._context.tally.passages_known += len(picks)
-        await self._commit(picks, known, [])
+        self._context.tally.passages_known += sum(
+            pick.lead.sheet.page.url not in self._pages_read for pick in picks
+        )
+        self._record(picks, known)
         frontier, rows = self._context.frontier, defaultdict(list)
         for pick in picks:
             rows[pick.lead].append(pick.row)
@@ -132,21 +131,17 @@ class Reader:
                 mine[pick.digest] = pick
             else:
                 elsewhere.add(reading)
-        findings = dict(await self._known(relation, list(mine)))
+        findings = dict(await self._ledger.known(relation, self._version, list(mine)))
         fresh = await self._extract(relation, [p for d, p in mine.items() if d not in findings])
         findings |= fresh
         result.set_result(findings)
         for reading in elsewhere:
             findings = findings | dict(await reading)
         readings = [Reading(d, relation.fingerprint, self._version, f) for d, f in fresh.items()]
-        await self._commit(picks, findings, readings)
+        self._record(picks, findings, readings)
         for digest in mine:
             del self._being_read[relation.name, digest]
         del self._batches[id(picks)]
-
-    async def _known(self, relation: Relation, digests: list[int]) -> Findings:
-        lookup = self._context.store.readings.lookup
-        return await self._context.in_store(lookup, relation.fingerprint, self._version, digests)
 
     async def _extract(self, relation: Relation, picks: Sequence[Pick]) -> dict[int, list[Finding]]:
         if not picks:
@@ -181,35 +176,20 @@ class Reader:
         tally.pages_read = len(self._pages_read)
         return answered
 
-    async def _commit(
-        self, picks: Sequence[Pick], findings: Findings, readings: Sequence[Reading]
+    def _record(
+        self, picks: Sequence[Pick], findings: Findings, readings: Sequence[Reading] = ()
     ) -> None:
-        context, mentions = self._context, list[Mention]()
+        mentions: list[Mention] = []
         for pick in picks:
             if found := findings.get(pick.digest):
                 sheet, relation = pick.lead.sheet, pick.lead.goal.relation
-                for mention in mentions_on(
-                    sheet.page, relation, [(sheet.passage(pick.row), found)]
-                ):
-                    mentions.append(mention)
+                if own := mentions_on(sheet.page, relation, [(sheet.passage(pick.row), found)]):
+                    mentions += own
                     self._library.note_quoted(sheet.page)
-        if mentions or readings:
-            relation = picks[0].lead.goal.relation
-            await context.in_store(self._store, relation, readings, mentions)
-
-    def _store(
-        self, relation: Relation, readings: Sequence[Reading], mentions: Sequence[Mention]
-    ) -> None:
-        """Runs on the store's thread, to its end, so the deadline can't part commit from count."""
-        context = self._context
-        for fact in context.store.commit(context.run_id, context.seconds, readings, mentions):
-            context.tally.new_facts += 1
-            context.emit(FactFound(fact.relation, fact.fact_id, fact.values))
-        for mention in mentions:
-            context.goals.note(relation, mention)
-        context.mentions += len(mentions)
+        if picks:
+            self._ledger.add(picks[0].lead.goal.relation, readings, mentions)
 
     def unfinished(self) -> Iterator[tuple[Lead, float]]:
-        """The leads with passages that were picked and not committed, and their values."""
+        """The leads with passages that were picked and not read, and their values."""
         picks = [pick for batch in self._batches.values() for pick in batch]
         return ((pick.lead, pick.value) for pick in sorted(picks, key=lambda pick: pick.value))

@@ -11,6 +11,7 @@ from typing import Any
 from adhoc.engine import tasks
 from adhoc.engine.context import Context
 from adhoc.engine.goals import PROMISING, Goal
+from adhoc.engine.ledger import Ledger
 from adhoc.engine.library import Library
 from adhoc.engine.options import Strategy
 from adhoc.engine.reading import Reader
@@ -43,7 +44,8 @@ class Scheduler:
     ) -> None:
         self._context, self._budget = context, budget
         self._library = Library(context)
-        self._reader = Reader(context, self._library)
+        self._ledger = Ledger(context)
+        self._reader = Reader(context, self._library, self._ledger)
         self._supply = Supply(context, self._library, self._reader, saved.get("pages", {}))
         self._searches = Searches(context, self._supply, saved.get("searches", {}))
         self._steering = Steering(context, plan, self._promote, stream)
@@ -89,11 +91,13 @@ class Scheduler:
     def _is_exhausted(self) -> bool:
         context = self._context
         waiting = len(context.frontier) or len(self._supply) or len(self._searches)
-        return not (waiting or context.busy or context.error) and self._steering.is_current
+        working = context.busy or self._ledger or not self._steering.is_current
+        return not (waiting or working or context.error)
 
     async def _step(self) -> None:
         context = self._context
         context.frontier.rescore()
+        self._ledger.commit_if_due(idle=not context.busy and not len(context.frontier))
         self._steering.dispatch(idle=not context.busy)
         await self._supply.dispatch(self._is_worth)
         if len(self._supply) < MOST_UNFETCHED or not self._supply.loading:
@@ -111,7 +115,7 @@ class Scheduler:
             context.emit(Progress(context.seconds, self._budget, deepcopy(context.tally)))
         if context.seconds >= self._saved + SAVE_EVERY:
             self._saved = context.seconds
-            context.spawn(self._save())
+            self._save()
 
     def _is_worth(self, priority: float, at_hand: bool) -> bool:
         """Whether getting more pages now beats reading the best passage that waits."""
@@ -145,29 +149,25 @@ class Scheduler:
         for goal in goals:
             self._searches.add_phrases(goal, phrases)
 
-    async def _save(self) -> None:
-        await self._context.in_store(self._save_records)
-
-    def _save_records(self) -> None:
-        """Runs on the store's thread, and takes only what is there when it starts."""
-        store, run_id = self._context.store, self._context.run_id
-        unsaved, records = self._library.unsaved, self._searches.records
-        if pages := [unsaved.pop(url) for url in list(unsaved)]:
-            store.pages.save(run_id, pages)
-        if searches := [records.pop(0) for _ in range(len(records))]:
-            store.runs.save_searches(run_id, searches)
+    def _save(self) -> None:
+        context, library, searches = self._context, self._library, self._searches
+        if library.unsaved:
+            context.write(context.store.pages.save, context.run_id, [*library.unsaved.values()])
+        if searches.records:
+            context.write(context.store.runs.save_searches, context.run_id, searches.records)
+        library.unsaved, searches.records = {}, []
 
     async def _wind_up(self) -> None:
         context = self._context
         await context.cancel()
-        saving = asyncio.ensure_future(self._save())
-        while not saving.done():  # again and again, since it may fall between two queries
+        self._ledger.commit()
+        self._save()
+        while context.busy:  # again and again, since it may fall between two queries
             self._steering.interrupt()
-            await asyncio.wait([saving], timeout=0.005)
+            await asyncio.sleep(0.002)
         await self._library.close()
         for backend in context.resources.backends:
             await backend.aclose()
-        saving.result()
 
     def _no_search_answered(self) -> AdhocError | None:
         searches, failures = self._searches, self._context.tally.failed_searches

@@ -52,7 +52,7 @@ class Pace:
 def searches_for(goal: Goal, backend: SearchBackend) -> Iterator[Search]:
     """Best first. The last has no keywords, so that with time enough nothing is missed."""
     ranker, narrow = goal.ranker, goal.name is not None or bool(goal.topics)
-    groups = [(phrase,) for phrase in ranker.keywords]
+    groups: list[tuple[str, ...]] = [(phrase,) for phrase in ranker.keywords]
     if backend.capabilities.any_of:
         listed = goal.relation.keywords or ranker.query
         groups = [listed] if narrow else [ranker.query, *groups, listed]
