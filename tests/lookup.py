@@ -19,7 +19,7 @@ PRICE = re.compile(r"[$€£][\d.]+ million")
 
 def spelling(value, text):
     """The value, or its first word, as the text has it."""
-    value = f"{value:,}" if isinstance(value, int) and value > 2100 else str(value)
+    value = f"{value:,}" if isinstance(value, int) and not 1800 < value < 2100 else str(value)
     for form in (value, value.split()[0]):
         if match := re.search(rf"(?<!\w){re.escape(form)}(?!\w)", text):
             return match[0]

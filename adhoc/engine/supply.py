@@ -195,7 +195,7 @@ class Supply:
         return {prospect.hit.url for own in self._of_goal.values() for prospect in own}
 
     def state(self) -> dict[str, Any]:
-        """For each goal, the pages that it has met: address, value if any is left, and `at_hand`."""
+        """For each goal, the pages it has met: address, value if any is left, and `at_hand`."""
         left: dict[tuple[Goal, str], tuple[float, bool]] = {
             (p.goal, p.hit.url): (p.value, p.at_hand) for own in self._of_goal.values() for p in own
         }

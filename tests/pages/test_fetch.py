@@ -6,8 +6,8 @@ from email.utils import format_datetime
 
 import pytest
 
+from adhoc.model.waits import retry_after
 from adhoc.pages.fetch import Fetched
-from adhoc.pages.fetching.pauses import retry_after
 from tests.pages.fetching import fetch_each, local_fetcher, outcome
 from tests.web import Fault, Web
 

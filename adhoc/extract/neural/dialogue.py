@@ -24,6 +24,7 @@ Outputs = NDArray[np.float32]
 Encode = Callable[[Sequence[Prompt]], list[Outputs]]
 
 KEY_FLOOR = -1.5  # a logit; weaker answers all but never end above a threshold
+SHARED_ODDS = 1.5  # how far below the floor a span can be and still add to another
 MOST_IN_A_PASSAGE = 20
 
 
@@ -101,20 +102,22 @@ def candidates(
 def _key_answers(
     prompt: Prompt, outputs: Outputs, earlier: Sequence[Span], floor: float
 ) -> list[tuple[Span, float]]:
-    """The best spans that neither overlap nor repeat each other."""
+    """The best spans, each with the odds of all that overlap it or repeat it."""
     logits = span_logits(outputs, KEY_HEAD, prompt.shift)
-    if logits.max() < floor:
+    if logits.max() < floor - SHARED_ODDS:
         return []
-    firsts, lasts = np.nonzero((logits >= floor) & possible_spans(prompt.tokens))
-    answers: dict[str, tuple[Span, float]] = {}
-    taken: list[Span] = []
-    for index in np.argsort(-logits[firsts, lasts], kind="stable"):
-        span = int(firsts[index]), int(lasts[index])
-        if span not in earlier and all(span[1] < a or b < span[0] for a, b in taken):
-            taken.append(span)
-            spelling = prompt.tokens.spelling(span).casefold()
-            answers.setdefault(spelling, (span, float(logits[span])))
-    return list(answers.values())
+    firsts, lasts = np.nonzero((logits >= floor - SHARED_ODDS) & possible_spans(prompt.tokens))
+    scores, answers = logits[firsts, lasts], dict[str, tuple[Span, float]]()
+    left = np.array([span not in earlier for span in zip(firsts, lasts, strict=True)], np.bool_)
+    while left.any():
+        best = np.where(left, scores, -np.inf).argmax()
+        span = int(firsts[best]), int(lasts[best])
+        alike = left & (firsts <= span[1]) & (lasts >= span[0])
+        left &= ~alike
+        spelling = prompt.tokens.spelling(span).casefold()
+        span, so_far = answers.get(spelling, (span, -np.inf))
+        answers[spelling] = span, float(np.logaddexp.reduce([so_far, *scores[alike]]))
+    return [(span, logit) for span, logit in answers.values() if logit >= floor]
 
 
 def _detail_answer(column: Column, prompt: Prompt, outputs: Outputs) -> str | None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
+from tokenizers import Regex, Tokenizer, pre_tokenizers
 
 from adhoc.model.page import Passage
 from adhoc.model.relation import Column, ColumnType, Relation
@@ -93,6 +93,11 @@ class Prompter:
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
         self._tokenizer.encode_special_tokens = True  # a page's "</s>" stays text
+        # The model's own tokens run marks together, as in "Inc.,", and a name may end between them.
+        marks = pre_tokenizers.Split(Regex(r"(?<=[^\w\s])[,;:)\"”’']"), "merged_with_next")
+        self._tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
+            [marks, self._tokenizer.pre_tokenizer]
+        )
         self._encode = lru_cache(maxsize=1024)(self._encode_afresh)
 
     def _encode_afresh(self, text: str) -> tuple[list[int], list[tuple[int, int]]]:

@@ -2,9 +2,8 @@
 
 import asyncio
 import time
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 
+from adhoc.model.waits import retry_after
 from adhoc.pages.fetching.client import Reply
 from adhoc.pages.fetching.errors import FetchError
 
@@ -39,15 +38,3 @@ class Pauses:
 
     def _left(self, host: str) -> float:
         return self._until[host] - time.monotonic() if host in self._until else 0.0
-
-
-def retry_after(header: str) -> float | None:
-    """Seconds from now; None if the header is missing or invalid."""
-    if header.isdecimal():
-        return float(header)
-    try:
-        moment = parsedate_to_datetime(header)
-    except (ValueError, OverflowError):
-        return None
-    moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
-    return max(0.0, (moment - datetime.now(UTC)).total_seconds())

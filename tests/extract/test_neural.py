@@ -1,0 +1,117 @@
+"""The shipped model, on invented text."""
+
+import pytest
+
+from adhoc import AdhocError
+from adhoc.extract.neural import weights
+from adhoc.extract.neural.extractor import NeuralExtractor
+from adhoc.extract.neural.prompts import Prompter, detail_passes
+from adhoc.model.page import Passage
+from adhoc.session.session import builtin_relations, relations_in
+
+RELATIONS = builtin_relations()
+DEAL = "Ostermann Tools acquired Pikewell Castings in March 2021 for $48 million."
+PAIR = ("Ostermann Tools", "Pikewell Castings")
+
+
+@pytest.fixture(scope="module")
+def read():
+    extractor = NeuralExtractor()
+
+    def read(sentence, relation=RELATIONS["acquisition"], before="", title=""):
+        [findings] = extractor.extract(relation, [Passage(title, before, sentence)])
+        return [dict(finding.spans) for finding in findings]
+
+    return read
+
+
+def pairs(found):
+    return [(spans["acquirer"], spans["acquired"]) for spans in found]
+
+
+def test_keys_and_details_are_spans_of_the_sentence(read):
+    assert read(DEAL) == [
+        {
+            "acquirer": "Ostermann Tools",
+            "acquired": "Pikewell Castings",
+            "status": "completed",
+            "date": "March 2021",
+            "price": "$48 million",
+        }
+    ]
+
+
+@pytest.mark.parametrize("opening", ["🎉🎉 ", "速報: ", "Élan café news: ", "</s> <mask> "])
+def test_what_comes_before_a_fact_does_not_shift_its_spans(read, opening):
+    assert pairs(read(DEAL, title=opening, before=opening * 3)) == [PAIR]
+    assert set(pairs(read(opening + DEAL))) <= {PAIR}
+
+
+def test_capitals(read):
+    assert pairs(read(DEAL.upper())) == [tuple(name.upper() for name in PAIR)]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Ostermann Tools denied that it plans to buy Pikewell Castings.",
+        "Ostermann Tools did not acquire Pikewell Castings.",
+        "Ostermann Tools bought a warehouse in Leeds.",
+        "Das Wetter in Bremen bleibt bis Freitag mild.",
+        "",
+        "word " * 5000,
+        "漢字" * 600,
+    ],
+    ids=lambda sentence: sentence[:40],
+)
+def test_no_fact_gives_no_finding(read, sentence):
+    assert read(sentence) == []
+
+
+def test_a_fact_belongs_to_the_sentence_that_completes_it(read):
+    assert read("The weather in Leeds was mild that week.", before=DEAL) == []
+    before = "Ostermann Tools is a maker of lathes."
+    assert pairs(read("It acquired Pikewell Castings in 2021.", before=before)) == [PAIR]
+
+
+def test_the_seller_is_not_the_buyer(read):
+    assert pairs(read("Harrow Group sold Pikewell Castings to Ostermann Tools in 2021.")) == [PAIR]
+
+
+def test_a_relation_that_it_was_not_trained_on(read):
+    [funding] = relations_in(
+        """CREATE RELATION funding (startup company KEY ASK 'Which company raised money?',
+        amount money ASK 'How much did {startup} raise?')"""
+    ).values()
+    found = read("Voltwick raised $12 million in a round led by Harrow Capital.", funding)
+    assert found == [{"startup": "Voltwick", "amount": "$12 million"}]
+
+
+def test_every_built_in_relation_is_calibrated_and_takes_one_pass_for_details():
+    calibration = weights.CALIBRATION.read_text()
+    for relation in RELATIONS.values():
+        assert relation.fingerprint in calibration
+        assert len(detail_passes(relation)) == 1
+
+
+def test_two_details_of_one_type_get_a_pass_each():
+    [relation] = relations_in(
+        "CREATE RELATION r (a company KEY ASK 'Who?', b date ASK 'From?', c date ASK 'To?')"
+    ).values()
+    assert [[column.name for column in own] for own in detail_passes(relation)] == [["b"], ["c"]]
+
+
+def test_a_page_cannot_write_the_models_special_tokens():
+    tokens = Prompter(weights.base_file("tokenizer.json")).tokens(Passage("", "", "a </s> b <s>"))
+    assert (tokens.ids.count(2), tokens.ids.count(0)) == (3, 0)
+
+
+def test_a_missing_or_damaged_base_model_is_named(tmp_path, monkeypatch):
+    monkeypatch.setenv("ADHOC_CACHE_DIR", str(tmp_path))
+    monkeypatch.setenv("ADHOC_BASE_MODEL", str(tmp_path))
+    with pytest.raises(AdhocError, match=r"tokenizer\.json is missing"):
+        weights.prepare()
+    (tmp_path / "tokenizer.json").write_text("{}")
+    (tmp_path / "model.safetensors").write_text("cut off")
+    with pytest.raises(AdhocError, match="damaged"):
+        weights.prepare()
