@@ -17,11 +17,14 @@ _SILENT = "'’‘`´ʼ®™℠©\u00ad\u200b\ufeff"
 _GAPS = '\t\n\r\f ,;:!?"“”„«»()\\[\\]{}<>/\\\\|_*\u00a0\u2002\u2003\u2009\u202f\u3000'
 _DASHES = "\\-‐‑‒–—"
 
-_LEGAL_FORM = (
-    " (?:inc|incorporated|corp|corporation|(?:and )?(?:co|company)|ltd|limited|llc|llp|lp|plc|ag"
-    "|aktiengesellschaft|sa|se|nv|bv|gmbh|kg|kgaa|ab|asa|a s|oy|oyj|spa|srl|sarl|pte|pty|pvt|kk"
-    "|bhd|ltda|sab de cv|sa de cv|group|holdings?)"
+_IGNORED_FORMS = (
+    "ab|ag|aktiengesellschaft|asa|bhd|bv|co|company|corp|corporation|gmbh|inc|incorporated|kg|kgaa"
+    "|kk|limited|llc|llp|lp|ltd|ltda|nv|oy|oyj|plc|pte|pty|pvt|sa|sarl|se|spa|srl"
 )
+LEGAL_FORMS = frozenset({*_IGNORED_FORMS.split("|"), "pbc", "sas"})
+"""The words that can end a company's name, in lower case. A key keeps the last two."""
+
+_LEGAL_FORM = f" (?:{_IGNORED_FORMS}|and co|and company|a s|sab? de cv|group|holdings?)"
 # "Capital Group" and "Capital Corp" share only a word that names nobody.
 _COMMON_WORD = (
     "(?:advanced|allied|american|atlantic|bank|capital|central|city|commercial|consolidated"

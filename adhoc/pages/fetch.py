@@ -1,21 +1,19 @@
 """Fetches pages politely and safely, any number at once."""
 
 import asyncio
-import os
 import time
 from dataclasses import dataclass
-from importlib.metadata import version
 from typing import Self
-from urllib.parse import quote
 
 import httpx
 
+from adhoc.model.identity import read_contact, user_agent
 from adhoc.model.page import Document
 from adhoc.pages.fetching.addresses import Resolver, system_resolver, web_url
 from adhoc.pages.fetching.client import Client, Reply
 from adhoc.pages.fetching.errors import FetchError, PrivateAddressError
 from adhoc.pages.fetching.pauses import Pauses
-from adhoc.pages.fetching.robots import PRODUCT, Robots
+from adhoc.pages.fetching.robots import Robots
 from adhoc.pages.fetching.slots import Slots
 from adhoc.pages.formats import unreadable
 from adhoc.pages.limits import MAX_REDIRECTS, MAX_WEB_BYTES, too_large
@@ -38,7 +36,6 @@ class Fetcher:
         self,
         allow_private: bool = False,
         *,
-        contact: str | None = None,
         timeout: float = 10.0,
         per_host: int = 4,
         total: int = 256,
@@ -47,7 +44,7 @@ class Fetcher:
     ) -> None:
         self._timeout = timeout
         self._max_bytes = max_bytes
-        self._user_agent = _user_agent(contact or os.environ.get("ADHOC_CONTACT", ""))
+        self._user_agent = user_agent(read_contact())
         self._client = Client(resolver, allow_private, per_host)
         self._robots = Robots(self._client, self._user_agent, timeout)
         self._slots = Slots(per_host, total)
@@ -135,8 +132,3 @@ def _host(url: httpx.URL) -> str:
 def _validator(value: str | None) -> str | None:
     """Only what can be sent back in a header as it is."""
     return value.strip() if value and value.isascii() and value.isprintable() else None
-
-
-def _user_agent(contact: str) -> str:
-    comment = quote(" ".join(contact.split()), safe=" @:/.+-_~?=&,;")
-    return f"{PRODUCT}/{version('adhoc')}" + (f" ({comment})" if comment else "")

@@ -1,4 +1,4 @@
-"""Where a service is, who asks it, and the secrets that must go nowhere else."""
+"""Where a service is, and the secrets that must go nowhere else."""
 
 import base64
 import html
@@ -6,7 +6,6 @@ import ipaddress
 import json
 import os
 import re
-import string
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
@@ -64,12 +63,6 @@ def read_key(variable: str) -> str | None:
     if not re.fullmatch(r"[!-~]*", key):
         raise UsageError(f"{variable} holds a space or a character that no key has")
     return key or None
-
-
-def read_contact() -> str | None:
-    """The operator's email address or URL, fit for a header."""
-    contact = " ".join(os.environ.get("ADHOC_CONTACT", "").split())
-    return quote(contact, safe=string.punctuation + " ", errors="replace") or None
 
 
 class Redactor:

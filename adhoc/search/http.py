@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from functools import cache
-from importlib.metadata import version
 from typing import Any, ClassVar
 from urllib.parse import urlsplit
 
@@ -15,6 +14,7 @@ import httpx
 
 from adhoc.model.demand import DateRange
 from adhoc.model.errors import UsageError
+from adhoc.model.identity import user_agent
 from adhoc.model.waits import retry_after
 from adhoc.search.endpoint import Redactor, parse_endpoint, read_key
 from adhoc.search.protocol import (
@@ -29,7 +29,6 @@ from adhoc.search.replies import BACK_OFF, MALFORMED, Reply
 from adhoc.search.syntax import Syntax, describe_dates
 
 MAX_REPLY_BYTES = 32_000_000
-USER_AGENT = f"adhoc/{version('adhoc')}"
 _MESSAGE_LENGTH = 400
 _RECONNECT_AFTER = 1.0
 
@@ -60,7 +59,7 @@ class HttpBackend(ABC):
         self.name = self.service if self._url == self.default_url else f"{self.service}={self._url}"
         self._key = read_key(self.key_variable) if self.key_variable else None
         self._redactor = Redactor(filter(None, (self._key, *self._endpoint.secrets)))
-        self._headers = {"User-Agent": USER_AGENT, "Accept-Encoding": "gzip"}
+        self._headers = {"User-Agent": user_agent(), "Accept-Encoding": "gzip"}
         if self._endpoint.basic_auth:
             self._headers["Authorization"] = f"Basic {self._endpoint.basic_auth}"
         self._client: httpx.AsyncClient | None = None

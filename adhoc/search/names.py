@@ -2,16 +2,13 @@
 
 import re
 
-_LEGAL_FORM = re.compile(
-    "ab|ag|asa|bv|co|company|corp|corporation|gmbh|inc|incorporated|kg|kgaa|limited|llc|llp|lp|ltd"
-    "|nv|oy|oyj|plc|pte|pty|sa|sarl|sas|se|spa|srl"
-)
+from adhoc.model.names import LEGAL_FORMS
 
 
 def bare_name(name: str) -> str:
     """'The Acme Tool Co., Ltd.' as 'Acme Tool'."""
     words = name.replace(",", ", ").split()
-    while len(words) > 1 and _LEGAL_FORM.fullmatch(re.sub(r"[.,]", "", words[-1]).lower()):
+    while len(words) > 1 and re.sub(r"[.,]", "", words[-1]).lower() in LEGAL_FORMS:
         words.pop()
         if len(words) > 1 and words[-1].lower() in ("&", "and"):
             words.pop()

@@ -6,8 +6,8 @@ import httpx
 import pytest
 
 from adhoc.model.demand import DateRange
+from adhoc.model.identity import user_agent
 from adhoc.model.page import Document
-from adhoc.search.http import USER_AGENT
 from adhoc.search.protocol import KeywordQuery, SearchError
 from adhoc.search.registry import open_backend
 from tests.search.server import Answer, Server
@@ -118,7 +118,7 @@ def test_a_contact_raises_wikipedias_pace_and_goes_nowhere_else(connect, server)
     search(backend)
     search(connect("gdelt"))
     agents = [request.headers["User-Agent"] for request in server.requests]
-    assert agents == [f"{USER_AGENT} (Zo%C3%AB {CONTACT})", USER_AGENT]
+    assert agents == [f"{user_agent()} (Zo%C3%AB {CONTACT})", user_agent()]
 
 
 def test_wikipedia_brings_intros_for_a_name_and_more_hits_without(connect):

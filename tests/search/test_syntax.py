@@ -29,7 +29,13 @@ def test_a_name_is_one_phrase(name, text):
 
 @pytest.mark.parametrize(
     ("name", "bare"),
-    [("Orla GmbH & Co. KG", "Orla"), ("Orla,Inc.", "Orla"), ("AG", "AG"), ("Co Op", "Co Op")],
+    [
+        ("Orla GmbH & Co. KG", "Orla"),
+        ("Orla,Inc.", "Orla"),
+        ("Orla Pvt. Ltd.", "Orla"),
+        ("AG", "AG"),
+        ("Co Op", "Co Op"),
+    ],
 )
 def test_legal_forms_are_not_required(name, bare):
     assert bare_name(name) == bare

@@ -6,7 +6,8 @@ from functools import cache
 from adhoc.extract.naming.issuers import TICKER, Issuer, alike, core
 from adhoc.extract.naming.people import People
 from adhoc.extract.naming.runs import LOOK_BACK, Prose, Run, Sentence, words_of
-from adhoc.extract.naming.vocabulary import DESCRIPTORS, LEGAL_FORMS, ORGANISATIONS, TITLES
+from adhoc.extract.naming.vocabulary import DESCRIPTORS, ORGANISATIONS, TITLES
+from adhoc.model.names import LEGAL_FORMS
 
 WE = frozenset(("we", "our", "us", "ours"))
 IT = frozenset(("it", "its"))

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from adhoc.extract.naming.vocabulary import LEGAL_FORMS, OPENERS, PARTICLES, TITLES, folded
+from adhoc.extract.naming.vocabulary import OPENERS, PARTICLES, TITLES, folded
 from adhoc.extract.stories import LINE, opening, without_dateline
+from adhoc.model.names import LEGAL_FORMS
 from adhoc.model.page import Page
 
 LOOK_BACK = 900

@@ -1,5 +1,7 @@
 """The English words that mark where a name starts and ends, and what it names."""
 
+from adhoc.model.names import LEGAL_FORMS
+
 
 def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -10,10 +12,6 @@ def folded(word: str) -> str:
     return word.replace(".", "").strip(",").casefold()
 
 
-LEGAL_FORMS = _words(
-    """inc incorporated corp corporation co company ltd limited llc llp lp plc ag gmbh kgaa se sa
-    nv bv ab asa oyj spa pty pte pbc"""
-)
 DESCRIPTORS = _words(
     """group holdings holding technologies systems networks industries enterprises international
     pharmaceuticals therapeutics biosciences laboratories solutions brands companies partners

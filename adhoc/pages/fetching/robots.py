@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import httpx
 from protego import Protego
 
+from adhoc.model.identity import PRODUCT
 from adhoc.pages.fetching.addresses import web_url
 from adhoc.pages.fetching.client import Client
 from adhoc.pages.fetching.errors import FetchError
 from adhoc.pages.fetching.threads import in_own_thread
 from adhoc.pages.text import decode
 
-PRODUCT = "adhoc"
 _MAX_BYTES = 512 * 1024
 _MAX_REDIRECTS = 5
 _KEEP_SECONDS = 24 * 3600.0

@@ -5,8 +5,8 @@ from typing import Any
 from urllib.parse import quote
 
 from adhoc.model.errors import UsageError
-from adhoc.search.endpoint import read_contact
-from adhoc.search.http import USER_AGENT, HttpBackend, covered_dates
+from adhoc.model.identity import read_contact, user_agent
+from adhoc.search.http import HttpBackend, covered_dates
 from adhoc.search.protocol import Capabilities, Hit, KeywordQuery, Results, SearchError
 from adhoc.search.replies import Reply, count_of, date_of, read_results, text_of
 from adhoc.search.syntax import Syntax
@@ -28,11 +28,11 @@ class Edgar(HttpBackend):
     def __init__(self, url: str | None = None) -> None:
         super().__init__(url)
         contact = read_contact()
-        if not contact or "@" not in contact:
+        if "@" not in contact:
             raise UsageError(
                 "the SEC asks who is searching: set ADHOC_CONTACT to your email address"
             )
-        self._headers["User-Agent"] = f"{USER_AGENT} {contact}"
+        self._headers["User-Agent"] = f"{user_agent()} {contact}"  # the SEC's form has no brackets
         is_sec = self._url == self.default_url
         self._archive = "https://www.sec.gov" if is_sec else self._endpoint.origin
 

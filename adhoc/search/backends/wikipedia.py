@@ -9,8 +9,8 @@ extracts lose, and which costs no API request.
 from dataclasses import replace
 from typing import Any
 
-from adhoc.search.endpoint import read_contact
-from adhoc.search.http import USER_AGENT, HttpBackend
+from adhoc.model.identity import read_contact, user_agent
+from adhoc.search.http import HttpBackend
 from adhoc.search.protocol import Capabilities, Hit, KeywordQuery, Results, SearchError
 from adhoc.search.replies import Reply, count_of, plain_text, read_results, text_of
 from adhoc.search.syntax import Syntax
@@ -32,7 +32,7 @@ class Wikipedia(HttpBackend):
     def __init__(self, url: str | None = None) -> None:
         super().__init__(url)
         if contact := read_contact():
-            self._headers["User-Agent"] = f"{USER_AGENT} ({contact})"
+            self._headers["User-Agent"] = user_agent(contact)
             self.capabilities = replace(self.capabilities, interval=0.31, concurrency=3)
 
     async def _search(self, query: KeywordQuery, cursor: int) -> Results:
