@@ -27,6 +27,7 @@ def notes_on(plan: Plan, connection: duckdb.DuckDBPyConnection) -> Iterator[str]
     for repeats in caveats.repeats:
         if number := count(repeats.sql):
             yield (
-                f"{repeats.table} repeats a name in {counted(number, 'row')}, "
-                "so the facts joined to it appear more than once."
+                f"{repeats.table} repeats a name in {counted(number, 'row')}, perhaps in another "
+                "letter case or spelling, so the facts joined to it appear, and are counted, "
+                "more than once. Remove the repeats, or match the list with IN (SELECT ...)."
             )

@@ -218,7 +218,7 @@ class _Binder:
         """A table function or VALUES, whose arguments may refer to the tables before it."""
         node = source.node
         inner = self._new(node, ctes)
-        self._resolve(node, Scope(inner, [], [], parent), ctes)
+        self._resolve(_without_option_names(node), Scope(inner, [], [], parent), ctes)
         owner.subqueries += inner.subqueries
         source.outer, source.grows = frozenset(inner.outer), inner.grows
         rows = node.get("values") or [tree.arguments(node.get("function", {}))[:1]]
@@ -231,6 +231,20 @@ class _Binder:
         else:
             shapes = [(name, None, t) for name, t in leaves.describe(node, source, self.binding)]
         leaves.set_fields(source, shapes)
+
+
+def _without_option_names(node: Node) -> Node:
+    """In read_csv(..., quote = '"'), `quote` is no column of a table before it."""
+    if "function" not in node:
+        return node
+    arguments = []
+    for argument in node["function"].get("arguments", ()):
+        value = argument["expression"]
+        is_option = (
+            value["type"] == "COMPARE_EQUAL" and len(value["left"].get("column_names", ())) == 1
+        )
+        arguments.append(argument | {"expression": value["right"]} if is_option else argument)
+    return node | {"function": node["function"] | {"arguments": arguments}}
 
 
 def _pivoted(node: Node) -> Node | None:

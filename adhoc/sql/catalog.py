@@ -20,6 +20,11 @@ COMPANY_DETAILS = {
     "ticker": ("company_ticker", "ticker"),
 }
 """The relation and column behind each detail of the companies view."""
+COMPANY_NEEDS = {
+    "employees": (("unit", None), ("location", None)),
+    "headquarters": (("location_type", "headquarters"),),
+}
+"""Which of that relation's facts the view takes."""
 GROWING_TABLES = frozenset({ABOUT, "evidence", "pages", "searches", "runs", "coverage"})
 
 

@@ -33,18 +33,27 @@ def caveats(binding: Binding, leads: list[Leads]) -> Caveats:
 
 
 def _repeats(leads: Leads) -> Iterator[Repeats]:
-    binding = leads.group.binding
+    # EXISTS, and a semi or anti join, give a fact once however often it is listed.
+    query = leads.group.query
+    tested = [join["right"] for join in query.joins if join["join_type"] in ("SEMI", "ANTI")]
+    joined = [s for s in query.sources if not any(s.node is node for node in tested)]
     for condition in leads.group.conditions:
-        node = condition.node
-        for side in (node["left"], node["right"]) if node["type"] in EQUAL else ():
-            field = binding.field_of(side) if is_key(side) else None
-            source = field.source if field else None
-            if source and not source.grows and leads.group.only_source(side) is source:
+        for side in _matched(condition.node):
+            source = leads.group.only_source(side) if is_key(side) else None
+            if source and source in joined and not source.grows:
                 key = tree.render_expression(side)
                 count = f"count({key}) - count(DISTINCT {key})"
-                yield Repeats(
-                    source.alias, leads.select(source, count, leads.filters(source), "true")
-                )
+                table = "The list" if source.alias.startswith("unnamed_") else source.alias
+                yield Repeats(table, leads.select(source, count, leads.filters(source), "true"))
+
+
+def _matched(condition: Node) -> Iterator[Node]:
+    """The sides of each `=` and IN, also under OR."""
+    for node in tree.walk(condition, subqueries=False):
+        if node.get("type") in EQUAL:
+            yield from (node["left"], node["right"])
+        elif node.get("type") == "COMPARE_IN":
+            yield from node["children"]
 
 
 def _has_type(origin: Origin, column_type: ColumnType) -> bool:

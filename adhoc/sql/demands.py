@@ -7,7 +7,7 @@ from adhoc.model.demand import DateRange, Demand, Name, NameQuery
 from adhoc.model.errors import AdhocError
 from adhoc.model.relation import Relation
 from adhoc.sql import tree
-from adhoc.sql.catalog import COMPANY_DETAILS
+from adhoc.sql.catalog import COMPANY_DETAILS, COMPANY_NEEDS
 from adhoc.sql.dates import overlap
 from adhoc.sql.leads import Leads, Narrowing
 from adhoc.sql.names import check_count
@@ -101,7 +101,7 @@ class _Tracer:
                 demand = replace(
                     demand, open=False, name_queries=(NameQuery("company", picked.sql),)
                 )
-            yield demand
+            yield replace(demand, needs=COMPANY_NEEDS.get(detail, ()))
 
     def _details_used(self, source: Source) -> list[str]:
         binding = self.binding

@@ -2,6 +2,7 @@
 
 import csv
 import os.path
+import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
@@ -15,10 +16,12 @@ from adhoc.sql.tree import Edits, Node
 
 SHEET = ".xlsx"
 
+_LISTS = (".csv", ".tsv", SHEET)
 _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"
 _HEAD_CHARACTERS = 100_000
 _PADDING = " \t\u00a0"
+_NO_COLUMN = re.compile(r'(?:Table "(.+?)" does not have a column named|[Cc]olumn) "(.+?)"')
 
 
 def open_lists(
@@ -29,7 +32,7 @@ def open_lists(
     sheets: dict[str, str] = {}
     for node in tree.walk(root):
         name, sheet = _file_of(node, params)
-        if not name.lower().endswith((".csv", ".tsv", SHEET)) and sheet is None:
+        if not name.lower().endswith(_LISTS) and sheet is None:
             continue
         path = Path(os.path.expanduser(name))  # noqa: PTH111 - Path raises for an unknown user
         alias = node["alias"] or tree.default_alias(node)
@@ -39,12 +42,60 @@ def open_lists(
             sheets[parameter], structure = read_sheet(path, sheet, used)
             sql = f"SELECT unnest(from_json(${parameter}, {quote_text(structure)}), max_depth := 2)"
         elif (tidy := _tidy_csv(path, used, catalog)) is None:
+            if node["column_name_alias"]:
+                _refuse_guessed_header(name, catalog)
             continue
         else:
             sql = tidy
         table = tree.as_table(tree.parse_query(sql), alias, node["column_name_alias"])
         edits[id(node)] = table | {"sample": node["sample"]}
     return tree.rebuild(root, edits), sheets
+
+
+def header_advice(error: str, root: Node, catalog: Catalog) -> str:
+    """What to add to DuckDB's error, if a column is missing because a list's header is amiss."""
+    missing = _NO_COLUMN.search(error)
+    if missing is None:
+        return ""
+    for node in tree.walk(root):
+        name = ".".join(node["qualified_name"]["path"]) if node.get("type") == "BASE_TABLE" else ""
+        is_read_csv = tree.function_name(node.get("function") or {}) == "read_csv"
+        if not (name or is_read_csv) or (name and catalog.our_name(name.split("."))):
+            continue
+        alias, column = node["alias"] or tree.default_alias(node), missing[2]
+        if missing[1] and missing[1].lower() != alias.lower():
+            continue
+        if name.lower().endswith(_LISTS):
+            if missing[1]:
+                return f"\n{name} needs a header row with {column!r} in its first {HEAD_ROWS} rows."
+        elif _has_cell(node, column, catalog):
+            return (
+                f"\n{column!r} is in a row of {name or alias}, so a title above the header was "
+                "taken for the header. Join the file itself (FROM 'list.csv' t), which passes "
+                "over titles, or load it with read_csv('list.csv', skip = 1)."
+            )
+    return ""
+
+
+def _has_cell(table: Node, text: str, catalog: Catalog) -> bool:
+    try:
+        rows = catalog.rows(f"FROM {tree.render_table(table)} LIMIT {HEAD_ROWS}", {})
+    except AdhocError:  # a CTE, or a table that is not there either
+        return False
+    cells = (
+        part for row in rows for cell in row for part in re.split(f"[{_DELIMITERS}]", str(cell))
+    )
+    return text.lower() in (cell.strip().lower() for cell in cells)
+
+
+def _refuse_guessed_header(name: str, catalog: Catalog) -> None:
+    """Where all cells are text DuckDB takes the first row for a header, which may lose a name."""
+    described = catalog.columns(f"FROM {quote_text(name)}", {})
+    if all(sql_type == "VARCHAR" for _, sql_type in described):
+        raise AdhocError(
+            f"cannot tell whether the first row of {name} ({described[0][0][:60]!r}) is a header: "
+            f"write read_csv({quote_text(name)}, header = false), or true if it is"
+        )
 
 
 def _file_of(node: Node, params: Mapping[str, object]) -> tuple[str, str | None]:

@@ -12,7 +12,7 @@ from adhoc.sql.catalog import Catalog
 from adhoc.sql.caveats import caveats
 from adhoc.sql.demands import trace
 from adhoc.sql.frames import Frame, Outline
-from adhoc.sql.lists import SHEET, open_lists
+from adhoc.sql.lists import SHEET, header_advice, open_lists
 from adhoc.sql.plan import Filter, Plan
 from adhoc.sql.rewriting import as_written, rewrite
 from adhoc.sql.stopping import can_stream, stop_test
@@ -78,7 +78,10 @@ def _plan(outline: Outline, untouched: Plan, catalog: Catalog) -> Plan:
         return planned
 
     # Binding finds a misspelt name or a wrong type without running anything.
-    catalog.rows(f"{'DESCRIBE' if outline.verb == 'SELECT' else 'EXPLAIN'} {sql}", params)
+    try:
+        catalog.rows(f"{'DESCRIBE' if outline.verb == 'SELECT' else 'EXPLAIN'} {sql}", params)
+    except AdhocError as error:
+        raise AdhocError(f"{error}{header_advice(str(error), frame.node, catalog)}") from None
     found = trace(binding)
     conditions = {id(c.node): c.node for leads in found.leads for c in leads.group.conditions}
     is_whole = frame.is_whole and outline.verb == "SELECT"

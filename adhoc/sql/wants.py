@@ -75,7 +75,7 @@ class Group:
     """A SELECT with its subqueries laid out beside its own sources, as sides of one join."""
 
     def __init__(self, query: Query, binding: Binding) -> None:
-        self.binding = binding
+        self.query, self.binding = query, binding
         self.sources: list[Source] = []
         self.conditions: list[Condition] = []
         self._stand_ins: dict[int, Source] = {}

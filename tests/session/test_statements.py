@@ -175,3 +175,21 @@ def test_copy_writes_no_page_text_as_a_formula(tmp_path, monkeypatch):
         assert copied("COPY (SELECT '=1' AS mine) TO 'o.csv'") == [["mine"], ["=1"]]
         db.sql(f"COPY {query} TO $to", {"to": "o.parquet"})
         assert db.sql("SELECT acquired FROM 'o.parquet'").fetchall() == [("=Orthalis(1)",)]
+
+
+@pytest.mark.parametrize(
+    ("query", "notes"),
+    [
+        ("FROM acquisition JOIN '{}' ON acquirer = name", 1),
+        ("FROM acquisition JOIN read_csv('{}', quote = '\"') ON acquirer = name", 1),
+        ("FROM acquisition SEMI JOIN '{}' ON acquirer = name", 0),
+        ("FROM acquisition WHERE EXISTS (FROM '{}' WHERE acquirer = name)", 0),
+        ("FROM acquisition WHERE acquirer IN (SELECT name FROM '{}')", 0),
+    ],
+)
+def test_a_list_after_the_relation_steers_it(db, tmp_path, query, notes):
+    (tmp_path / "list.csv").write_text("name\nHalbrecht\nHALBRECHT\n")
+    query = query.format(tmp_path / "list.csv")
+    demand = dict(db.sql(f"EXPLAIN {query}").fetchall())["demand"]
+    assert demand.lower() == "acquisition: halbrecht"
+    assert len(db.sql(query).notes) == notes

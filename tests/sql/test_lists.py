@@ -6,6 +6,7 @@ from openpyxl import Workbook
 from adhoc.model.errors import AdhocError
 from adhoc.sql import sheets
 from adhoc.sql.names import fetch_names
+from tests.sql.database import Database
 
 JOIN = "SELECT t.name, year FROM {} t LEFT JOIN company_founded ON company = t.name"
 CLEAN = [("Borun, Inc.", 1990), ("Gråa", None)]
@@ -46,12 +47,58 @@ def test_a_csv_as_people_save_it(database, tmp_path, text):
         (b'name\n"C" Corp\n', "stray quote"),
         (b"name\nGr\xe5a\n", "not UTF-8"),
         (b"firm\nA\n", 'not have a column named "name"'),
+        (b"Borun\nCask\n", "needs a header row with 'name'"),
     ],
 )
 def test_an_unclear_csv_is_refused(database, tmp_path, content, message):
     (tmp_path / "list.csv").write_bytes(content)
     with pytest.raises(AdhocError, match=message):
         database.plan(JOIN.format(f"'{tmp_path}/list.csv'"))
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        JOIN.format("loaded"),
+        JOIN.format("read_csv('list.csv')"),
+        "SELECT name FROM loaded JOIN company_founded ON company = name",
+        "FROM loaded JOIN (SELECT company AS name FROM company_founded) USING (name)",
+    ],
+)
+def test_a_title_that_duckdb_took_for_the_header_is_named(tmp_path, monkeypatch, query):
+    database = Database()  # in no transaction, which the error would end
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "list.csv").write_text("Our targets\nName\nBorun\n")
+    database.connection.execute("CREATE TABLE loaded AS FROM 'list.csv'")
+    with pytest.raises(AdhocError, match="a title above the header"):
+        database.plan(query)
+
+
+def test_a_list_with_no_header_keeps_its_first_name(database, tmp_path):
+    path = tmp_path / "list.csv"
+    path.write_text("Borun\nCask\n")
+    join = "SELECT name, year FROM {} t(name) LEFT JOIN company_founded ON company = name"
+    with pytest.raises(AdhocError, match=r"whether the first row .*'Borun'"):
+        database.plan(join.format(f"'{path}'"))
+    told = join.format(f"read_csv('{path}', header = false)")
+    assert database.rows(told) == [("Borun", 1990), ("Cask", None)]
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "FROM company_founded JOIN (SELECT name AS company FROM '{}') USING (company)",
+        "WITH l AS (FROM '{}') FROM l JOIN company_founded ON company = trim(name)",
+        "FROM '{}', company_founded WHERE name = company",
+        "FROM '{}' JOIN acquisition ON name IN (acquirer, acquired)",
+        "FROM '{}' JOIN acquisition ON name = acquirer OR name = acquired",
+    ],
+)
+def test_repeats_are_counted_in_any_form_of_join(database, tmp_path, query):
+    (tmp_path / "list.csv").write_text("name\nBorun\nBORUN\nCask\nCask\n")
+    planned = database.plan(query.format(tmp_path / "list.csv"))
+    (repeats,) = planned.caveats.repeats
+    assert database.execute(planned, repeats.sql).fetchall() == [(2,)]
 
 
 def test_repeats_keep_their_rows_and_are_counted(database, tmp_path):
