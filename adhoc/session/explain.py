@@ -8,6 +8,7 @@ from adhoc.engine.goals import PROMISING, Goals
 from adhoc.engine.resources import Resources
 from adhoc.engine.searches import searches_for
 from adhoc.model.demand import Demand, Name
+from adhoc.session.result import counted
 from adhoc.sql.names import fetch_names
 from adhoc.sql.plan import Plan
 from adhoc.store.store import Store
@@ -29,16 +30,24 @@ def _steps(plan: Plan, store: Store, resources: Resources) -> Iterator[tuple[str
     ranker_of = cache(resources.ranker)
     for demand in plan.demands:
         names = [*demand.names]
+        private: set[Name] = set()
         for query in demand.name_queries:
-            names += [Name(query.column, n) for n in fetch_names(store.connection, plan, query)]
+            texts = fetch_names(store.connection, plan, query)
+            hidden = store.private_names(texts, resources.indexes) if query.grows else set()
+            private.update(Name(query.column, text) for text in hidden)
+            names += [Name(query.column, text) for text in texts]
         goals = Goals(ranker_of, store.entity_key)
         wanted = [*([None] if demand.open else []), *names]
         distinct = list(dict.fromkeys(goals.goal(demand, name) for name in wanted))
         yield "demand", _described(demand, [goal.name for goal in distinct if goal.name])
+        held = {goals.goal(demand, name) for name in private.difference(demand.names)}
+        if held and resources.web:
+            yield "private", f"{counted(len(held), 'name')} from other corpora: not sent to the web"
         for backend in resources.backends:
             searches = [
                 search
                 for goal in distinct
+                if backend.capabilities.local or goal not in held
                 for search in searches_for(goal, backend)
                 if search.promise >= PROMISING
             ]

@@ -8,6 +8,7 @@ import pandas as pd
 import psutil
 import pytest
 
+import adhoc
 from adhoc import AdhocError
 from tests.session.helper import connect
 
@@ -102,3 +103,13 @@ def test_a_script_with_no_guard_and_no_close_ends_with_its_workers(tmp_path):
     assert (done.returncode, done.stderr) == (0, "")
     workers = list(map(int, done.stdout.split()))
     assert workers and not any(map(psutil.pid_exists, workers))
+
+
+def test_explain_holds_back_the_names_of_another_corpus(tmp_path):
+    sql = "FROM acquisition a LEFT JOIN company_founded f ON f.company = a.acquirer"
+    with connect(tmp_path / "facts.duckdb") as db:
+        db.sql("FROM acquisition WHERE acquirer = 'Halbrecht'")
+    with adhoc.connect(tmp_path / "facts.duckdb", search="searxng=http://127.0.0.1:9") as db:
+        steps = db.sql(f"EXPLAIN {sql}").fetchall()
+    assert "private" in dict(steps)
+    assert not [text for step, text in steps if step == "search" and "Halbrecht" in text]
