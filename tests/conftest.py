@@ -8,7 +8,7 @@ ROOT = Path(__file__).parent.parent
 
 @pytest.fixture(scope="session", autouse=True)
 def own_folders(tmp_path_factory):
-    """Keeps the tests out of the user's cache and data, and the user's settings out of them."""
+    """Keeps the tests out of the user's folders, and the user's settings out of them."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
             if name.startswith("ADHOC_") and not name.startswith(("ADHOC_BASE", "ADHOC_TEST")):

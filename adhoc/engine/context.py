@@ -19,7 +19,13 @@ T = TypeVar("T")
 
 class Context:
     def __init__(
-        self, store: Store, resources: Resources, run_id: int, started: float, emit: Watcher
+        self,
+        store: Store,
+        resources: Resources,
+        run_id: int,
+        started: float,
+        budget: float,
+        emit: Watcher,
     ) -> None:
         self.store, self.resources, self.options = store, resources, resources.options
         self.run_id, self.emit = run_id, emit
@@ -32,6 +38,7 @@ class Context:
         self.changed = asyncio.Event()
         """Set whenever a task ends, so that the scheduler looks again."""
         self.error: BaseException | None = None
+        self.budget, self.deadline = budget, started + budget
         self._started = started
         self._tasks: set[asyncio.Task[None]] = set()
         self._database_thread = ThreadPoolExecutor(1, "adhoc-store")

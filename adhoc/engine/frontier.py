@@ -3,7 +3,8 @@
 import random
 import time
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -48,6 +49,11 @@ class Lead:
     def size(self) -> int:
         return self.sheet.size + (len(self.document.body) if self.document else 0)
 
+    @property
+    def is_at_hand(self) -> bool:
+        """Whether the page can be had again without the network."""
+        return self.document is None or self.document.corpus is not None
+
     def unread_chances(self) -> tuple[NDArray[np.intp], Floats]:
         rows = np.flatnonzero(self.values != READ)
         return rows, self.goal.ranker.chances(self.sheet.features)[rows]
@@ -68,7 +74,7 @@ class Frontier:
         self._revisions: dict[Ranker, int] = {}
         self._stale: deque[Lead] = deque()
         self._rescore_after = 0.0
-        self._recent: deque[Lead] = deque(maxlen=200)
+        self._recent: deque[Lead] = deque(maxlen=30)
         self._random = random.Random(0)
 
     def __len__(self) -> int:
@@ -119,6 +125,25 @@ class Frontier:
         """What any other use of the time has to beat."""
         best = self.best()
         return best.priority if best else 0.0
+
+    @property
+    def is_full(self) -> bool:
+        return self._bytes > 0.8 * MAX_BYTES
+
+    @contextmanager
+    def overlooking(self) -> Iterator[Callable[[Lead], None]]:
+        """Gives a function that hides a lead from `best` until the block ends."""
+        hidden: list[Lead] = []
+
+        def hide(lead: Lead) -> None:
+            hidden.append(lead)
+            self._queues[lead.goal.ranker].discard(lead)
+
+        try:
+            yield hide
+        finally:
+            for lead in hidden:
+                self._queues[lead.goal.ranker].push(lead)
 
     def mark_read(self, lead: Lead, rows: list[int]) -> None:
         lead.values[rows] = READ

@@ -6,7 +6,7 @@ import time
 from collections.abc import Mapping
 from concurrent.futures import Future
 from contextlib import closing, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from queue import SimpleQueue
 from typing import Any
@@ -73,10 +73,11 @@ def gather(store: Store, resources: Resources, job: Job) -> Run:
 async def _run(store: Store, resources: Resources, job: Job, emit: Watcher) -> Run:
     query = job.query
     run_id = store.runs.start(query.statement)
-    store.history.save_last(query)
-    with closing(Context(store, resources, run_id, job.started, emit)) as context:
-        saved: Mapping[str, Any] = query.state or {}
-        scheduler = Scheduler(context, job.plan, job.budget, saved, stream=job.watch is not None)
+    sources = {"sources": [backend.name for backend in resources.backends]}
+    saved: Mapping[str, Any] = (query.state or {}) | sources
+    store.history.save_last(replace(query, state=saved))
+    with closing(Context(store, resources, run_id, job.started, job.budget, emit)) as context:
+        scheduler = Scheduler(context, job.plan, saved, stream=job.watch is not None)
         stop = await scheduler.run(job.interrupted)
     seconds, tally = context.seconds, context.tally
     run = Run(
@@ -93,7 +94,7 @@ async def _run(store: Store, resources: Resources, job: Job, emit: Watcher) -> R
         tuple(scheduler.coverage()),
     )
     store.runs.finish(run, run.coverage)
-    store.history.save_last(LastQuery(query.statement, query.params, scheduler.state()))
+    store.history.save_last(replace(query, state=scheduler.state() | sources))
     for ranker in context.rankers.values():
         with suppress(AdhocError):  # the answer matters more than the next run's head start
             ranker.keep()

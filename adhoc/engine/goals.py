@@ -28,6 +28,7 @@ class Goal:
     """The name's entity key."""
     topics: tuple[str, ...]
     dates: DateRange
+    needs: tuple[tuple[str, str | None], ...]
     worth: float = 0.0
     """How much of a result row one of its facts completes."""
     private: bool = False
@@ -37,8 +38,8 @@ class Goal:
     spent: float = 0.0
     seen: set[str] = field(default_factory=set)
     """The addresses that its searches gave."""
-    lost: int = 0
-    """How many of those could not be read."""
+    lost: dict[str, float] = field(default_factory=dict)
+    """Those that could not be read, with their values, for CONTINUE to try again."""
 
     @property
     def weight(self) -> float:
@@ -49,7 +50,12 @@ class Goal:
     @property
     def identity(self) -> str:
         """The same in a later process, for CONTINUE."""
-        return "|".join([self.relation.name, self.key, *self.topics])
+        return repr((self.relation.name, self.key, self.topics, self.dates, self.needs))
+
+    def is_met_by(self, mention: Mention) -> bool:
+        """Given that the mention is about the name."""
+        on_topic = self.wanted.topic_stems <= mention.context
+        return on_topic and all(mention.values.get(c) == value for c, value in self.needs)
 
     @cached_property
     def wanted(self) -> Wanted:
@@ -62,6 +68,7 @@ class Goals:
         self._ranker_of, self._key_of = ranker_of, key_of
         self._goals: dict[tuple[object, ...], Goal] = {}
         self._by_name: dict[tuple[str, str, str], list[Goal]] = {}
+        self._namesakes: dict[tuple[object, ...], list[Goal]] = {}
         self._columns: dict[str, set[str]] = {}
 
     def __iter__(self) -> Iterator[Goal]:
@@ -75,11 +82,12 @@ class Goals:
         """The goal for a name or for anyone. A new one is worth nothing yet."""
         relation = demand.relation
         key = "" if name is None else self.key(relation, name)
-        identity = relation.name, key, demand.topics, demand.dates
+        identity = relation.name, key, demand.topics, demand.dates, demand.needs
         if identity not in self._goals:
             text = None if name is None else name.text
             ranker = self._ranker_of(relation)
-            self._goals[identity] = Goal(relation, ranker, text, key, demand.topics, demand.dates)
+            self._goals[identity] = Goal(relation, ranker, text, *identity[1:])
+            self._namesakes.setdefault(identity[1:4], []).append(self._goals[identity])
         goal = self._goals[identity]
         for column in _columns_meant(relation, name):
             self._columns.setdefault(relation.name, set()).add(column)
@@ -87,13 +95,18 @@ class Goals:
                 known.append(goal)
         return goal
 
+    def namesakes(self, goal: Goal) -> list[Goal]:
+        """The goals of other relations that have the same name, topics and dates."""
+        same = self._namesakes[goal.key, goal.topics, goal.dates] if goal.name else []
+        return [other for other in same if other is not goal]
+
     def note(self, relation: Relation, mention: Mention) -> None:
         """Marks the names that a mention gives a fact about."""
         for column in tuple(self._columns.get(relation.name, ())):
             if (value := mention.values.get(column)) is not None:
                 key = self.key(relation, Name(column, str(value)))
                 for goal in self._by_name.get((relation.name, column, key), ()):
-                    goal.found = True
+                    goal.found |= goal.is_met_by(mention)
 
 
 def _columns_meant(relation: Relation, name: Name | None) -> list[str]:

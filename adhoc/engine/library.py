@@ -68,13 +68,11 @@ class Library:
 
     async def _from_store_or_web(self, hit: Hit, stored_will_do: bool) -> Document | Page:
         context = self._context
-        stored = self.unsaved.get(hit.url) or await context.in_store(
-            context.store.pages.load, hit.url
-        )
-        record, page = stored or (PageRecord(hit.url, "ok"), None)
-        if page is None or page.rough:
-            record, page = PageRecord(hit.url, "ok"), None
-        elif stored_will_do:
+        stored = self.unsaved.get(hit.url)
+        if not (stored and stored[1]):
+            stored = await context.in_store(context.store.pages.load, hit.url)
+        record, page = stored if stored and stored[1] else (PageRecord(hit.url, "ok"), None)
+        if page and stored_will_do:
             self._validators[hit.url] = record
             return page
         if self._fetcher is None:
@@ -103,7 +101,7 @@ class Library:
         return document
 
     def note(self, url: str, page: Page, has_text: bool) -> None:
-        """Records a parsed page. A corpus keeps its own text, so the store gets none of it yet."""
+        """Records a parsed page. Rough text is not worth storing, and a corpus keeps its own."""
         if url in self._clean or (page.rough and url in self._seen):
             return
         tally = self._context.tally
@@ -112,16 +110,16 @@ class Library:
         if not page.rough:
             self._clean.add(url)
         tally.pages_without_text += not has_text
-        # Validators hold for the address that was asked for, not for the page's canonical one.
-        record = self._validators.get(url) if page.url == url else None
         status = "ok" if has_text else "empty"
-        record = replace(record or PageRecord(page.url, status), status=status, error=None)
-        self.unsaved[page.url] = record, None if page.corpus else page
+        record = replace(
+            self._validators.get(url, PageRecord(url, status)), status=status, error=None
+        )
+        self.unsaved[url] = record, None if page.corpus or page.rough else page
 
-    def note_quoted(self, page: Page) -> None:
-        if page.corpus and page.url not in self._quoted:
-            self._quoted.add(page.url)
-            self.unsaved[page.url] = PageRecord(page.url, "ok"), page
+    def note_quoted(self, url: str, page: Page) -> None:
+        if page.corpus and url not in self._quoted:
+            self._quoted.add(url)
+            self.unsaved[url] = PageRecord(url, "ok"), page
 
     def note_failure(self, skipped: Skipped) -> None:
         if skipped.url not in self._failed:

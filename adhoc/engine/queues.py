@@ -50,7 +50,3 @@ class BestFirst(Generic[T]):
             else:
                 return self._items[ticket]
         return None
-
-    def best_priority(self) -> float:
-        best = self.best()
-        return 0.0 if best is None else self.priority(best)

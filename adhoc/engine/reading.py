@@ -14,6 +14,7 @@ from adhoc.engine.library import Library
 from adhoc.engine.options import Strategy
 from adhoc.engine.workers import WorkerLostError
 from adhoc.extract.mentions import mentions_on
+from adhoc.extract.readings import Readings
 from adhoc.model.errors import AdhocError
 from adhoc.model.mention import Finding, Mention
 from adhoc.model.relation import Relation
@@ -22,7 +23,8 @@ from adhoc.store.readings import Reading
 BATCH_SECONDS = 0.15  # short enough to act on new pages, long enough to hide the commit
 SMALLEST_BATCH, LARGEST_BATCH = 4, 64
 TOO_POOR_TO_JOIN = 0.1  # of the batch's first passage
-MOST_CRASHES = 3
+MOST_OVERLOOKED = 50  # better pages that wait to be cleaned
+MOST_CRASHES = 5  # in a row
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,23 +99,27 @@ class Reader:
     def _pick(self, clean: Callable[[Lead], bool], least_value: float) -> list[Pick]:
         frontier = self._context.frontier
         picks: list[Pick] = []
-        ranker, floor = None, 0.0
+        ranker, floor, overlooked = None, 0.0, 0
+        by_value = self._context.options.strategy is Strategy.PASSAGES
 
         def take(lead: Lead, row: int) -> None:
             picks.append(Pick(lead, row, float(lead.values[row])))
             frontier.mark_read(lead, [row])
             lead.goal.spent += 1
 
-        while len(picks) < self._batch_size and (lead := frontier.best(ranker)):
-            if lead.priority < floor or lead.best < least_value:
-                break
-            if lead.document is None:
-                ranker, floor = lead.goal.ranker, floor or TOO_POOR_TO_JOIN * lead.priority
-                take(lead, int(lead.values.argmax()))
-            elif not clean(lead):
-                break
-        passages = self._context.options.strategy is Strategy.PASSAGES
-        if ranker and passages and picks[0].value >= PROMISING:
+        with frontier.overlooking() as overlook:
+            while len(picks) < self._batch_size and (lead := frontier.best(ranker)):
+                if lead.priority < floor or lead.best < least_value:
+                    break
+                if lead.document is None:
+                    ranker, floor = lead.goal.ranker, floor or TOO_POOR_TO_JOIN * lead.priority
+                    take(lead, int(lead.values.argmax()))
+                elif not clean(lead):
+                    if not by_value or (overlooked := overlooked + 1) > MOST_OVERLOOKED:
+                        break
+                    overlook(lead)
+                    least_value = PROMISING
+        if ranker and by_value and picks[0].value >= PROMISING:
             self._owed_to_doubt += ranker.exploration * len(picks)
             if self._owed_to_doubt >= 1 and (doubted := frontier.doubted(ranker)):
                 self._owed_to_doubt = min(self._owed_to_doubt - 1, 1)
@@ -154,7 +160,12 @@ class Reader:
             self._crashes += 1
             if self._crashes >= MOST_CRASHES:
                 raise AdhocError(f"the extractor {name} {error} {MOST_CRASHES} times") from error
-            return await self._extract(relation, picks)
+            if len(picks) > 1:
+                alone = [await self._extract(relation, [pick]) for pick in picks]
+                return {digest: found for each in alone for digest, found in each.items()}
+            readings, seconds = Readings([None], 0), BATCH_SECONDS
+        else:
+            self._crashes = 0
         fitting = round(BATCH_SECONDS * len(picks) / max(seconds, 1e-6))
         self._batch_size = max(
             SMALLEST_BATCH, min((self._batch_size + fitting) // 2, LARGEST_BATCH)
@@ -163,6 +174,7 @@ class Reader:
         for pick, passage, found in zip(picks, passages, readings.findings, strict=True):
             if found is None:
                 pick.lead.goal.failed = True
+                pick.lead.goal.lost[pick.lead.url] = pick.value
                 continue
             answered[pick.digest] = found
             self._pages_read.add(pick.lead.sheet.page.url)
@@ -185,7 +197,7 @@ class Reader:
                 sheet, relation = pick.lead.sheet, pick.lead.goal.relation
                 if own := mentions_on(sheet.page, relation, [(sheet.passage(pick.row), found)]):
                     mentions += own
-                    self._library.note_quoted(sheet.page)
+                    self._library.note_quoted(pick.lead.url, sheet.page)
         if picks:
             self._ledger.add(picks[0].lead.goal.relation, readings, mentions)
 

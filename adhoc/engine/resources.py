@@ -1,6 +1,6 @@
 """What outlives a statement: worker processes, search backends and corpus indexes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,7 +9,7 @@ from adhoc.engine.options import Options, Strategy
 from adhoc.engine.report import SettingUp, Watcher
 from adhoc.engine.workers import Pool, cores
 from adhoc.extract.registry import check_extractor
-from adhoc.model.errors import AdhocError
+from adhoc.model.errors import AdhocError, UsageError
 from adhoc.model.page import Document, Page, Skipped
 from adhoc.model.relation import Relation
 from adhoc.pages.corpus import corpus_files, read_file
@@ -23,13 +23,15 @@ if TYPE_CHECKING:
 
 MOST_READERS = 4  # each holds a copy of the model
 MOST_PARSERS = 2
+CORPUS = "corpus="  # how the name of a corpus's backend starts
 
 
 class Resources:
     def __init__(self, options: Options) -> None:
         self.options = options
         searches = options.searches or (() if options.corpora else DEFAULT_SEARCHES)
-        self.web = list({each.name: each for each in map(open_backend, searches)}.values())
+        self._given_web = list({each.name: each for each in map(open_backend, searches)}.values())
+        self.web = self._given_web
         self.indexes: dict[str, CorpusIndex] = {}
         self.skipped: list[Skipped] = []
         """Documents of the corpora that could not be read."""
@@ -46,10 +48,24 @@ class Resources:
         thesis = self.options.strategy is Strategy.PAGES
         return load_ranker(relation, self.options.extractor, thesis)
 
-    def find_corpora(self, watch: Watcher) -> None:
-        """Lists the corpora's files afresh, without reading them."""
-        corpora = dict.fromkeys(path.expanduser().resolve() for path in self.options.corpora)
+    def find_corpora(self, watch: Watcher, earlier: Sequence[str] = ()) -> None:
+        """Lists the corpora's files afresh, without reading them.
+
+        `earlier` names the backends of a run to go on with. Its corpora are taken up if no source
+        was given. Its searches never are, since keys would go to addresses read from a file.
+        """
+        paths, self.web = self.options.corpora, self._given_web
+        if earlier and not (paths or self.options.searches):
+            paths = tuple(Path(n.removeprefix(CORPUS)) for n in earlier if n.startswith(CORPUS))
+            self.web = [backend for backend in self.web if backend.name in earlier]
+        corpora = dict.fromkeys(path.expanduser().resolve() for path in paths)
         self.indexes = {str(path): self._index_of(path, watch) for path in corpora}
+        if missing := [n for n in earlier if all(n != backend.name for backend in self.backends)]:
+            options = " ".join(
+                f"--corpus {n.removeprefix(CORPUS)}" if n.startswith(CORPUS) else f"--search {n}"
+                for n in missing
+            )
+            raise UsageError(f"CONTINUE needs the sources of the last query: add {options}")
 
     def _index_of(self, corpus: Path, watch: Watcher) -> CorpusIndex:
         task = f"Indexing {corpus.name}"
@@ -67,19 +83,22 @@ class Resources:
 
     def index(self, watch: Watcher) -> list[IndexReport]:
         self.find_corpora(watch)
+        return self._update_indexes()
+
+    def _update_indexes(self) -> list[IndexReport]:
         reports = [index.update() for index in self.indexes.values()]
         self.skipped = [skipped for report in reports for skipped in report.skipped]
         return reports
 
-    def set_up(self, watch: Watcher) -> None:
+    def set_up(self, watch: Watcher, earlier: Sequence[str] = ()) -> None:
         """The work that is outside a statement's clock."""
-        self.find_corpora(watch)  # a wrong path is told before any download
+        self.find_corpora(watch, earlier)  # a wrong path is told before any download
         watch(SettingUp("Preparing the extractor"))
         try:
             check_extractor(self.options.extractor)
         except OSError as error:
             raise AdhocError(f"could not prepare the extractor: {error}") from error
-        self.index(watch)
+        self._update_indexes()
 
     def close(self) -> None:
         self.readers.close()

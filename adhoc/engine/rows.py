@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from typing import Any
 
 Row = tuple[Any, ...]
+MOST_PAIRS = 20_000
 
 
 def new_rows(before: Sequence[Row], now: Sequence[Row]) -> list[Row]:
     """No row is ever removed, so one that is gone has become the likeliest of those that came."""
     came, gone = _without(now, before), _without(before, now)
+    if len(came) * len(gone) > MOST_PAIRS:
+        return came[len(gone) :]
     for old in gone[: len(came)]:
         came.remove(max(came, key=lambda row: _likeness(row, old)))
     return came

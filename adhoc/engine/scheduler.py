@@ -40,9 +40,9 @@ class Scheduler:
     """`saved` is an earlier run's `state()`, to go on from."""
 
     def __init__(
-        self, context: Context, plan: Plan, budget: float, saved: Mapping[str, Any], stream: bool
+        self, context: Context, plan: Plan, saved: Mapping[str, Any], stream: bool
     ) -> None:
-        self._context, self._budget = context, budget
+        self._context, self._budget = context, context.budget
         self._library = Library(context)
         self._ledger = Ledger(context)
         self._reader = Reader(context, self._library, self._ledger)
@@ -124,7 +124,10 @@ class Scheduler:
             case Strategy.PASSAGES:
                 return priority * (1 if at_hand else LOOK_AHEAD) >= frontier.bar
             case Strategy.PAGES:
-                return len(frontier) + self._supply.loading < PAGES_RANKED_FIRST
+                return (
+                    len(frontier) + self._supply.loading < PAGES_RANKED_FIRST
+                    and not frontier.is_full
+                )
             case Strategy.SEARCH:
                 return len(frontier) < PAGES_RANKED_FIRST / 20
 
@@ -162,6 +165,7 @@ class Scheduler:
         await context.cancel()
         self._ledger.commit()
         self._save()
+        context.write(lambda: None)  # ends when the store's thread is free
         while context.busy:  # again and again, since it may fall between two queries
             self._steering.interrupt()
             await asyncio.sleep(0.002)
@@ -188,12 +192,19 @@ class Scheduler:
                 own = Coverage(goal.relation.name, goal.name, self._reach(goal, goal in reading))
                 other = worst.get((own.relation, goal.key), own)
                 worst[own.relation, goal.key] = min(own, other, key=lambda c: order.index(c.status))
+        for demand, names in self._steering.unfinished:
+            relation = demand.relation
+            for name in names:
+                unreached = Coverage(relation.name, name.text, Reach.NOT_REACHED)
+                worst.setdefault(
+                    (relation.name, self._context.goals.key(relation, name)), unreached
+                )
         return list(worst.values())
 
     def _reach(self, goal: Goal, being_read: bool) -> Reach:
         if goal.found:
             return Reach.FOUND
-        if self._searches.have_failed(goal) or 0 < goal.lost >= len(goal.seen) / 2:
+        if self._searches.have_failed(goal) or 0 < len(goal.lost) >= len(goal.seen) / 2:
             return Reach.FAILED
         waiting = self._supply.has_promising(goal) or self._context.frontier.has_promising(goal)
         if being_read or waiting or not self._searches.have_covered(goal):

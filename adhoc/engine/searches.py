@@ -1,9 +1,10 @@
 """Decides which search to send next, and keeps to each backend's pace."""
 
+import re
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from adhoc.engine.context import Context
 from adhoc.engine.goals import PROMISING, Goal
@@ -21,6 +22,8 @@ RANKING_COST = 0.25  # of a page, in passages read
 SEARCH_COST = 0.5
 TRIES = 3
 LOCAL_AT_ONCE = 2
+SHARED_HITS = 3
+CREDENTIALS = re.compile(r"(?<=:)//[^/?#]*@")
 
 
 @dataclass(eq=False, slots=True)
@@ -47,6 +50,8 @@ class Search:
 @dataclass(slots=True)
 class Pace:
     next_start: float = 0.0
+    refusal: str = ""
+    """Why the backend asked to be left alone until then, if it did."""
 
 
 def searches_for(goal: Goal, backend: SearchBackend) -> Iterator[Search]:
@@ -127,6 +132,10 @@ class Searches:
         for backend in self._backends:
             queue, can = self._queues[backend.name], backend.capabilities
             pace = self._context.resources.paces.setdefault(backend.name, Pace())
+            if pace.refusal and len(queue) and pace.next_start > self._context.deadline:
+                self.first_sent = self.first_sent or time.monotonic()
+                self._context.tally.failed_searches.setdefault(pace.refusal, 1)
+                self._give_up(backend.name)
             while (
                 self._under_way[backend.name] < (LOCAL_AT_ONCE if can.local else can.concurrency)
                 and pace.next_start <= time.monotonic()
@@ -134,7 +143,7 @@ class Searches:
                 and is_worth(queue.priority(search), can.local)
             ):
                 queue.discard(search)
-                pace.next_start = time.monotonic() + can.interval
+                pace.next_start, pace.refusal = time.monotonic() + can.interval, ""
                 self._under_way[backend.name] += 1
                 self._context.spawn(self._send(search, pace))
 
@@ -152,11 +161,15 @@ class Searches:
         try:
             results = await backend.search(search.query, search.cursor)
             self.answered += 1
-            self._failures_in_a_row[backend.name] = 0
-            self._record(search, results.cursor, [hit.url for hit in results.hits], results.warning)
+            self._failures_in_a_row[backend.name] = search.failures = 0
+            hits = [replace(hit, url=CREDENTIALS.sub("//", hit.url, 1)) for hit in results.hits]
+            self._record(search, results.cursor, [hit.url for hit in hits], results.warning)
             goal.spent += SEARCH_COST
             goal.failed |= results.warning is not None
-            values, pages = await self._supply.offer(goal, results.hits)
+            values, pages = await self._supply.offer(goal, hits)
+            if not backend.capabilities.local:  # such searches are scarce, so each serves them all
+                for other in self._context.goals.namesakes(goal):
+                    await self._supply.offer(other, hits[:SHARED_HITS])
         except SearchError as error:
             self._record(search, search.cursor, [], str(error))
             self._fail(search, error, pace)
@@ -186,16 +199,22 @@ class Searches:
 
     def _fail(self, search: Search, error: SearchError, pace: Pace) -> None:
         name = search.backend.name
-        self._failures_in_a_row[name] += 1
         search.failures = TRIES if error.retry_after is None else search.failures + 1
-        pace.next_start = max(pace.next_start, time.monotonic() + (error.retry_after or 0))
-        failed = [search] if search.failures >= TRIES else []
+        if error.retry_after is not None:
+            self._failures_in_a_row[name] += 1
+            pace.next_start = max(pace.next_start, time.monotonic() + error.retry_after)
+            pace.refusal = str(error)
         if error.final or self._failures_in_a_row[name] >= 2 * TRIES:
-            self._given_up.add(name)
-            failed = [search, *self._queues[name]]
-        for each in failed:
-            self._queues[name].discard(each)
-            each.goal.failed |= each.is_worthwhile
+            self._queues[name].push(search)
+            self._give_up(name)
+        elif search.failures >= TRIES:
+            search.goal.failed |= search.is_worthwhile
+
+    def _give_up(self, backend: str) -> None:
+        self._given_up.add(backend)
+        for search in list(self._queues[backend]):
+            self._queues[backend].discard(search)
+            search.goal.failed |= search.is_worthwhile
 
     def have_covered(self, goal: Goal) -> bool:
         """Whether the goal had searches, and none that looks worthwhile is left."""

@@ -20,7 +20,8 @@ from adhoc.sql.plan import Plan
 T = TypeVar("T")
 
 SQL_SHARE = 0.08  # of the run's time
-NAMES_A_STEP = 500
+NAMES_A_STEP = 300
+MOST_STREAMED = 10_000  # rows; comparing more would hold up the deadline
 
 
 class Steering:
@@ -38,6 +39,8 @@ class Steering:
         self._sql_seconds = 0.0
         self._running = self._in_sql = False
         self.limit_reached = False
+        self.unfinished: list[tuple[Demand, Sequence[Name]]] = [(d, d.names) for d in plan.demands]
+        """Names of which some may have no goal yet."""
 
     @property
     def is_current(self) -> bool:
@@ -70,8 +73,6 @@ class Steering:
     async def _look(self, first: bool) -> None:
         plan, connection = self._plan, self._context.store.connection
         self._mentions_seen = self._context.mentions
-        if self._stream_sql:
-            self._stream(*await self._sql(self._answer, self._stream_sql))
         if plan.stop:
             _, [(rows,)] = await self._sql(self._answer, plan.stop.sql)
             self.limit_reached = rows >= plan.stop.rows
@@ -80,15 +81,19 @@ class Steering:
                 self._raise(demand, None, OPEN_IN_A_JOIN if demand.name_queries else 1.0)
             await self._want(demand, demand.names, sides=1, private=False)
         queries = dict.fromkeys(query for demand in plan.demands for query in demand.name_queries)
-        for query in (query for query in queries if first or query.grows):
+        for query in (q for q in queries if (first or q.grows) and not self.limit_reached):
             known = self._offered.setdefault(query, set())
             texts = await self._sql(fetch_names, connection, plan, query)
             names = [Name(query.column, text) for text in texts if text not in known]
             known.update(texts)
-            for demand in plan.demands:
-                if query in demand.name_queries:
-                    sides = sum(other.column == query.column for other in demand.name_queries)
-                    await self._want(demand, names, sides, private=query.grows)
+            demands = [demand for demand in plan.demands if query in demand.name_queries]
+            self.unfinished = [(demand, names) for demand in demands]
+            for demand in demands:
+                sides = sum(other.column == query.column for other in demand.name_queries)
+                await self._want(demand, names, sides, private=query.grows)
+            self.unfinished = []
+        if self._stream_sql:
+            await self._sql(self._stream, self._stream_sql)
         self._running = False
 
     async def _want(self, demand: Demand, names: Sequence[Name], sides: int, private: bool) -> None:
@@ -106,7 +111,7 @@ class Steering:
         }
         for number, name in enumerate(names, 1):
             goal = context.goals.goal(demand, name)
-            goal.found |= goal.key in stored[name.column]
+            goal.found |= goal.key in stored[name.column] and not (goal.topics or goal.needs)
             goal.private = name.text in hidden
             self._offers[id(demand), name.column, goal] += 1
             self._raise(
@@ -124,9 +129,14 @@ class Steering:
 
     def _answer(self, sql: str) -> tuple[tuple[str, ...], list[Row]]:
         cursor = self._context.store.connection.execute(sql, self._plan.params_for(sql))
-        return tuple(column[0] for column in cursor.description), cursor.fetchall()
+        return tuple(column[0] for column in cursor.description), cursor.fetchmany(
+            MOST_STREAMED + 1
+        )
 
-    def _stream(self, columns: tuple[str, ...], rows: list[Row]) -> None:
-        if new := new_rows(self._streamed, rows):
+    def _stream(self, sql: str) -> None:
+        columns, rows = self._answer(sql)
+        if len(rows) > MOST_STREAMED:
+            self._stream_sql = None
+        elif new := new_rows(self._streamed, rows):
             self._context.emit(RowsFound(columns, new))
         self._streamed = rows

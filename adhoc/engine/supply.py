@@ -24,7 +24,6 @@ CHUNK = 15  # documents sent to a parser at once
 MOST_LOADING = 200
 MOST_PARSING = 12
 MOST_CLEANING = 4
-MOST_PASSED_OVER = 300
 
 
 @dataclass(eq=False, slots=True)
@@ -38,6 +37,14 @@ class Prospect:
     at_hand: bool = False
     """It is in a corpus or the store, and need not be fetched again."""
 
+    @property
+    def priority(self) -> float:
+        return self.goal.weight * self.value
+
+
+def _queue() -> BestFirst[Prospect]:
+    return BestFirst(lambda prospect: prospect.priority)
+
 
 class Supply:
     """`saved` is an earlier run's `state()`, to go on from."""
@@ -47,13 +54,15 @@ class Supply:
     ) -> None:
         self._context, self._reader, self._saved = context, reader, dict(saved)
         self._library = library
-        self._waiting: BestFirst[Prospect] = BestFirst(lambda p: p.goal.weight * p.value)
+        self._waiting = _queue()
+        self._parked: defaultdict[str, BestFirst[Prospect]] = defaultdict(_queue)
+        """By host, for those that had no room."""
         self._of_goal: defaultdict[Goal, set[Prospect]] = defaultdict(set)
         self._order = count()
         self.loading = self.parsing = self._cleaning = 0
 
     def __len__(self) -> int:
-        return len(self._waiting)
+        return len(self._waiting) + sum(map(len, self._parked.values()))
 
     def promote(self, goal: Goal) -> None:
         """To be called for a new goal, and when a goal's weight has risen."""
@@ -79,32 +88,37 @@ class Supply:
         ]
         self._of_goal[goal].update(prospects)
         elsewhere = [prospect for prospect in prospects if prospect.hit.document is None]
-        values = self._snippet_values(goal, [prospect.hit for prospect in elsewhere])
+        values = self._snippet_chances(goal, [prospect.hit for prospect in elsewhere])
         for prospect, value in zip(elsewhere, values, strict=True):
-            prospect.value = value
+            prospect.value = UNSEEN_TEXT + (1 - UNSEEN_TEXT) * value
             self._wait(prospect)
+        if goal.name is None:  # a name's later results seldom hold more than their snippets show
+            values = [prospect.value for prospect in elsewhere]
         at_hand = [(p, p.hit.document) for p in prospects if p.hit.document]
         for first in range(0, len(at_hand), CHUNK):
             values += await self._rank(at_hand[first : first + CHUNK])
         return values, len(prospects)
 
-    def _snippet_values(self, goal: Goal, hits: Sequence[Hit]) -> list[float]:
+    def _snippet_chances(self, goal: Goal, hits: Sequence[Hit]) -> list[float]:
         snippets = [Passage(hit.title, "", f"{hit.title}. {hit.snippet[:1000]}") for hit in hits]
         features = goal.wanted.featurizer.transform(snippets, goal.wanted.names)
-        chances = goal.ranker.chances(features).tolist() if hits else []
-        return [UNSEEN_TEXT + (1 - UNSEEN_TEXT) * chance for chance in chances]
+        return goal.ranker.chances(features).tolist() if hits else []
 
     async def dispatch(self, is_worth: Callable[[float, bool], bool]) -> None:
         """Starts loading the pages that `is_worth(priority, local)` accepts."""
         for lead in self._context.frontier.overflow():
-            self._wait(Prospect(lead.goal, Hit(lead.url), lead.best, lead.order, at_hand=True))
-        passed_over: list[Prospect] = []
+            self._wait(Prospect(lead.goal, Hit(lead.url), lead.best, lead.order, lead.is_at_hand))
+        for host, parked in list(self._parked.items()):
+            if (prospect := parked.best()) is None:
+                del self._parked[host]
+            elif self._library.has_room(prospect.hit.url):
+                parked.discard(prospect)
+                self._waiting.push(prospect)
         while (
             self.loading < MOST_LOADING
             and self.parsing < MOST_PARSING
-            and len(passed_over) < MOST_PASSED_OVER
             and (prospect := self._waiting.best())
-            and is_worth(self._waiting.priority(prospect), prospect.at_hand)
+            and is_worth(prospect.priority, prospect.at_hand)
         ):
             self._waiting.discard(prospect)
             if self._library.has_room(prospect.hit.url):
@@ -112,9 +126,7 @@ class Supply:
                 self._context.spawn(self._load(prospect))
                 await asyncio.sleep(0)  # lets it take its host's slot
             else:
-                passed_over.append(prospect)
-        for prospect in passed_over:
-            self._waiting.push(prospect)
+                self._parked[prospect.hit.url.partition("//")[2].partition("/")[0]].push(prospect)
 
     async def _load(self, prospect: Prospect) -> None:
         try:
@@ -123,7 +135,7 @@ class Supply:
             self.loading -= 1
         if isinstance(source, Skipped):
             self._of_goal[prospect.goal].discard(prospect)
-            self._lose(prospect.goal, source)
+            self._lose(prospect, source)
         else:
             await self._rank([(prospect, source)])
 
@@ -132,7 +144,7 @@ class Supply:
         if self._cleaning >= MOST_CLEANING or lead.document is None:
             return False
         self._context.frontier.remove(lead)
-        prospect = Prospect(lead.goal, Hit(lead.url), lead.best, lead.order, at_hand=True)
+        prospect = Prospect(lead.goal, Hit(lead.url), lead.best, lead.order, lead.is_at_hand)
         self._of_goal[lead.goal].add(prospect)
         self._cleaning += 1
         self._context.spawn(self._clean(prospect, lead.document))
@@ -153,7 +165,7 @@ class Supply:
             sheets = await self._parse([source for _, source in batch], goal, rough)
             for (prospect, source), sheet in zip(batch, sheets, strict=True):
                 if isinstance(sheet, Skipped):
-                    self._lose(goal, sheet)
+                    self._lose(prospect, sheet)
                     continue
                 url, page = prospect.hit.url, sheet.page
                 self._library.note(url, page, has_text=bool(len(sheet.costs)))
@@ -184,9 +196,9 @@ class Supply:
                 return [Skipped(sources[0].url, f"parsing {error}")]
             return [(await self._parse([source], goal, rough))[0] for source in sources]
 
-    def _lose(self, goal: Goal, skipped: Skipped) -> None:
-        goal.lost += 1
-        self._library.note_failure(skipped)
+    def _lose(self, prospect: Prospect, skipped: Skipped) -> None:
+        prospect.goal.lost[prospect.hit.url] = prospect.value
+        self._library.note_failure(Skipped(prospect.hit.url, skipped.reason))
 
     def has_promising(self, goal: Goal) -> bool:
         return any(prospect.value >= PROMISING for prospect in self._of_goal.get(goal, ()))
@@ -199,8 +211,10 @@ class Supply:
         left: dict[tuple[Goal, str], tuple[float, bool]] = {
             (p.goal, p.hit.url): (p.value, p.at_hand) for own in self._of_goal.values() for p in own
         }
+        for goal in self._context.goals:
+            left |= {(goal, url): (value, True) for url, value in goal.lost.items()}
         for lead in self._context.frontier:
-            left[lead.goal, lead.url] = lead.best, True
+            left[lead.goal, lead.url] = lead.best, lead.is_at_hand
         for lead, value in self._reader.unfinished():
             left[lead.goal, lead.url] = value, True
         return self._saved | {

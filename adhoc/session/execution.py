@@ -99,7 +99,7 @@ class Execution:
         from adhoc.engine.gather import Job, gather
 
         resources, paused = self.resources(), time.monotonic()
-        resources.set_up(self.watch or (lambda _: None))
+        resources.set_up(self.watch or (lambda _: None), (query.state or {}).get("sources", ()))
         started = self.started + time.monotonic() - paused
         job = Job(query, planned, budget, started, self.watch, self.interrupted)
         run = gather(self.store, resources, job)

@@ -1,4 +1,4 @@
-"""The pages that were fetched: one row for each address."""
+"""The pages that were fetched: one row for each address asked for."""
 
 from collections.abc import Iterable, Sequence
 
@@ -12,7 +12,7 @@ _CONTENT = {
     "published": "DATE",
     "id": "VARCHAR",
     "corpus": "VARCHAR",
-    "rough": "BOOLEAN",
+    "canonical_url": "VARCHAR",
 }
 
 
@@ -28,7 +28,7 @@ class Pages:
             if page is not None:
                 contents[record.url] = (
                     record.etag, record.last_modified,
-                    page.title, page.text, page.published, page.id, page.corpus, page.rough,
+                    page.title, page.text, page.published, page.id, page.corpus, page.url,
                 )  # fmt: skip
         with self._db.transaction():
             whole = [attempts.pop(url) + content for url, content in contents.items()]
@@ -53,4 +53,4 @@ class Pages:
         )
         if not rows or rows[0][5] is None:
             return None
-        return PageRecord(url, *rows[0][:4]), Page(url, *rows[0][4:])
+        return PageRecord(url, *rows[0][:4]), Page(rows[0][-1], *rows[0][4:-1])

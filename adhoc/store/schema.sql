@@ -36,7 +36,7 @@ CREATE TABLE runs (
 CREATE TABLE pages (
   url VARCHAR NOT NULL, status VARCHAR, error VARCHAR, run_id BIGINT, fetched TIMESTAMPTZ,
   title VARCHAR, published DATE, text VARCHAR, etag VARCHAR, last_modified VARCHAR,
-  id VARCHAR, corpus VARCHAR, rough BOOLEAN
+  id VARCHAR, corpus VARCHAR, canonical_url VARCHAR
 );
 CREATE TABLE searches (
   run_id BIGINT, backend VARCHAR, relation VARCHAR, query VARCHAR, status VARCHAR, error VARCHAR,

@@ -36,3 +36,10 @@ class Chatty(Deals):
     def extract(self, relation, passages):
         print("reading", flush=True)
         return super().extract(relation, passages)
+
+
+class Fragile(Deals):
+    def extract(self, relation, passages):
+        if any("Buyer2" in passage.sentence for passage in passages):
+            os._exit(3)
+        return super().extract(relation, passages)

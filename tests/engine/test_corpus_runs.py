@@ -4,11 +4,11 @@ import threading
 import pytest
 
 from adhoc import AdhocError
-from adhoc.engine import frontier
+from adhoc.engine import frontier, steering
 from adhoc.engine.gather import RunFailedError
 from adhoc.engine.report import FactFound
 from adhoc.model.run import Stop
-from tests.engine.conftest import BOUGHT, first_words
+from tests.engine.conftest import BOUGHT, WEB, first_words
 
 DEALS = "tests.engine.extractors:Deals"
 FILLER = "The weather stayed mild for most of week {n}, and the harbour was quiet on day {i}."
@@ -172,3 +172,31 @@ def test_two_sessions_take_turns_on_one_database(connect):
     for thread in threads:
         thread.join()
     assert min(counts) == 0 < max(counts)
+
+
+def test_continue_takes_up_the_last_corpus_when_given_no_source(connect):
+    resources = connect(search=()).resources
+    resources.find_corpora(print, [f"corpus={WEB}"])
+    assert [backend.name for backend in resources.backends] == [f"corpus={WEB}"]
+
+
+def test_a_fact_off_the_topic_does_not_make_a_name_found(connect):
+    sql = "FROM acquisition WHERE acquirer = 'Halbrecht' AND about('submarines') WITHIN 1m"
+    session = connect()
+    session.sql("FROM acquisition WITHIN 1m")
+    assert [each.status for each in session.sql(sql).run.coverage] == ["not_found"]
+
+
+def test_a_passage_that_crashes_the_extractor_costs_that_passage_alone(connect, tmp_path):
+    corpus = write_corpus(tmp_path / "c.jsonl", pages=4, filler=1)
+    result = connect("tests.engine.extractors:Fragile", corpus=corpus).sql("FROM acquisition")
+    assert (len(result.fetchall()), result.run.tally.passages_failed) == (3, 1)
+
+
+def test_slow_sql_for_a_joins_names_is_cut_off_at_the_deadline(connect, monkeypatch):
+    def endless(connection, *_):
+        return connection.execute("SELECT sum(hash(i)) FROM range(1e12::BIGINT) t(i)").fetchall()
+
+    monkeypatch.setattr(steering, "fetch_names", endless)
+    sql = "FROM acquisition a JOIN company_product p ON p.company = a.acquirer WITHIN 300ms"
+    assert connect().sql(sql).run.stop_reason is Stop.DEADLINE

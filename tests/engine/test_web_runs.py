@@ -1,5 +1,8 @@
+import json
+
 import pytest
 
+from adhoc import UsageError
 from adhoc.engine.gather import RunFailedError
 from adhoc.model.run import Stop
 from tests.engine.conftest import BOUGHT, WEB, first_words
@@ -101,3 +104,44 @@ def test_names_from_a_local_corpus_reach_the_web_only_in_a_run_given_both(connec
     assert {c.status for c in run.coverage if "Corvessa" in c.name} == {"not_reached"}
     on_web("tests.lookup:Lookup", corpus=WEB).sql(sql)
     assert any("Corvessa" in query for query in web.searches)
+
+
+def test_continue_tries_a_failed_page_again(on_web, web):
+    deal(web, 0, fault=Fault.ERROR, fault_times=1)
+    first = on_web().sql("SELECT acquired FROM acquisition WHERE acquirer = 'Buyer0' WITHIN 1m")
+    assert (first.fetchall(), first.run.coverage[0].status) == ([], "failed")
+    assert on_web().sql("CONTINUE WITHIN 1m").fetchall() == [("Target0",)]
+
+
+def test_continue_names_a_search_that_it_was_not_given(connect, on_web, web):
+    on_web().sql("FROM acquisition WITHIN 1m")
+    with pytest.raises(UsageError, match=f"add --search searxng={web.url()}"):
+        connect(DEALS).sql("CONTINUE")
+
+
+def test_a_backend_that_asks_for_a_long_pause_fails_the_next_statement_too(on_web, web):
+    web.add("/search", fault=Fault.BUSY, headers={"Retry-After": "500"}, listed=False)
+    session = on_web()
+    for _ in range(2):
+        with pytest.raises(RunFailedError, match="no search could be answered"):
+            session.sql("FROM acquisition WITHIN 1m")
+
+
+def test_a_password_in_a_result_is_not_stored(on_web, web):
+    url = web.url("/gone").replace("//", "//ann:opensesame@")
+    results = {"results": [{"url": url, "title": "Deal", "content": ""}]}
+    web.add("/search", json.dumps(results), media_type="application/json", listed=False)
+    session = on_web()
+    session.sql("FROM acquisition WITHIN 1m")
+    assert session.sql("SELECT url FROM pages").fetchall() == [(web.url("/gone"),)]
+    assert "opensesame" not in str(session.sql("FROM searches").fetchall())
+
+
+def test_pages_with_one_canonical_address_keep_their_own_text(on_web, web):
+    for n in range(2):
+        html = as_html({"title": "Deals", "text": f"Buyer{n} acquired Target{n} last spring."})
+        web.add(f"/{n}", html.replace("</head>", '<link rel="canonical" href="/story"></head>'))
+    session = on_web()
+    assert len(session.sql("FROM acquisition WITHIN 1m").fetchall()) == 2
+    texts = dict(session.sql("SELECT url, text FROM pages").fetchall())
+    assert all(f"Buyer{n}" in texts[web.url(f"/{n}")] for n in range(2))

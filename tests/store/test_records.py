@@ -18,7 +18,7 @@ def test_readings_are_kept_by_relation_and_extractor(store):
 
 
 def test_a_failed_fetch_keeps_the_earlier_text(store):
-    page = Page("https://a.example/", "Title", "Text\f", date(2024, 3, 3), rough=True)
+    page = Page("https://a.example/", "Title", "Text\f", date(2024, 3, 3))
     failed = PageRecord("https://b.example/", "failed", "404")
     store.pages.save(1, [(PageRecord(page.url, "ok", etag='"x"'), page), (failed, None)])
     store.pages.save(2, [(PageRecord(page.url, "failed", "timeout"), None)])

@@ -108,7 +108,9 @@ def _key_answers(
         return []
     firsts, lasts = np.nonzero((logits >= floor - SHARED_ODDS) & possible_spans(prompt.tokens))
     scores, answers = logits[firsts, lasts], dict[str, tuple[Span, float]]()
-    left = np.array([span not in earlier for span in zip(firsts, lasts, strict=True)], np.bool_)
+    left = np.array(
+        [(int(a), int(b)) not in earlier for a, b in zip(firsts, lasts, strict=True)], np.bool_
+    )
     while left.any():
         best = np.where(left, scores, -np.inf).argmax()
         span = int(firsts[best]), int(lasts[best])

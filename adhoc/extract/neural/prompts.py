@@ -93,7 +93,7 @@ class Prompter:
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
         self._tokenizer.encode_special_tokens = True  # a page's "</s>" stays text
-        # The model's own tokens run marks together, as in "Inc.,", and a name may end between them.
+        # The model's tokens run marks together, as in "Inc.,", where a name ends between them.
         marks = pre_tokenizers.Split(Regex(r"(?<=[^\w\s])[,;:)\"”’']"), "merged_with_next")
         self._tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
             [marks, self._tokenizer.pre_tokenizer]
