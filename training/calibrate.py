@@ -17,8 +17,8 @@ from training import labels
 from training.answers import answers, facts_matched
 from training.labels import Part
 
-PRECISION = 0.90
-THRESHOLDS = np.arange(0.6, 0.81, 0.05)
+PRECISION = 0.92
+THRESHOLDS = (0.6, 0.65, 0.7)  # above these, recall falls far faster than precision rises
 RELATION_SCALE = 0.35  # small, so that a relation's own bias needs many rows to grow
 
 

@@ -21,10 +21,12 @@ from adhoc.model.page import Passage
 from adhoc.model.relation import Column, ColumnType, Relation
 
 Outputs = NDArray[np.float32]
+Indexes = NDArray[np.intp]
 Encode = Callable[[Sequence[Prompt]], list[Outputs]]
 
 KEY_FLOOR = -1.5  # a logit; weaker answers all but never end above a threshold
 SHARED_ODDS = 1.5  # how far below the floor a span can be and still add to another
+RUN_ON_MARGIN = 1.5
 MOST_IN_A_PASSAGE = 20
 
 
@@ -114,12 +116,23 @@ def _key_answers(
     while left.any():
         best = np.where(left, scores, -np.inf).argmax()
         span = int(firsts[best]), int(lasts[best])
+        if _runs_on(best, firsts, lasts, scores):
+            left[best] = False
+            continue
         alike = left & (firsts <= span[1]) & (lasts >= span[0])
         left &= ~alike
         spelling = prompt.tokens.spelling(span).casefold()
         span, so_far = answers.get(spelling, (span, -np.inf))
         answers[spelling] = span, float(np.logaddexp.reduce([so_far, *scores[alike]]))
     return [(span, logit) for span, logit in answers.values() if logit >= floor]
+
+
+def _runs_on(span: np.intp, firsts: Indexes, lasts: Indexes, scores: Outputs) -> bool:
+    """Whether a span only stretches from one good answer to another, as in a list."""
+    good = scores >= scores[span] - RUN_ON_MARGIN
+    head_ends = lasts[good & (firsts == firsts[span])]
+    tail_starts = firsts[good & (lasts == lasts[span])]
+    return bool(head_ends.min() + 1 < tail_starts.max())
 
 
 def _detail_answer(column: Column, prompt: Prompt, outputs: Outputs) -> str | None:
