@@ -74,6 +74,11 @@ def test_a_fact_belongs_to_the_sentence_that_completes_it(read):
     assert pairs(read("It acquired Pikewell Castings in 2021.", before=before)) == [PAIR]
 
 
+def test_a_fact_in_the_title_is_not_quoted_from_another_sentence(read):
+    title = "Ostermann Tools Inc. (NASDAQ: OSTT) Reports Growth"
+    assert read("For more, see our site.", RELATIONS["company_ticker"], title=title) == []
+
+
 def test_the_seller_is_not_the_buyer(read):
     assert pairs(read("Harrow Group sold Pikewell Castings to Ostermann Tools in 2021.")) == [PAIR]
 

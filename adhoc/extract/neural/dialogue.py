@@ -11,6 +11,7 @@ from adhoc.extract.neural.heads import CHOICE, VERDICT, possible_spans, span_log
 from adhoc.extract.neural.prompts import (
     DETAIL_HEADS,
     KEY_HEAD,
+    SENTENCE,
     Prompt,
     Prompter,
     Span,
@@ -68,8 +69,14 @@ def key_candidates(
             )
             for each, prompt, outputs in zip(found, prompts, encode(prompts), strict=True)
             for span, logit in _key_answers(prompt, outputs, each.keys, floor)
+            if key is not relation.keys[-1] or _rests_on_sentence(each.tokens, (*each.keys, span))
         )
     return found
+
+
+def _rests_on_sentence(tokens: Tokens, keys: Sequence[Span]) -> bool:
+    """A fact whose keys all stand in the title would otherwise be quoted from any sentence."""
+    return len(keys) == 1 or any(tokens.sections[first] == SENTENCE for first, _ in keys)
 
 
 def _strongest(found: Iterable[Candidate]) -> list[Candidate]:
