@@ -39,7 +39,8 @@ class Candidate:
     tokens: Tokens
     keys: tuple[Span, ...] = ()
     key_logits: tuple[float, ...] = ()
-    verdict: float = 0.0
+    verdict: float = 4.0
+    """Until it is asked for, about the best that the model gives."""
     spans: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -95,8 +96,15 @@ def candidates(
     encode: Encode,
     floor: float = KEY_FLOOR,
 ) -> list[Candidate]:
-    """With the verdict on their keys, and their details."""
-    found = key_candidates(relation, passages, prompter, encode, floor)
+    return with_details(
+        relation, key_candidates(relation, passages, prompter, encode, floor), prompter, encode
+    )
+
+
+def with_details(
+    relation: Relation, found: list[Candidate], prompter: Prompter, encode: Encode
+) -> list[Candidate]:
+    """Fills in the verdict on their keys, and their details."""
     for number, columns in enumerate(detail_passes(relation)):
         prompts = [prompter.ask_details(relation, c.tokens, c.keys, columns) for c in found]
         for each, prompt, outputs in zip(found, prompts, encode(prompts), strict=True):
