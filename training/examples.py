@@ -162,7 +162,7 @@ class Dialogue:
                 if not stated and column.name in self.labelled.unlabelled:
                     continue
                 if column.type is not ColumnType.ENUM:
-                    spans = locate(stated, self.tokens)
+                    spans = locate(stated, prompt.tokens)
                     turn.spans[column] = [
                         s for i, s in enumerate(spans) if not any(_overlap(s, t) for t in spans[:i])
                     ]

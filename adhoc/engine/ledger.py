@@ -9,7 +9,7 @@ from adhoc.model.relation import Relation
 from adhoc.store.readings import Reading
 
 # A commit with mentions costs as much as reading a passage or two, however many it holds.
-MENTIONS_EVERY, READINGS_EVERY = 0.3, 1.0
+MENTIONS_EVERY, READINGS_EVERY = 0.4, 1.0
 
 Findings = Mapping[int, Sequence[Finding]]
 """By the passage's digest."""

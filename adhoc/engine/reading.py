@@ -46,6 +46,7 @@ class Reader:
         self._ready = asyncio.Event()
         self._batches: dict[int, list[Pick]] = {}
         self._being_read: dict[tuple[str, int], asyncio.Future[Findings]] = {}
+        self._digests_read: set[int] = set()
         self._pages_read: set[str] = set()
         self._batch_size = SMALLEST_BATCH
         self._owed_to_doubt = 0.0
@@ -137,9 +138,12 @@ class Reader:
                 mine[pick.digest] = pick
             else:
                 elsewhere.add(reading)
-        findings = dict(await self._ledger.known(relation, self._version, list(mine)))
+        # What earlier runs read was taken out when the page was admitted.
+        again = [digest for digest in mine if digest in self._digests_read]
+        findings = dict(await self._ledger.known(relation, self._version, again)) if again else {}
         fresh = await self._extract(relation, [p for d, p in mine.items() if d not in findings])
         findings |= fresh
+        self._digests_read.update(fresh)
         result.set_result(findings)
         for reading in elsewhere:
             findings = findings | dict(await reading)

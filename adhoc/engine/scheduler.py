@@ -25,14 +25,15 @@ from adhoc.rank.phrases import Mining
 from adhoc.rank.ranker import Ranker
 from adhoc.sql.plan import Plan
 
-TICK = 0.025
+TICK = 0.05
 PROGRESS_EVERY = 0.1
-SAVE_EVERY = 0.5
+SAVE_EVERY = 1.5
+NEARBY = 1.5  # a page of results has better passages than its mean
 LOOK_AHEAD = 4.0  # the network is slow and costs no CPU, so ask before a page is the best bet
 PAGES_RANKED_FIRST = 1000  # the thesis ranks the top 1,000 results
 RANKING_SHARE = 1 / 3  # of the time, at most
 MOST_UNFETCHED = 2000
-MINING_NEEDS = 20.0  # seconds left, for new phrases to repay the import of nltk
+MINING_NEEDS = 15.0  # seconds gone and left, for new phrases to repay the import of nltk
 SILENCE = 2.0  # seconds without any answer that make a failure
 
 
@@ -122,7 +123,7 @@ class Scheduler:
         frontier = self._context.frontier
         match self._context.options.strategy:
             case Strategy.PASSAGES:
-                return priority * (1 if at_hand else LOOK_AHEAD) >= frontier.bar
+                return priority * (NEARBY if at_hand else LOOK_AHEAD) >= frontier.bar
             case Strategy.PAGES:
                 return (
                     len(frontier) + self._supply.loading < PAGES_RANKED_FIRST
@@ -141,7 +142,7 @@ class Scheduler:
     def _find_phrases(self, ranker: Ranker) -> None:
         context = self._context
         learns = context.options.strategy is Strategy.PASSAGES
-        if learns and self._budget - context.seconds > MINING_NEEDS:
+        if learns and MINING_NEEDS < context.seconds < self._budget - MINING_NEEDS:
             goals = (g for g in context.goals if g.ranker is ranker and not (g.name or g.topics))
             if (job := ranker.picker.mining()) and (wide := list(goals)):
                 context.spawn(self._mine(job, ranker, wide))

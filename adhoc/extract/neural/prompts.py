@@ -47,6 +47,20 @@ class Tokens:
     def spelling(self, span: Span) -> str:
         return self.text[self.offsets[span[0]][0] : self.offsets[span[1]][1]]
 
+    def narrowed(self, keys: Sequence[Span]) -> tuple["Tokens", tuple[Span, ...]]:
+        """Without the sentence before, unless a key is in it; and where the keys then stand."""
+        if any(self.sections[first] == BEFORE for first, _ in keys):
+            return self, tuple(keys)
+        start, end = self.sections.index(BEFORE), self.sections.index(SENTENCE) - 1
+        gap = end - start
+        shorter = Tokens(
+            self.text,
+            self.ids[:start] + self.ids[end:],
+            self.sections[:start] + self.sections[end:],
+            self.offsets[:start] + self.offsets[end:],
+        )
+        return shorter, tuple((a - gap, b - gap) if a > start else (a, b) for a, b in keys)
+
     def edges(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
         """Which tokens can start and end an answer: none that would cut a word."""
         padded = f"{self.text}\n"  # so that index -1 and the last end are blank
@@ -128,6 +142,7 @@ class Prompter:
         self, relation: Relation, tokens: Tokens, keys: Sequence[Span], columns: Sequence[Column]
     ) -> Prompt:
         """Repeats the last question with its answer, for checking, then asks for the details."""
+        tokens, keys = tokens.narrowed(keys)
         claim = _worded(relation.keys[-1], relation, tokens, keys)
         ids = list(self._encode(f"{claim} {tokens.spelling(keys[-1])}.")[0])
         choices: dict[str, list[int]] = {}
