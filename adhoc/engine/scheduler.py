@@ -122,6 +122,8 @@ class Scheduler:
         """Whether getting more pages now beats reading the best passage that waits."""
         frontier = self._context.frontier
         match self._context.options.strategy:
+            case Strategy.PASSAGES if frontier.is_full:  # else what was put aside comes right back
+                return priority > frontier.bar
             case Strategy.PASSAGES:
                 return priority * (NEARBY if at_hand else LOOK_AHEAD) >= frontier.bar
             case Strategy.PAGES:
