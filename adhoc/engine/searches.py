@@ -37,6 +37,7 @@ class Search:
     cursor: str | None = None
     done: bool = False
     failures: int = 0
+    last_results: int | None = None
 
     @property
     def identity(self) -> str:
@@ -181,7 +182,11 @@ class Searches:
                 search.promise = kept * search.promise + (1 - kept) * paid
             if len(search.query.keywords) == 1 and goal.name is None:
                 goal.ranker.picker.paid(search.query.keywords[0], sum(good), len(results.hits))
-            search.cursor, search.done = results.cursor, results.cursor is None
+            # A server that ignores the page number would be asked for ever.
+            fingerprint = hash(tuple(hit.url for hit in hits)) if hits else None
+            repeated = fingerprint is not None and fingerprint == search.last_results
+            search.cursor = None if repeated else results.cursor
+            search.done, search.last_results = search.cursor is None, fingerprint
         finally:
             self._under_way[backend.name] -= 1
         if not search.done and backend.name not in self._given_up and search.failures < TRIES:
