@@ -13,8 +13,10 @@ from typing import Any
 
 import psutil
 
-from adhoc.engine.corpora import documents
+from adhoc.engine.corpora import documents, extract_pages
+from adhoc.model.mention import Mention
 from adhoc.model.page import Document, is_reserved
+from adhoc.pages.parse import parse
 from adhoc.session.session import builtin_relations
 
 BUILD = Path("build")
@@ -49,6 +51,13 @@ def deal_pages(corpus: Path, count: int, longest: int) -> list[dict[str, Any]]:
     ]
     chosen = sorted(reserved, key=density, reverse=True)[:count]
     return sorted(chosen, key=lambda record: record["id"][::-1])  # ids end in a hash
+
+
+def read_whole(url: str, html: str) -> list[Mention]:
+    """A plain script's work on one page. Here, since a worker cannot import __main__."""
+    page = parse(Document(url, html, "text/html"))
+    [extracted] = extract_pages("neural", builtin_relations()["acquisition"], [page])
+    return [mention for own in extracted.mentions for mention in own]
 
 
 def write_jsonl(file: Path, records: Sequence[dict[str, Any]]) -> Path:

@@ -16,10 +16,9 @@ from adhoc.engine import corpora, tasks
 from adhoc.engine.workers import Pool, cores
 from adhoc.model.errors import AdhocError
 from adhoc.model.page import Document
-from adhoc.pages.parse import parse
 from adhoc.session.session import builtin_relations
 from adhoc.store.store import Store
-from benchmarks.common import adhoc_command, deal_pages, empty_database, record_of, show
+from benchmarks.common import adhoc_command, deal_pages, empty_database, read_whole, record_of, show
 from tests.web import Fault, Web, as_html
 
 HOSTS = 100
@@ -103,12 +102,6 @@ def complete(corpus: Path, extractor: str = QUICK) -> None:
     show("mentions, against a full scan of those pages", f"{stored:,} of {len(mentions):,}")
 
 
-def _read_whole(url: str, html: str) -> list[Any]:
-    page = parse(Document(url, html, "text/html"))
-    [extracted] = corpora.extract_pages("neural", ACQUISITION, [page])
-    return [mention for own in extracted.mentions for mention in own]
-
-
 async def plain_script(web: Web, pool: Pool, mentions: list[Any]) -> None:
     """Search, fetch 8 at a time, trafilatura, and the same extractor on the same workers."""
     urls: asyncio.Queue[str] = asyncio.Queue(40)
@@ -121,7 +114,7 @@ async def plain_script(web: Web, pool: Pool, mentions: list[Any]) -> None:
                 await urls.put(hit["url"])
 
     async def extract(url: str, html: str) -> None:
-        mentions.extend(await pool.run(_read_whole, url, html))
+        mentions.extend(await pool.run(read_whole, url, html))
 
     async def fetch(client: httpx.AsyncClient, group: asyncio.TaskGroup) -> None:
         while True:

@@ -34,6 +34,7 @@ PAGES_RANKED_FIRST = 1000  # the thesis ranks the top 1,000 results
 RANKING_SHARE = 1 / 3  # of the time, at most
 MOST_UNFETCHED = 2000
 MINING_NEEDS = 15.0  # seconds gone and left, for new phrases to repay the import of nltk
+HANGING_UP = 0.15  # seconds before the deadline, to close hundreds of connections
 SILENCE = 2.0  # seconds without any answer that make a failure
 
 
@@ -43,7 +44,8 @@ class Scheduler:
     def __init__(
         self, context: Context, plan: Plan, saved: Mapping[str, Any], stream: bool
     ) -> None:
-        self._context, self._budget = context, context.budget
+        head_start = min(HANGING_UP, context.budget / 5) if context.resources.web else 0
+        self._context, self._budget = context, context.budget - head_start
         self._library = Library(context)
         self._ledger = Ledger(context)
         self._reader = Reader(context, self._library, self._ledger)
@@ -113,7 +115,7 @@ class Scheduler:
             self._find_phrases(ranker)
         if context.seconds >= self._reported + PROGRESS_EVERY:
             self._reported = context.seconds
-            context.emit(Progress(context.seconds, self._budget, deepcopy(context.tally)))
+            context.emit(Progress(context.seconds, context.budget, deepcopy(context.tally)))
         if context.seconds >= self._saved + SAVE_EVERY:
             self._saved = context.seconds
             self._save()
@@ -165,9 +167,9 @@ class Scheduler:
 
     async def _wind_up(self) -> None:
         context = self._context
-        await context.cancel()
         self._ledger.commit()
         self._save()
+        await context.cancel()
         context.write(lambda: None)  # ends when the store's thread is free
         while context.busy:  # again and again, since it may fall between two queries
             self._steering.interrupt()
