@@ -15,7 +15,10 @@ WITH names AS (
   SELECT company,
     greatest(count(DISTINCT lower(city)), count(DISTINCT state), count(DISTINCT country), 1) - 1 AS rivals,
     arg_max({'value': location, 'url': url},
-            (coalesce(as_of, DATE '0001-01-01'), city IS NOT NULL, sources, confidence, -fact_id)) AS best
+            (city IS NOT NULL,
+             -- An undated "is based in" speaks of today, where "moved in 1922" does not.
+             as_of IS NULL AND regexp_matches(quote, '\b(is|are)\b.*\b(headquartered|based) in\b'),
+             coalesce(as_of, DATE '0001-01-01'), sources, confidence, -fact_id)) AS best
   FROM adhoc_facts_company_location WHERE location_type = 'headquarters' GROUP BY company
 ), foundings AS (
   SELECT company, count(*) - 1 AS rivals,

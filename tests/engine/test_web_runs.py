@@ -127,7 +127,7 @@ def test_a_backend_that_asks_for_a_long_pause_fails_the_next_statement_too(on_we
             session.sql("FROM acquisition WITHIN 1m")
 
 
-def test_a_result_that_comes_on_every_page_ends_the_search_and_its_password_is_not_stored(on_web, web):
+def test_a_repeating_page_ends_the_search_and_its_password_is_not_stored(on_web, web):
     url = web.url("/gone").replace("//", "//ann:opensesame@")
     results = {"results": [{"url": url, "title": "Deal", "content": ""}]}
     web.add("/search", json.dumps(results), media_type="application/json", listed=False)

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import date
 
 import pytest
@@ -145,6 +146,20 @@ def test_companies_has_one_row_each(store):
         ("Lumetra", None, None, 0, None, 0, None, 0, "LMT", 0),
         ("Vantor", 1200, "https://news.example/b", 1, "Bonn, Germany", 1, None, 0, None, 0),
     ]
+
+
+def test_an_undated_present_tense_seat_beats_a_dated_past_one(store):
+    def seat(page, place, quote, on=None):
+        spans = {"company": "Vantor", "location": place, "location_type": "headquarters"}
+        return replace(mention("company_location", page, on=on, **spans), quote=quote)
+
+    add(
+        store,
+        seat("a", "Kiel", "Vantor moved to Kiel.", "1998-01-01"),
+        seat("b", "Bonn", "Vantor is a toolmaker based in Bonn."),
+        seat("c", "China", "Vantor has its Asian base in China.", "2025-01-01"),
+    )
+    assert rows(store, "SELECT headquarters FROM companies") == [("Bonn",)]
 
 
 def test_a_batch_is_all_or_nothing(store):
