@@ -1,7 +1,6 @@
 """Trains the extractor's updates: python -m training.extractor DATA"""
 
 import random
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -14,17 +13,14 @@ from adhoc.extract.neural.weights import UPDATES, base_file, base_weights
 from adhoc.session.session import builtin_relations
 from training import labels
 from training.answers import answers, facts_matched
-from training.examples import DetailTurn, Dialogue, KeyTurn, Turn, shouted
-from training.fit import fit, restore, save, save_mean
+from training.examples import Dialogue, KeyTurn, Turn, shouted
+from training.fit import fit, restore, save
 from training.labels import Labelled, Part
 from training.network import Network
 
 CHECKPOINTS = Path("build")
 SHOUTED_SHARE = 0.02
 ERRORS_A_PASSAGE = 2
-RATES = {1: 1.5e-3, 2: 1.1e-3, 3: 1.1e-3, 4: 5e-4}
-# More for the relations whose values the earlier stages confuse.
-MOST_OF_A_VALUE = {"company_location": 550, "family_relation": 300, "person_career": 130}
 
 
 class Curriculum:
@@ -65,20 +61,6 @@ class Curriculum:
         for keys in firsts[:1]:
             yield KeyTurn(self.prompter.ask_key(labelled.relation, dialogue.tokens, keys), [], [])
 
-    def choices(self) -> list[Turn]:
-        """Detail turns with every value of an ENUM about as often."""
-        by_value: defaultdict[tuple[object, ...], list[Turn]] = defaultdict(list)
-        for each in self.passages:
-            for turn in Dialogue(each, self.prompter, self.rng).turns(0) if each.facts else ():
-                if isinstance(turn, DetailTurn) and turn.choices:
-                    by_value[each.relation.name, *turn.choices.items()].append(turn)
-        return [
-            turn
-            for (relation, *_), own in by_value.items()
-            for most in [MOST_OF_A_VALUE.get(str(relation), 45)]
-            for turn in self.rng.sample(own * 2, min(2 * len(own), most))
-        ]
-
     def epochs(self, stage: int) -> list[list[Turn]]:
         easy = [each for each in self.passages if each.round == 1]
         hard = [each for each in self.passages if each.round > 1 and each.source == "ours"]
@@ -89,8 +71,6 @@ class Curriculum:
             builtins = builtin_relations()
             builtin = [each for each in invented if each.relation.name in builtins]
             return [self.turns(easy, 1, 0.45, 0.15) + self.turns(builtin, 1, 1, 0.3)]
-        if stage == 4:
-            return [self.choices() + self.turns(self.passages, 0.06, 0.04, 0.3)]
         errors = self.own_errors(hard, checkpoint_of(2))
         public = [each for each in easy if each.source != "ours"]
         return [
@@ -106,7 +86,7 @@ def checkpoint_of(stage: int) -> Path:
     return CHECKPOINTS / f"stage{stage}.safetensors"
 
 
-def main(data: Path, first: int = 1, last: int = 4, seed: int = 0) -> None:
+def main(data: Path, first: int = 1, last: int = 3, seed: int = 0) -> None:
     """Runs the stages from `first` to `last`, each going on from the one before."""
     torch.manual_seed(seed)
     network = Network(base_weights())
@@ -117,11 +97,10 @@ def main(data: Path, first: int = 1, last: int = 4, seed: int = 0) -> None:
         curriculum = Curriculum(data, seed + stage)
         epochs = curriculum.epochs(stage)
         print(f"stage {stage}: {[len(turns) for turns in epochs]} turns", flush=True)
-        fit(network, epochs, RATES[stage], curriculum.rng)
+        fit(network, epochs, 1.5e-3 if stage == 1 else 1.1e-3, curriculum.rng)
         save(network, checkpoint_of(stage))
-    if last == 4:
-        # The last stage helps rare ENUM values and hurts the keys; the mean keeps most of both.
-        save_mean([checkpoint_of(3), checkpoint_of(4)], UPDATES)
+    if last == 3:
+        save(network, UPDATES)
 
 
 if __name__ == "__main__":

@@ -60,11 +60,5 @@ def save(network: Network, file: Path) -> None:
     save_file({name: value.half() for name, value in network.state_dict().items()}, file)
 
 
-def save_mean(checkpoints: Sequence[Path], file: Path) -> None:
-    states = [load_file(checkpoint) for checkpoint in checkpoints]
-    stacks = {name: torch.stack([state[name] for state in states]) for name in states[0]}
-    save_file({name: stack.float().mean(0).half() for name, stack in stacks.items()}, file)
-
-
 def restore(network: Network, file: Path) -> None:
     network.load_state_dict(load_file(file))

@@ -11,7 +11,6 @@ from adhoc.extract.neural.prompts import DETAIL_HEADS, KEY_HEAD, Span
 from training.examples import DetailTurn, KeyTurn, Turn
 
 DETAIL_WEIGHT = 0.4
-CHOICE_WEIGHT = 3.0
 
 
 def loss_of(turn: Turn, outputs: Tensor) -> Tensor:
@@ -46,8 +45,7 @@ def _detail_loss(turn: DetailTurn, outputs: Tensor) -> Tensor:
         loss = loss - _either(logits, spans) if spans else loss
     for name, choice in turn.choices.items():
         logits = outputs[turn.prompt.choices[name], CHOICE]
-        wrongness = softplus(logits.logsumexp(0)) - (0 if choice is None else logits[choice])
-        loss = loss + wrongness * CHOICE_WEIGHT
+        loss = loss + softplus(logits.logsumexp(0)) - (0 if choice is None else logits[choice])
     loss = loss * DETAIL_WEIGHT
     if turn.verdict is not None:
         loss = loss + softplus(outputs[0, VERDICT] * (-1 if turn.verdict else 1))

@@ -90,5 +90,5 @@ class Network(nn.Module):
         padding = padding.repeat_interleave(ATTENTION_HEADS, 0)[:, None, :]
         for block in self.blocks:
             x = block(x, padding)
-        outputs = self.head(x.float()).view(len(prompts), length, -1).unbind()
+        outputs = self.head(x.float()).view(len(prompts), length, OUTPUTS).unbind()
         return [each[: len(prompt.ids)] for each, prompt in zip(outputs, prompts, strict=True)]
