@@ -210,8 +210,13 @@ def test_an_interrupted_update_keeps_the_files_it_finished(folder, monkeypatch):
     assert sorted(urls(index, name="ink")) == ["a1", "a2", "b1", "b2"]
 
 
+def replace_with_junk(file):
+    file.unlink()  # cutting a file short while tantivy's threads have it mapped is a bus error
+    file.write_bytes(b"junk" * 9)
+
+
 @pytest.mark.parametrize("pattern", ["meta.json", "*.store", "*.idx", "*.term", "*.pos"])
-@pytest.mark.parametrize("damage", [Path.unlink, lambda file: file.write_bytes(b"junk" * 9)])
+@pytest.mark.parametrize("damage", [Path.unlink, replace_with_junk])
 def test_a_damaged_index_is_rebuilt(folder, pattern, damage):
     write(folder / "a", ("a", "", "blue ink"))
     for file in opened(folder)[1].folder.glob(pattern):
