@@ -1,18 +1,16 @@
-"""Runs the scheduler on a thread of its own, so that Ctrl-C and a notebook's loop leave it be."""
+"""One run of the scheduler, from its row in `runs` to its report."""
 
-import asyncio
 import threading
-import time
 from collections.abc import Mapping
-from concurrent.futures import Future
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
-from queue import SimpleQueue
+from functools import partial
 from typing import Any
 
+from adhoc.engine.aside import run_aside
 from adhoc.engine.context import Context
-from adhoc.engine.report import Event, Run, Watcher
+from adhoc.engine.report import Run, Watcher
 from adhoc.engine.resources import Resources
 from adhoc.engine.scheduler import Scheduler
 from adhoc.model.errors import AdhocError
@@ -41,33 +39,7 @@ class RunFailedError(AdhocError):
 
 def gather(store: Store, resources: Resources, job: Job) -> Run:
     """Calls `job.watch` on this thread. Ctrl-C ends the run, which then says `interrupted`."""
-    events: SimpleQueue[Event | None] = SimpleQueue()
-    outcome: Future[Run] = Future()
-
-    def work() -> None:
-        # Not asyncio.run, which would wait for a name look-up that is stuck on its thread.
-        with closing(asyncio.new_event_loop()) as loop:
-            try:
-                outcome.set_result(loop.run_until_complete(_run(store, resources, job, events.put)))
-            except BaseException as error:
-                outcome.set_exception(error)
-            finally:
-                events.put(None)
-
-    threading.Thread(target=work, name="adhoc-engine", daemon=True).start()
-    try:
-        while not (outcome.done() and events.empty()):
-            try:
-                if (event := events.get()) and job.watch:
-                    job.watch(event)
-            except KeyboardInterrupt:
-                job.interrupted.set()
-    finally:
-        while not outcome.done():  # the watcher failed; the store must be left in peace
-            job.interrupted.set()
-            with suppress(KeyboardInterrupt):
-                time.sleep(0.01)
-    return outcome.result()
+    return run_aside(partial(_run, store, resources, job), job.watch, job.interrupted)
 
 
 async def _run(store: Store, resources: Resources, job: Job, emit: Watcher) -> Run:

@@ -44,6 +44,16 @@ def cost_of(passage: Passage) -> float:
     return (QUESTION_COST + context + len(passage.sentence)) / USUAL_COST
 
 
+def bounds_of(passages: Sequence[Passage]) -> NDArray[np.int32]:
+    return np.array([(p.start, p.start + len(p.sentence)) for p in passages], np.int32)
+
+
+def passage_at(page: Page, bounds: NDArray[np.int32], row: int) -> Passage:
+    start, end = bounds[row].tolist()
+    before = page.text[slice(*bounds[row - 1])] if row else ""
+    return Passage(page.title, before, page.text[start:end], start)
+
+
 @dataclass(frozen=True, slots=True)
 class Sheet:
     """A page, split and featurised. Its passages are kept as offsets, which is far smaller."""
@@ -57,9 +67,7 @@ class Sheet:
     """Whether a passage has the name and the topics that were asked for."""
 
     def passage(self, row: int) -> Passage:
-        text, (start, end) = self.page.text, self.bounds[row].tolist()
-        before = text[slice(*self.bounds[row - 1])] if row else ""
-        return Passage(self.page.title, before, text[start:end], start)
+        return passage_at(self.page, self.bounds, row)
 
     @property
     def size(self) -> int:
@@ -95,11 +103,10 @@ def _sheet(source: Document | Page, wanted: Wanted, rough: bool) -> Sheet | Skip
         return Skipped(source.url, str(error))
     passages = split(page)
     features = wanted.featurizer.transform(passages, wanted.names)
-    bounds = np.array([(p.start, p.start + len(p.sentence)) for p in passages], np.int32)
     on_topic = _on_topic(page, passages, wanted.topic_stems)
     return Sheet(
         page,
-        bounds,
+        bounds_of(passages),
         np.array([passage.digest for passage in passages], np.int64),
         np.array([cost_of(passage) for passage in passages], np.float32),
         features,

@@ -82,6 +82,7 @@ class Catalog:
             )
         self._require_no_edits(relation.name)
         self._mentions.delete_relation(relation.name)
+        self._db.run(f"DELETE FROM {HOME}.adhoc_scans WHERE relation = ?", relation.name)
         drop_views(self._db, relation.name)
         self._db.run(f"DELETE FROM {HOME}.adhoc_relations WHERE name = ?", relation.name)
         del self.relations[relation.name]

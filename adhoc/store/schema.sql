@@ -18,6 +18,7 @@ CREATE TABLE adhoc_mentions (
 );
 CREATE TABLE adhoc_names (entity BIGINT NOT NULL, name VARCHAR NOT NULL);
 CREATE TABLE adhoc_readings (reader BIGINT NOT NULL, digest BIGINT NOT NULL, findings VARCHAR NOT NULL);
+CREATE TABLE adhoc_scans (corpus VARCHAR NOT NULL, shard BIGINT NOT NULL, relation VARCHAR NOT NULL, state VARCHAR NOT NULL);
 CREATE TABLE adhoc_returned (statement BIGINT NOT NULL, row_hash BIGINT NOT NULL);
 CREATE TABLE adhoc_refused (table_name VARCHAR, content JSON, reason VARCHAR);
 
@@ -42,4 +43,5 @@ CREATE TABLE searches (
   run_id BIGINT, backend VARCHAR, relation VARCHAR, query VARCHAR, status VARCHAR, error VARCHAR,
   cursor VARCHAR, urls VARCHAR[]
 );
+CREATE TABLE unreadable (url VARCHAR, reason VARCHAR, corpus VARCHAR, shard BIGINT);
 CREATE TABLE coverage (run_id BIGINT, relation VARCHAR, name VARCHAR, status VARCHAR);

@@ -17,6 +17,7 @@ from adhoc.store.mentions import Mentions
 from adhoc.store.pages import Pages
 from adhoc.store.readings import Reading, Readings
 from adhoc.store.runs import Runs
+from adhoc.store.scans import Scans
 from adhoc.store.schema import migrate, pending_migrations
 from adhoc.store.views import both_ways_view
 
@@ -31,6 +32,7 @@ class Store:
         self.runs = Runs(self._db)
         self.pages = Pages(self._db)
         self.readings = Readings(self._db)
+        self.scans = Scans(self._db)
         self.history = History(self._db)
         self._catalog = Catalog(self._db)
         self._editor = Editor(self._db)
