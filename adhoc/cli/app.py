@@ -14,6 +14,7 @@ from adhoc.cli.commands.profile import profile
 from adhoc.cli.commands.query import query
 from adhoc.cli.commands.rank import rank
 from adhoc.cli.commands.run import run_script
+from adhoc.cli.commands.scan import scan
 from adhoc.cli.commands.shell import shell
 from adhoc.cli.commands.train import train
 from adhoc.cli.endings import Status, failure
@@ -23,6 +24,7 @@ COMMANDS = {
     "run": run_script,
     "profile": profile,
     "index": index,
+    "scan": scan,
     "extract": extract,
     "rank": rank,
     "train": train,

@@ -8,13 +8,12 @@ from pathlib import Path
 from adhoc.cli.summary import unreadable
 from adhoc.cli.terminal import tell
 from adhoc.engine.report import SettingUp, Watcher
-from adhoc.model.errors import UsageError
 from adhoc.model.page import Document, Skipped
 from adhoc.model.relation import Relation
 from adhoc.pages.corpus import corpus_files, read_file
+from adhoc.session.scanning import relation_named
 from adhoc.session.session import Session, builtin_relations
 from adhoc.session.settings import Settings
-from adhoc.sql.suggestions import did_you_mean
 
 
 def find_relation(name: str, settings: Settings) -> Relation:
@@ -23,11 +22,7 @@ def find_relation(name: str, settings: Settings) -> Relation:
     if name.lower() not in relations and settings.db.exists():
         with Session(settings.db, settings.options) as session:
             relations = session.relations()
-    for relation in relations.values():
-        if relation.name.lower() == name.lower():
-            return relation
-    hint = did_you_mean(name, relations) or f" There are: {', '.join(relations)}"
-    raise UsageError(f"no relation is called {name!r}.{hint}")
+    return relation_named(name, relations)
 
 
 def documents(corpus: Path, verb: str, watch: Watcher | None) -> Iterator[Document | Skipped]:
@@ -52,6 +47,6 @@ def print_record(record: Mapping[str, object]) -> None:
     print(json.dumps(record, default=str, ensure_ascii=sys.stdout.isatty()))
 
 
-def tell_skipped(skipped: Sequence[Skipped]) -> None:
-    for line in unreadable(skipped, len(skipped)):
+def tell_skipped(skipped: Sequence[Skipped], count: int = 0, others: str = "") -> None:
+    for line in unreadable(skipped, count or len(skipped), others):
         tell(line, "yellow")

@@ -10,6 +10,7 @@ from adhoc.model.page import Skipped
 from adhoc.model.run import Reach, Stop
 
 LISTED = 3
+INDEX_LISTS = ", which `adhoc index` lists"
 STOPS = {
     Stop.DEADLINE: "The time was up after {:.1f} s",
     Stop.EXHAUSTED: "Nothing was left to read after {:.1f} s",
@@ -27,7 +28,7 @@ REACHES = {
 
 def tell_summary(run: Run, skipped: Sequence[Skipped]) -> None:
     tell(headline(run), "dim")
-    for line in (*troubles(run), *unreadable(skipped, LISTED)):
+    for line in (*troubles(run), *unreadable(skipped[:LISTED], len(skipped), INDEX_LISTS)):
         tell(line, "yellow")
     for line in (*names_reached(run), *remainder(run)):
         tell(line, "dim")
@@ -77,13 +78,14 @@ def dropped(count: int) -> str:
     return f"Dropped {counted(count, 'answer')} of the extractor's that the page does not hold."
 
 
-def unreadable(skipped: Sequence[Skipped], most: int) -> Iterator[str]:
+def unreadable(skipped: Sequence[Skipped], count: int, others: str) -> Iterator[str]:
+    """The first of `count` documents. `others` says where the rest are listed."""
     if skipped:
-        yield f"{counted(len(skipped), 'document')} of the corpus could not be read:"
-    for each in skipped[:most]:
+        yield f"{counted(count, 'document')} of the corpus could not be read:"
+    for each in skipped:
         yield f"  {one_line(unquote(each.url.removeprefix('file://')))}: {one_line(each.reason)}"
-    if len(skipped) > most:
-        yield f"  and {len(skipped) - most:,} more, which `adhoc index` lists"
+    if count > len(skipped):
+        yield f"  and {count - len(skipped):,} more{others}"
 
 
 def names_reached(run: Run) -> Iterator[str]:

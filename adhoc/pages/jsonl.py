@@ -3,16 +3,19 @@
 import json
 from collections.abc import Iterator
 from io import BufferedIOBase
-from itertools import count
+from itertools import count, islice
 
 from adhoc.model.page import Document, Skipped
 from adhoc.pages.dates import is_ambiguous, read_date
 from adhoc.pages.limits import MAX_CORPUS_BYTES, MEGABYTE, too_large
+from adhoc.pages.parts import Part
 from adhoc.pages.text import decode, one_line, storable
 
 
-def read_jsonl(stream: BufferedIOBase, file_url: str, name: str) -> Iterator[Document | Skipped]:
-    for number in count(1):
+def read_jsonl(
+    stream: BufferedIOBase, file_url: str, name: str, part: Part
+) -> Iterator[Document | Skipped]:
+    for number in islice(count(part.first_line), part.length):
         line = stream.readline(MAX_CORPUS_BYTES + 1)
         if not line:
             return

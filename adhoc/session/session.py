@@ -1,8 +1,9 @@
 """One database, with the sources that its statements gather from."""
 
+import os
 import threading
 import weakref
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import cached_property, partial
@@ -14,6 +15,7 @@ import duckdb
 
 from adhoc.engine.options import Options
 from adhoc.engine.report import Watcher
+from adhoc.engine.scan.report import Scan, ScanWatcher
 from adhoc.model.errors import AdhocError, UsageError
 from adhoc.model.relation import Relation
 from adhoc.model.run import Stop
@@ -22,6 +24,7 @@ from adhoc.session.execution import Execution
 from adhoc.session.frames import callers_frames
 from adhoc.session.novelty import row_hashes, statement_key, with_rows
 from adhoc.session.result import Result, counted
+from adhoc.session.scanning import relation_named, scan_request
 from adhoc.session.stopping import PATIENCE
 from adhoc.session.streaming import stream_rows
 from adhoc.session.tracing import facts_behind
@@ -48,6 +51,7 @@ class Session:
 
     def __init__(self, db: Path, options: Options) -> None:
         self.options = options
+        self._db = db.absolute()
         self.store = Store(db)
         self.store.install(builtin_relations().values())
         # DuckDB would take a misspelt table for one of our own Python variables.
@@ -159,6 +163,28 @@ class Session:
                 with self.store.attached():
                     result = execution.run(statement.text, params)
         return replace(result, hold=self._held)
+
+    def scan(
+        self,
+        corpus: str | os.PathLike[str],
+        relations: str | Iterable[str],
+        share: float = 0.5,
+        *,
+        workers: int | None = None,
+        cluster: str | None = None,
+        watch: ScanWatcher | None = None,
+    ) -> Scan:
+        """Stores the facts in the best `share` of a corpus's characters, as `adhoc scan` does."""
+        from adhoc.engine.scan.scanner import scan
+
+        names = [relations] if isinstance(relations, str) else relations
+        with self.attached():
+            self._interrupted, self._user = threading.Event(), threading.current_thread()
+            wanted = [relation_named(name, self.store.relations()) for name in names]
+            request = scan_request(corpus, wanted, share, self.options.extractor, workers, cluster)
+            if self.store.in_transaction():
+                raise AdhocError("a scan cannot run inside a transaction: COMMIT first")
+            return scan(self.store, str(self._db), request, watch, self._interrupted)
 
     def evidence(self, result: Result, row: int) -> list[Quote]:
         """The sentences behind a row, counted from 0."""

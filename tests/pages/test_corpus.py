@@ -36,17 +36,14 @@ def test_files_of_any_case_and_links_that_loop(tmp_path):
     (tmp_path / "sub/up").symlink_to(tmp_path)
     (tmp_path / "x.txt").symlink_to("x.txt")
     os.mkfifo(tmp_path / "y.txt")
-    *documents, loop, pipe = (d for f in corpus_files(tmp_path) for d in read_file(f, tmp_path))
+    *documents, up, loop, pipe = (d for f in corpus_files(tmp_path) for d in read_file(f, tmp_path))
     assert [(d.id, d.media_type, d.body, d.corpus) for d in documents] == [
         ("A.HTML", "text/html", b"text", str(tmp_path)),
         ("b.Txt.GZ", "text/plain", b"text", str(tmp_path)),
         ("sub/c d.md", "text/markdown", b"text", str(tmp_path)),
     ]
     assert documents[2].url == f"file://{tmp_path}/sub/c%20d.md"
-    assert gist([loop, pipe]) == [
-        "can't be read: Too many levels of symbolic links",
-        "not a regular file",
-    ]
+    assert gist([up, loop, pipe]) == ["a link loop", "a link loop", "not a regular file"]
 
 
 @pytest.mark.parametrize(

@@ -20,6 +20,4 @@ def index(settings: Settings, path: CorpusPath) -> None:
     work = f"{counted(report.files_read, 'file')} read now" if report.files_read else "up to date"
     tell(f"{counted(report.documents, 'document')} in {counted(report.files, 'file')}; {work}.")
     tell(f"The index is in {report.folder}", "dim")
-    tell_skipped(report.skipped)
-    if unlisted := report.skipped_count - len(report.skipped):
-        tell(f"  and {unlisted:,} more", "yellow")
+    tell_skipped(report.skipped, report.skipped_count)

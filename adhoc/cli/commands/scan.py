@@ -1,0 +1,55 @@
+"""`adhoc scan`."""
+
+from typing import Annotated
+
+import typer
+
+from adhoc.cli.endings import Status
+from adhoc.cli.options import CorpusPath, command
+from adhoc.session.settings import Settings
+
+Relations = Annotated[
+    list[str],
+    typer.Option("--relation", metavar="NAME", help="A relation to extract. Repeatable."),
+]
+Share = Annotated[
+    float,
+    typer.Option(metavar="0..1", help="How much of the corpus's characters to read."),
+]
+Workers = Annotated[
+    int | None, typer.Option(metavar="N", help="Processes on this machine. Default: one a core.")
+]
+Cluster = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Work on this Dask scheduler's workers.")
+]
+
+
+@command("db", "extractor")
+def scan(
+    settings: Settings,
+    path: CorpusPath,
+    relation: Relations,
+    share: Share = 0.5,
+    workers: Workers = None,
+    cluster: Cluster = None,
+) -> Status:
+    """Rank a whole corpus, and store the facts in its best share.
+
+    Run it again to resume, to take up changed files, or to read a larger share.
+    """
+    from adhoc.cli.corpus_work import find_relation
+    from adhoc.cli.scans import scan_watcher, tell_scan
+    from adhoc.model.errors import AdhocError
+    from adhoc.model.run import Stop
+    from adhoc.session.session import Session
+
+    for name in relation:
+        find_relation(name, settings)  # before a database is made
+    with Session(settings.db, settings.options) as session, scan_watcher() as watch:
+        done = session.scan(path, relation, share, workers=workers, cluster=cluster, watch=watch)
+    tell_scan(done, share)
+    if done.stop_reason is Stop.INTERRUPTED:
+        return Status.INTERRUPTED
+    if not done.pages:
+        raise AdhocError(f"{path} holds no document that could be read")
+    return Status.ERROR if done.tally.passages_failed else Status.DONE

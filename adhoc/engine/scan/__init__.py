@@ -1,0 +1,1 @@
+"""Scans: a whole corpus is ranked, and its best share read, here or on a Dask cluster."""

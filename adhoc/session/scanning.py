@@ -1,0 +1,45 @@
+"""Turns the arguments of a scan into a request, or says what is wrong with them."""
+
+import os
+from collections.abc import Iterable, Mapping
+from numbers import Real
+from pathlib import Path
+
+from adhoc.engine.scan.report import Request
+from adhoc.model.errors import UsageError
+from adhoc.model.relation import Relation
+from adhoc.sql.suggestions import did_you_mean
+
+MOST_WORKERS = 1024
+
+
+def relation_named(name: str, relations: Mapping[str, Relation]) -> Relation:
+    for relation in relations.values():
+        if relation.name.lower() == name.lower():
+            return relation
+    hint = did_you_mean(name, relations) or f" There are: {', '.join(relations)}"
+    raise UsageError(f"no relation is called {name!r}.{hint}")
+
+
+def scan_request(
+    corpus: str | os.PathLike[str],
+    relations: Iterable[Relation],
+    share: float,
+    extractor: str,
+    workers: int | None,
+    cluster: str | None,
+) -> Request:
+    if not (wanted := tuple(dict.fromkeys(relations))):
+        raise UsageError("a scan needs at least one relation")
+    if not (isinstance(share, Real) and 0 < float(share) <= 1):
+        raise UsageError(
+            f"the share must be above 0 and at most 1, as 0.1 for a tenth, not {share}"
+        )
+    if workers is not None and workers not in range(1, MOST_WORKERS + 1):
+        raise UsageError(f"the number of workers must be from 1 to {MOST_WORKERS:,}, not {workers}")
+    if workers is not None and cluster is not None:
+        raise UsageError("a cluster brings its own workers: leave their number out")
+    if cluster is not None and not cluster.strip():  # Dask would start a cluster of its own
+        raise UsageError("the cluster's address is empty")
+    path = Path(corpus).expanduser().resolve()
+    return Request(path, wanted, float(share), extractor, workers, cluster)
