@@ -110,8 +110,15 @@ class Database:
     def detach(self) -> None:
         """Let go of the file, unless that would end the user's transaction."""
         if self.path and self.is_attached and not self.in_transaction():
-            self.connection.execute(f"USE memory; DETACH DATABASE IF EXISTS {CATALOG}")
             self.is_attached = False
+            try:
+                self.connection.execute(f"USE memory; DETACH DATABASE IF EXISTS {CATALOG}")
+            except duckdb.IOException as error:  # as on a full disk; it is detached all the same
+                raise AdhocError(
+                    f"The database {self} could not be written: "
+                    f"{str(error).rpartition(': ')[2]}. What was committed is safe in it and its "
+                    ".wal file: keep both, make room, and run the same command again."
+                ) from error
 
     def close(self) -> None:
         self.connection.close()
