@@ -4,7 +4,9 @@ The list of what is indexed is itself an entry of the index. One commit therefor
 and an interruption at any moment leaves them in agreement.
 """
 
+import ctypes
 import json
+import platform
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -128,6 +130,9 @@ class IndexWriter:
         self._writer.add_document(entry)
         self._writer.commit()
         self._queued_bytes = 0
+        if platform.libc_ver()[0] == "glibc":
+            # Each commit starts a new indexing thread, and glibc keeps the old one's heap.
+            ctypes.CDLL(None).malloc_trim(0)
 
 
 def _readable(file: Path, read: Reader) -> Iterator[tuple[Document, Page] | Skipped]:
