@@ -13,6 +13,7 @@ from adhoc.engine.context import Context
 from adhoc.engine.report import Run, Watcher
 from adhoc.engine.resources import Resources
 from adhoc.engine.scheduler import Scheduler
+from adhoc.engine.survey import Errand
 from adhoc.model.errors import AdhocError
 from adhoc.sql.plan import Plan
 from adhoc.store.history import LastQuery
@@ -29,6 +30,7 @@ class Job:
     """By the monotonic clock."""
     watch: Watcher | None = None
     interrupted: threading.Event = field(default_factory=threading.Event)
+    errand: Errand | None = None
 
 
 class RunFailedError(AdhocError):
@@ -48,8 +50,13 @@ async def _run(store: Store, resources: Resources, job: Job, emit: Watcher) -> R
     sources = {"sources": [backend.name for backend in resources.backends]}
     saved: Mapping[str, Any] = (query.state or {}) | sources
     store.history.save_last(replace(query, state=saved))
-    with closing(Context(store, resources, run_id, job.started, job.budget, emit)) as context:
+    reads = job.plan.needs_extractor
+    with closing(
+        Context(store, resources, run_id, job.started, job.budget, emit, reads)
+    ) as context:
         scheduler = Scheduler(context, job.plan, saved, stream=job.watch is not None)
+        if job.errand:
+            context.spawn(job.errand(scheduler.survey()))
         stop = await scheduler.run(job.interrupted)
     seconds, tally = context.seconds, context.tally
     run = Run(

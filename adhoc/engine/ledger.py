@@ -6,6 +6,7 @@ from adhoc.engine.context import Context
 from adhoc.engine.report import FactFound
 from adhoc.model.mention import Finding, Mention
 from adhoc.model.relation import Relation
+from adhoc.store.facts import NewFact
 from adhoc.store.readings import Reading
 
 # A commit with mentions costs as much as reading a passage or two, however many it holds.
@@ -13,6 +14,12 @@ MENTIONS_EVERY, READINGS_EVERY = 0.4, 1.0
 
 Findings = Mapping[int, Sequence[Finding]]
 """By the passage's digest."""
+
+
+def announce(context: Context, facts: Iterable[NewFact]) -> None:
+    for fact in facts:
+        context.tally.new_facts += 1
+        context.emit(FactFound(fact.relation, fact.fact_id, fact.values))
 
 
 class Ledger:
@@ -57,9 +64,7 @@ class Ledger:
     def _store(self, readings: list[Reading], mentions: list[tuple[Relation, Mention]]) -> None:
         context = self._context
         own = [mention for _, mention in mentions]
-        for fact in context.store.commit(context.run_id, context.seconds, readings, own):
-            context.tally.new_facts += 1
-            context.emit(FactFound(fact.relation, fact.fact_id, fact.values))
+        announce(context, context.store.commit(context.run_id, context.seconds, readings, own))
         for relation, mention in mentions:
             context.goals.note(relation, mention)
         context.mentions += len(mentions)

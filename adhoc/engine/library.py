@@ -20,6 +20,7 @@ RECENT_BYTES = 30_000_000  # of fetched documents, kept for other goals that fin
 class Library:
     def __init__(self, context: Context) -> None:
         self._context = context
+        self.opened = asyncio.Event()
         self._exits = AsyncExitStack()
         self._fetcher: Fetcher | None = None
         self._fetching: dict[str, asyncio.Event] = {}
@@ -38,9 +39,13 @@ class Library:
 
             fetcher = Fetcher(self._context.options.allow_private)
             self._fetcher = await self._exits.enter_async_context(fetcher)
+        self.opened.set()
 
     async def close(self) -> None:
         await self._exits.aclose()
+
+    def has_seen(self, url: str) -> bool:
+        return url in self._seen
 
     def has_room(self, url: str) -> bool:
         """Whether `load` would start at once."""

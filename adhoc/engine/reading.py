@@ -14,7 +14,9 @@ from adhoc.engine.library import Library
 from adhoc.engine.options import Strategy
 from adhoc.engine.workers import WorkerLostError
 from adhoc.extract.mentions import mentions_on
+from adhoc.extract.patterns.extractor import version_with
 from adhoc.extract.readings import Readings
+from adhoc.extract.registry import PATTERNS, extractor_for
 from adhoc.model.errors import AdhocError
 from adhoc.model.mention import Finding, Mention
 from adhoc.model.relation import Relation
@@ -63,17 +65,25 @@ class Reader:
                 raise AdhocError(f"loading the extractor {name} {error}") from error
             self._ready.set()
 
-        for _ in range(self._pool.size):
+        for _ in range(self._pool.size if self._context.needs_extractor else 0):
             self._context.spawn(load())
+
+    async def _version_for(self, relation: Relation) -> str:
+        """What a reading is cached by, besides the passage and the relation's fingerprint."""
+        if extractor_for(relation, self._context.options.extractor) == PATTERNS:
+            return version_with(relation)
+        await self._ready.wait()
+        return self._version
 
     async def admit(self, leads: Sequence[Lead]) -> None:
         """Puts leads of one goal on the frontier, less the passages that were read before."""
         clean = [lead for lead in leads if lead.document is None]
         known: Findings = {}
         if clean:
-            await self._ready.wait()
+            relation = clean[0].goal.relation
+            version = await self._version_for(relation)
             digests = [digest for lead in clean for digest in lead.sheet.digests.tolist()]
-            known = await self._ledger.known(clean[0].goal.relation, self._version, digests)
+            known = await self._ledger.known(relation, version, digests)
         picks = [
             Pick(lead, row, 0.0)
             for lead in (clean if known else ())
@@ -129,6 +139,7 @@ class Reader:
 
     async def _read(self, picks: list[Pick]) -> None:
         relation = picks[0].lead.goal.relation
+        version = await self._version_for(relation)
         mine: dict[int, Pick] = {}
         elsewhere = set()
         result: asyncio.Future[Findings] = asyncio.get_running_loop().create_future()
@@ -140,14 +151,14 @@ class Reader:
                 elsewhere.add(reading)
         # What earlier runs read was taken out when the page was admitted.
         again = [digest for digest in mine if digest in self._digests_read]
-        findings = dict(await self._ledger.known(relation, self._version, again)) if again else {}
+        findings = dict(await self._ledger.known(relation, version, again)) if again else {}
         fresh = await self._extract(relation, [p for d, p in mine.items() if d not in findings])
         findings |= fresh
         self._digests_read.update(fresh)
         result.set_result(findings)
         for reading in elsewhere:
             findings = findings | dict(await reading)
-        readings = [Reading(d, relation.fingerprint, self._version, f) for d, f in fresh.items()]
+        readings = [Reading(d, relation.fingerprint, version, f) for d, f in fresh.items()]
         self._record(picks, findings, readings)
         for digest in mine:
             del self._being_read[relation.name, digest]

@@ -28,6 +28,8 @@ class Tally:
     """By reason."""
     failed_searches: Counter[str] = field(default_factory=Counter)
     """By message."""
+    stage: str = ""
+    """How far an errand is, in words."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from adhoc.engine.options import Options, Strategy
 from adhoc.engine.report import SettingUp, Watcher
 from adhoc.engine.workers import Pool, cores
-from adhoc.extract.registry import check_extractor
+from adhoc.extract.registry import check_extractor, extractor_for
 from adhoc.model.errors import AdhocError, UsageError
 from adhoc.model.page import Document, Page, Skipped
 from adhoc.model.relation import Relation
@@ -46,7 +46,7 @@ class Resources:
 
     def ranker(self, relation: Relation) -> Ranker:
         thesis = self.options.strategy is Strategy.PAGES
-        return load_ranker(relation, self.options.extractor, thesis)
+        return load_ranker(relation, extractor_for(relation, self.options.extractor), thesis)
 
     def find_corpora(self, watch: Watcher, earlier: Sequence[str] = ()) -> None:
         """Lists the corpora's files afresh, without reading them.
@@ -90,14 +90,15 @@ class Resources:
         self.skipped = [skipped for report in reports for skipped in report.skipped]
         return reports
 
-    def set_up(self, watch: Watcher, earlier: Sequence[str] = ()) -> None:
+    def set_up(self, watch: Watcher, earlier: Sequence[str] = (), extractor: bool = True) -> None:
         """The work that is outside a statement's clock."""
         self.find_corpora(watch, earlier)  # a wrong path is told before any download
-        watch(SettingUp("Preparing the extractor"))
-        try:
-            check_extractor(self.options.extractor)
-        except OSError as error:
-            raise AdhocError(f"could not prepare the extractor: {error}") from error
+        if extractor:
+            watch(SettingUp("Preparing the extractor"))
+            try:
+                check_extractor(self.options.extractor)
+            except OSError as error:
+                raise AdhocError(f"could not prepare the extractor: {error}") from error
         self._update_indexes()
 
     def close(self) -> None:

@@ -19,6 +19,7 @@ from adhoc.engine.report import Progress, Remainder
 from adhoc.engine.searches import Searches
 from adhoc.engine.steering import Steering
 from adhoc.engine.supply import Supply
+from adhoc.engine.survey import Survey
 from adhoc.model.errors import AdhocError
 from adhoc.model.run import Coverage, Reach, Stop
 from adhoc.rank.phrases import Mining
@@ -54,6 +55,9 @@ class Scheduler:
         self._steering = Steering(context, plan, self._promote, stream)
         self._ranking_first = context.options.strategy is Strategy.PAGES
         self._reported = self._saved = 0.0
+
+    def survey(self) -> Survey:
+        return Survey(self._context, self._library, self._searches)
 
     def _promote(self, goal: Goal) -> None:
         self._context.frontier.promote(goal)

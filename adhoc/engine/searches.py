@@ -1,5 +1,6 @@
 """Decides which search to send next, and keeps to each backend's pace."""
 
+import asyncio
 import re
 import time
 from collections import defaultdict
@@ -11,7 +12,7 @@ from adhoc.engine.goals import PROMISING, Goal
 from adhoc.engine.queues import BestFirst
 from adhoc.engine.supply import Supply
 from adhoc.model.run import SearchRecord
-from adhoc.search.protocol import KeywordQuery, SearchBackend, SearchError
+from adhoc.search.protocol import KeywordQuery, Results, SearchBackend, SearchError
 
 FIRST_PROMISE = 0.7
 """What a search is expected to pay before it is tried, in facts for each usual passage read."""
@@ -23,6 +24,7 @@ SEARCH_COST = 0.5
 TRIES = 3
 LOCAL_AT_ONCE = 2
 SHARED_HITS = 3
+TURN_CHECK = 0.02  # seconds
 CREDENTIALS = re.compile(r"(?<=:)//[^/?#]*@")
 
 
@@ -131,22 +133,79 @@ class Searches:
     def dispatch(self, is_worth: Callable[[float, bool], bool]) -> None:
         """Sends the searches that the pace allows and `is_worth(priority, local)` accepts."""
         for backend in self._backends:
-            queue, can = self._queues[backend.name], backend.capabilities
-            pace = self._context.resources.paces.setdefault(backend.name, Pace())
-            if pace.refusal and len(queue) and pace.next_start > self._context.deadline:
-                self.first_sent = self.first_sent or time.monotonic()
-                self._context.tally.failed_searches.setdefault(pace.refusal, 1)
-                self._give_up(backend.name)
+            queue = self._queues[backend.name]
             while (
-                self._under_way[backend.name] < (LOCAL_AT_ONCE if can.local else can.concurrency)
-                and pace.next_start <= time.monotonic()
+                len(queue)
+                and self._is_free(backend)
                 and (search := queue.best())
-                and is_worth(queue.priority(search), can.local)
+                and is_worth(queue.priority(search), backend.capabilities.local)
             ):
                 queue.discard(search)
-                pace.next_start, pace.refusal = time.monotonic() + can.interval, ""
-                self._under_way[backend.name] += 1
-                self._context.spawn(self._send(search, pace))
+                self._take_turn(backend)
+                self._context.spawn(self._send(search))
+
+    async def ask(
+        self, backend: SearchBackend, relation: str, query: KeywordQuery, cursor: str | None
+    ) -> Results | None:
+        """One page of results for no goal, as soon as the pace allows. None if it fails."""
+        for _ in range(TRIES):
+            while backend.name not in self._given_up and not self._is_free(backend):
+                await asyncio.sleep(TURN_CHECK)
+            if backend.name in self._given_up:
+                break
+            self._take_turn(backend)
+            try:
+                return await self._request(backend, relation, query, cursor)
+            except SearchError as error:
+                if self._is_hopeless(backend.name, error):
+                    self._give_up(backend.name)
+                if error.retry_after is None:
+                    break
+            finally:
+                self._under_way[backend.name] -= 1
+        return None
+
+    def _pace(self, backend: str) -> Pace:
+        return self._context.resources.paces.setdefault(backend, Pace())
+
+    def _is_free(self, backend: SearchBackend) -> bool:
+        """Gives the backend up if it has asked to be left alone until after the deadline."""
+        pace, can = self._pace(backend.name), backend.capabilities
+        if pace.refusal and pace.next_start > self._context.deadline:
+            self.first_sent = self.first_sent or time.monotonic()
+            self._context.tally.failed_searches.setdefault(pace.refusal, 1)
+            self._give_up(backend.name)
+        most = LOCAL_AT_ONCE if can.local else can.concurrency
+        return self._under_way[backend.name] < most and pace.next_start <= time.monotonic()
+
+    def _take_turn(self, backend: SearchBackend) -> None:
+        pace = self._pace(backend.name)
+        pace.next_start, pace.refusal = time.monotonic() + backend.capabilities.interval, ""
+        self._under_way[backend.name] += 1
+
+    async def _request(
+        self, backend: SearchBackend, relation: str, query: KeywordQuery, cursor: str | None
+    ) -> Results:
+        def record(cursor: str | None, urls: tuple[str, ...], error: str | None) -> None:
+            described, tally = backend.describe(query), self._context.tally
+            self.records.append(
+                SearchRecord(backend.name, relation, described, cursor, urls, error)
+            )
+            tally.searches += 1
+            if error:
+                tally.failed_searches[error] += 1
+
+        self.first_sent = self.first_sent or time.monotonic()
+        try:
+            results = await backend.search(query, cursor)
+        except SearchError as error:
+            record(cursor, (), str(error))
+            raise
+        self.answered += 1
+        self._failures_in_a_row[backend.name] = 0
+        hits = tuple(replace(hit, url=CREDENTIALS.sub("//", hit.url, 1)) for hit in results.hits)
+        record(results.cursor, tuple(hit.url for hit in hits), results.warning)
+        return replace(results, hits=hits)
 
     @property
     def local_under_way(self) -> bool:
@@ -156,15 +215,11 @@ class Searches:
     def under_way(self) -> bool:
         return any(self._under_way.values())
 
-    async def _send(self, search: Search, pace: Pace) -> None:
+    async def _send(self, search: Search) -> None:
         backend, goal = search.backend, search.goal
-        self.first_sent = self.first_sent or time.monotonic()
         try:
-            results = await backend.search(search.query, search.cursor)
-            self.answered += 1
-            self._failures_in_a_row[backend.name] = search.failures = 0
-            hits = [replace(hit, url=CREDENTIALS.sub("//", hit.url, 1)) for hit in results.hits]
-            self._record(search, results.cursor, [hit.url for hit in hits], results.warning)
+            results = await self._request(backend, goal.relation.name, search.query, search.cursor)
+            hits, search.failures = results.hits, 0
             goal.spent += SEARCH_COST
             goal.failed |= results.warning is not None
             values, pages = await self._supply.offer(goal, hits)
@@ -172,8 +227,7 @@ class Searches:
                 for other in self._context.goals.namesakes(goal):
                     await self._supply.offer(other, hits[:SHARED_HITS])
         except SearchError as error:
-            self._record(search, search.cursor, [], str(error))
-            self._fail(search, error, pace)
+            self._fail(search, error)
         else:
             good = [value for value in values if value >= PROMISING]
             paid = sum(good) / (len(good) + RANKING_COST * pages + SEARCH_COST)
@@ -192,24 +246,19 @@ class Searches:
         if not search.done and backend.name not in self._given_up and search.failures < TRIES:
             self._queues[backend.name].push(search)
 
-    def _record(
-        self, search: Search, cursor: str | None, urls: list[str], error: str | None
-    ) -> None:
-        backend, tally = search.backend, self._context.tally
-        query, relation = backend.describe(search.query), search.goal.relation.name
-        self.records.append(SearchRecord(backend.name, relation, query, cursor, tuple(urls), error))
-        tally.searches += 1
-        if error:
-            tally.failed_searches[error] += 1
-
-    def _fail(self, search: Search, error: SearchError, pace: Pace) -> None:
-        name = search.backend.name
-        search.failures = TRIES if error.retry_after is None else search.failures + 1
+    def _is_hopeless(self, backend: str, error: SearchError) -> bool:
+        """Takes note of a failure, and tells whether to give the backend up."""
         if error.retry_after is not None:
-            self._failures_in_a_row[name] += 1
+            pace = self._pace(backend)
+            self._failures_in_a_row[backend] += 1
             pace.next_start = max(pace.next_start, time.monotonic() + error.retry_after)
             pace.refusal = str(error)
-        if error.final or self._failures_in_a_row[name] >= 2 * TRIES:
+        return error.final or self._failures_in_a_row[backend] >= 2 * TRIES
+
+    def _fail(self, search: Search, error: SearchError) -> None:
+        name = search.backend.name
+        search.failures = TRIES if error.retry_after is None else search.failures + 1
+        if self._is_hopeless(name, error):
             self._queues[name].push(search)
             self._give_up(name)
         elif search.failures >= TRIES:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
-from typing import Any
+from typing import Any, TypeVar
 
 from adhoc.engine import tasks
 from adhoc.engine.context import Context
@@ -14,10 +14,11 @@ from adhoc.engine.goals import PROMISING, Goal
 from adhoc.engine.library import Library
 from adhoc.engine.queues import BestFirst
 from adhoc.engine.reading import Reader
-from adhoc.engine.tasks import Sheet
-from adhoc.engine.workers import WorkerLostError
+from adhoc.engine.workers import Pool, WorkerLostError
 from adhoc.model.page import Document, Page, Passage, Skipped
 from adhoc.search.protocol import Hit
+
+T = TypeVar("T")
 
 UNSEEN_TEXT = 0.15  # what a page is worth beyond what its snippet shows
 CHUNK = 15  # documents sent to a parser at once
@@ -44,6 +45,21 @@ class Prospect:
 
 def _queue() -> BestFirst[Prospect]:
     return BestFirst(lambda prospect: prospect.priority)
+
+
+async def parse_apart(
+    parsers: Pool,
+    function: Callable[..., list[T | Skipped]],
+    sources: Sequence[Document | Page | tasks.Visit[Any]],
+    *arguments: object,
+) -> list[T | Skipped]:
+    """A document that crashes or stalls its parser costs that document alone."""
+    try:
+        return await parsers.run(function, sources, *arguments, limit=tasks.PARSE_SECONDS)
+    except WorkerLostError as error:
+        if len(sources) == 1:
+            return [Skipped(sources[0].url, f"parsing {error}")]
+        return [(await parse_apart(parsers, function, [one], *arguments))[0] for one in sources]
 
 
 class Supply:
@@ -162,7 +178,8 @@ class Supply:
         goal, leads = batch[0][0].goal, []
         self.parsing += 1
         try:
-            sheets = await self._parse([source for _, source in batch], goal, rough)
+            parsers, sources = self._context.resources.parsers, [source for _, source in batch]
+            sheets = await parse_apart(parsers, tasks.sheets, sources, goal.wanted, rough)
             for (prospect, source), sheet in zip(batch, sheets, strict=True):
                 if isinstance(sheet, Skipped):
                     self._lose(prospect, sheet)
@@ -183,18 +200,6 @@ class Supply:
             for values in [facts_per_cost(lead.sheet, goal.ranker)]
             for value in values[values >= PROMISING].tolist()
         ]
-
-    async def _parse(
-        self, sources: Sequence[Document | Page], goal: Goal, rough: bool
-    ) -> list[Sheet | Skipped]:
-        parsers = self._context.resources.parsers
-        try:
-            limit = tasks.PARSE_SECONDS
-            return await parsers.run(tasks.sheets, sources, goal.wanted, rough, limit=limit)
-        except WorkerLostError as error:
-            if len(sources) == 1:
-                return [Skipped(sources[0].url, f"parsing {error}")]
-            return [(await self._parse([source], goal, rough))[0] for source in sources]
 
     def _lose(self, prospect: Prospect, skipped: Skipped) -> None:
         prospect.goal.lost[prospect.hit.url] = prospect.value

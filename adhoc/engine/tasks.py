@@ -2,20 +2,23 @@
 
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from adhoc.extract.readings import Readings, read_passages
-from adhoc.extract.registry import open_extractor
+from adhoc.extract.registry import extractor_for, open_extractor
 from adhoc.model.errors import AdhocError
 from adhoc.model.page import Document, Page, Passage, Skipped
 from adhoc.model.relation import Relation
 from adhoc.model.words import stems
 from relpredict.features import Features, Featurizer
+
+T = TypeVar("T")
 
 PARSE_SECONDS = 10.0
 """The longest that one document may take to parse."""
@@ -33,7 +36,7 @@ def extractor_version(name: str) -> str:
 
 def read(name: str, relation: Relation, passages: Sequence[Passage]) -> tuple[Readings, float]:
     """The extractor's answers, and the seconds that they took."""
-    extractor = extractor_named(name)
+    extractor = extractor_named(extractor_for(relation, name))
     started = time.monotonic()
     return read_passages(extractor, relation, passages), time.monotonic() - started
 
@@ -93,14 +96,38 @@ def sheets(
     return [_sheet(source, wanted, rough) for source in sources]
 
 
-def _sheet(source: Document | Page, wanted: Wanted, rough: bool) -> Sheet | Skipped:
+@dataclass(frozen=True)
+class Visit(Generic[T]):
+    """A job for one page."""
+
+    source: Document | Page
+    job: Callable[[Page], T]
+
+    @property
+    def url(self) -> str:
+        return self.source.url
+
+
+def visit(visits: Sequence[Visit[T]]) -> list[tuple[Page, T] | Skipped]:
+    pages = ((page_of(each.source, rough=False), each.job) for each in visits)
+    return [page if isinstance(page, Skipped) else (page, job(page)) for page, job in pages]
+
+
+def page_of(source: Document | Page, rough: bool) -> Page | Skipped:
     from adhoc.pages.parse import parse
-    from adhoc.pages.passages import split
 
     try:
-        page = source if isinstance(source, Page) else parse(source, rough=rough)
+        return source if isinstance(source, Page) else parse(source, rough=rough)
     except AdhocError as error:
         return Skipped(source.url, str(error))
+
+
+def _sheet(source: Document | Page, wanted: Wanted, rough: bool) -> Sheet | Skipped:
+    from adhoc.pages.passages import split
+
+    page = page_of(source, rough)
+    if isinstance(page, Skipped):
+        return page
     passages = split(page)
     features = wanted.featurizer.transform(passages, wanted.names)
     on_topic = _on_topic(page, passages, wanted.topic_stems)

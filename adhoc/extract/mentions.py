@@ -28,12 +28,12 @@ def mentions_on(
     source = _source_of(page)
     mentions = []
     for passage, findings in readings:
-        best: dict[tuple[object, ...], tuple[float, dict[str, Value]]] = {}
+        best: dict[tuple[object, ...], tuple[Finding, dict[str, Value]]] = {}
         for finding in sorted(findings, key=lambda each: -each.confidence):
             spans = source.references.resolved(relation, passage, finding.spans)
             values = spans and typed_values(relation, spans, passage.sentence, page.published)
             if values and not _names_one_twice(relation, values):
-                best.setdefault(_identity(relation, values), (finding.confidence, values))
+                best.setdefault(_identity(relation, values), (finding, values))
         if not best:
             continue
         url, context = source.url(passage), source.context(passage)
@@ -41,7 +41,7 @@ def mentions_on(
             Mention(
                 relation=relation.name,
                 values=values,
-                confidence=confidence,
+                confidence=finding.confidence,
                 quote=passage.sentence,
                 url=url,
                 page_url=page.url,
@@ -49,8 +49,9 @@ def mentions_on(
                 context=context,
                 story=source.story,
                 corpus=page.corpus,
+                patterns=finding.patterns,
             )
-            for confidence, values in best.values()
+            for finding, values in best.values()
         ]
     return mentions
 

@@ -85,7 +85,7 @@ def _borne_out(relation: Relation, passage: Passage, finding: Finding) -> Findin
             spans[column.name] = span
         elif column in relation.keys:
             return None
-    return Finding(spans, float(finding.confidence))
+    return Finding(spans, float(finding.confidence), finding.patterns)
 
 
 def _as_written(span: str, passage: Passage) -> str | None:

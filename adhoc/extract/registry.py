@@ -8,8 +8,15 @@ from pathlib import Path
 
 from adhoc.extract.protocol import Extractor
 from adhoc.model.errors import AdhocError, UsageError
+from adhoc.model.relation import Relation
 
 DEFAULT_EXTRACTOR = "neural"
+PATTERNS = "patterns"
+
+
+def extractor_for(relation: Relation, chosen: str) -> str:
+    """A learned relation has no questions for the chosen extractor to answer."""
+    return PATTERNS if relation.learned else chosen
 
 
 def check_extractor(name: str) -> None:
@@ -22,7 +29,7 @@ def check_extractor(name: str) -> None:
         from adhoc.extract.chat import ChatSettings
 
         ChatSettings.from_environment()
-    else:
+    elif name != PATTERNS:
         _locate(name)
 
 
@@ -36,6 +43,10 @@ def open_extractor(name: str) -> Extractor:
         from adhoc.extract.llm import LlmExtractor
 
         return LlmExtractor(ChatSettings.from_environment())
+    if name == PATTERNS:
+        from adhoc.extract.patterns.extractor import PatternExtractor
+
+        return PatternExtractor()
     return _users_own(name)
 
 
@@ -44,7 +55,7 @@ def _locate(name: str) -> tuple[str, list[str]]:
     module, _, attribute = name.partition(":")
     packages, attributes = module.split("."), attribute.split(".")
     if not all(part.isidentifier() for part in (*packages, *attributes)):
-        raise UsageError(f"unknown extractor {name!r}: use neural, llm or module:attr")
+        raise UsageError(f"unknown extractor {name!r}: use neural, patterns, llm or module:attr")
     top = packages[0]
     spec = importlib.util.find_spec(top) or PathFinder.find_spec(top, [str(Path.cwd())])
     for part in packages[1:]:  # find_spec on a dotted name would run the packages above it

@@ -1,6 +1,6 @@
 """What an extractor found, and the typed mention that it becomes on a page."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -14,6 +14,8 @@ class Finding:
     spans: Mapping[str, str]
     """Column name to text copied from the passage, or to one of an ENUM's values."""
     confidence: float
+    patterns: Sequence[str] = ()
+    """The patterns that matched, where patterns found it. It counts while one of them exists."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,3 +36,5 @@ class Mention:
     story: int
     """Equal for copies of one story."""
     corpus: str | None = None
+    patterns: Sequence[str] = ()
+    """Its finding's."""

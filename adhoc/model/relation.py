@@ -1,7 +1,7 @@
-"""A relation, as CREATE RELATION declares it."""
+"""A relation, as CREATE RELATION declares it or LEARN RELATION finds it."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from functools import cached_property
 
@@ -56,6 +56,13 @@ class Relation:
     """SYMMETRIC: the first two keys can trade places."""
     require_any: tuple[str, ...] = ()
     """REQUIRE ANY: details of which a fact states at least one."""
+    learned: bool = False
+    """Made by LEARN RELATION: it has two keys and no questions, and its patterns read it."""
+    seeds: tuple[tuple[str, str], ...] = ()
+    screen: str = ""
+    """What else was learned about its arguments and sentences, for the patterns extractor."""
+    patterns: tuple[tuple[str, float], ...] = field(default=(), compare=False)
+    """Its rows in the table `patterns`: text and score."""
 
     @cached_property
     def keys(self) -> tuple[Column, ...]:
@@ -74,4 +81,5 @@ class Relation:
     def fingerprint(self) -> str:
         """Changes whenever an extractor's answers could. Keywords only steer, so don't count."""
         asked = [(c.name, str(c.type), str(c.role), c.question, c.choices) for c in self.columns]
-        return hashlib.sha256(repr((asked, self.require_any)).encode()).hexdigest()[:16]
+        found = (self.patterns, self.screen) if self.learned else ()
+        return hashlib.sha256(repr((asked, self.require_any, *found)).encode()).hexdigest()[:16]

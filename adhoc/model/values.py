@@ -23,6 +23,8 @@ FACT_COLUMNS = {
     "fact_id": "BIGINT",
 }
 """What every relation's view has after its own columns."""
+SEED = "seed"
+"""A learned relation's column for whether a pair was given to it."""
 
 _SQL_TYPES = {
     ColumnType.INTEGER: "BIGINT",
@@ -58,7 +60,7 @@ def own_columns(relation: Relation) -> dict[str, str]:
 
 def view_columns(relation: Relation) -> dict[str, str]:
     """The name and SQL type of each column of a relation's view, in order."""
-    return own_columns(relation) | FACT_COLUMNS
+    return own_columns(relation) | ({SEED: "BOOLEAN"} if relation.learned else {}) | FACT_COLUMNS
 
 
 def typed_values(

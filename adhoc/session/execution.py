@@ -17,13 +17,22 @@ from adhoc.sql.catalog import Catalog
 from adhoc.sql.frames import Outline
 from adhoc.sql.plan import Plan
 from adhoc.sql.planner import plan
-from adhoc.sql.statements import Continue, CreateRelation, DropRelation, Explain, Query, parse
+from adhoc.sql.statements import (
+    Continue,
+    CreateRelation,
+    DropRelation,
+    Explain,
+    LearnRelation,
+    Query,
+    parse,
+)
 from adhoc.store.database import CATALOG
 from adhoc.store.history import LastQuery
 from adhoc.store.store import Store
 
 if TYPE_CHECKING:
     from adhoc.engine.resources import Resources
+    from adhoc.engine.survey import Errand
 
 _ENDS_TRANSACTION = ("ROLLBACK", "ABORT", "COMMIT", "END")
 _NOT_REPEATED = (
@@ -50,6 +59,8 @@ class Execution:
                 self.store.create_relation(relation, replacing)
             case DropRelation(name, if_exists):
                 self.store.drop_relation(name, if_exists)
+            case LearnRelation() as statement:
+                return self._learn(statement, LastQuery(text, params, None))
             case Explain(query):
                 return replace(self._explain(query.sql, params), statement=text)
             case Query(sql, _) if Outline(sql).verb in _ENDS_TRANSACTION:
@@ -63,6 +74,11 @@ class Execution:
                         "there is nothing to continue: no statement has gathered facts yet"
                     )
                 earlier = parse(last.statement)
+                if isinstance(earlier, LearnRelation):
+                    raise AdhocError(
+                        "LEARN RELATION cannot be continued: a query on "
+                        f"{earlier.relation.name} searches on with the patterns that it learned"
+                    )
                 assert isinstance(earlier, Query)
                 return self._query(last, earlier.sql, within, again=True)
         return Result(statement=text)
@@ -86,6 +102,36 @@ class Execution:
     def _gather(self, query: LastQuery, planned: Plan, budget: float) -> Run | None:
         if not planned.demands or not budget:
             return None
+        from adhoc.extract.patterns.extractor import require_patterns
+        from adhoc.extract.registry import PATTERNS, extractor_for
+
+        for relation in (demand.relation for demand in planned.demands):
+            if extractor_for(relation, self.resources().options.extractor) == PATTERNS:
+                require_patterns(relation)
+        return self._run(query, planned, budget)
+
+    def _learn(self, statement: LearnRelation, query: LastQuery) -> Result:
+        from adhoc.bootstrap.learning import Learning
+        from adhoc.engine.gather import RunFailedError
+        from adhoc.session.seeds import read_seeds
+
+        assert isinstance(query.params, Mapping)
+        budget = self.within if statement.within is None else statement.within
+        if not budget:
+            raise AdhocError("LEARN RELATION has to search, so it needs time: add WITHIN 1m")
+        self.store.check_new_relation(statement.relation)
+        with visible(named_in(statement.seeds or "", self.frames), self.store.connection):
+            seeds = read_seeds(statement, self.store, self.resources(), query.params)
+        relation = self.store.with_patterns(replace(statement.relation, seeds=tuple(seeds)))
+        learning = Learning(relation, statement.filter, statement.iterations)
+        run = self._run(query, Plan(""), budget, learning.run)
+        if failure := learning.failure(run):
+            raise RunFailedError(failure, run)
+        return Result(run=run, statement=query.statement, notes=tuple(learning.notes()))
+
+    def _run(
+        self, query: LastQuery, planned: Plan, budget: float, errand: "Errand | None" = None
+    ) -> Run:
         if self.store.in_transaction():
             raise AdhocError(
                 "facts cannot be gathered inside a transaction: COMMIT first, or add WITHIN 0s"
@@ -99,9 +145,10 @@ class Execution:
         from adhoc.engine.gather import Job, gather
 
         resources, paused = self.resources(), time.monotonic()
-        resources.set_up(self.watch or (lambda _: None), (query.state or {}).get("sources", ()))
+        earlier = (query.state or {}).get("sources", ())
+        resources.set_up(self.watch or (lambda _: None), earlier, planned.needs_extractor)
         started = self.started + time.monotonic() - paused
-        job = Job(query, planned, budget, started, self.watch, self.interrupted)
+        job = Job(query, planned, budget, started, self.watch, self.interrupted, errand)
         run = gather(self.store, resources, job)
         self.interrupted.clear()  # the first Ctrl-C asks for the answer; only another stops it
         return run

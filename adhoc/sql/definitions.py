@@ -1,4 +1,4 @@
-"""The grammar and rules of CREATE RELATION."""
+"""The grammar and rules of CREATE RELATION, and the columns of LEARN RELATION."""
 
 import re
 from collections import Counter
@@ -6,13 +6,15 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from adhoc.model.errors import AdhocError
+from adhoc.model.names import NAME_TYPES
 from adhoc.model.relation import Column, ColumnType, Relation, Role
-from adhoc.model.values import FACT_COLUMNS, column_group
+from adhoc.model.values import FACT_COLUMNS, SEED, column_group
 from adhoc.sql.reader import Reader
 from adhoc.sql.suggestions import did_you_mean
 
 MAX_COLUMNS = 30
 MAX_QUESTION = 300
+LEARNED_TYPES = (*NAME_TYPES, ColumnType.YEAR, ColumnType.INTEGER)
 
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,62}")
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
@@ -24,10 +26,7 @@ _OUR_TABLES = frozenset(
 
 def read_relation(reader: Reader) -> Relation:
     """Reads what follows CREATE RELATION."""
-    name = _plain_name(reader, "the relation's name")
-    if name in _OUR_TABLES or name.startswith("adhoc_"):
-        raise AdhocError(f"the name {name} is reserved for one of adhoc's own tables")
-    relation = Relation(name, reader.bracketed(lambda: _read_column(reader)))
+    relation = Relation(_relation_name(reader), reader.bracketed(lambda: _read_column(reader)))
     while True:
         if not relation.symmetric and reader.accept("SYMMETRIC"):
             relation = replace(relation, symmetric=True)
@@ -46,6 +45,37 @@ def read_relation(reader: Reader) -> Relation:
     return relation
 
 
+def read_learned_relation(reader: Reader) -> Relation:
+    """Reads the name and columns that follow LEARN RELATION."""
+    name = _relation_name(reader)
+    columns = reader.bracketed(lambda: _read_argument(reader))
+    if len(columns) != 2:
+        raise AdhocError(
+            f"LEARN RELATION learns pairs, so {name} needs two columns, not {len(columns)}"
+        )
+    relation = Relation(name, columns, learned=True)
+    _check_names(relation)
+    return relation
+
+
+def _read_argument(reader: Reader) -> Column:
+    column = _read_name_and_type(reader)
+    if column.type not in LEARNED_TYPES:
+        raise AdhocError(
+            f"column {column.name} is {column.type}, but the columns of a learned relation are "
+            f"{', '.join(LEARNED_TYPES)}"
+        )
+    reader.accept("KEY")
+    return replace(column, role=Role.KEY)
+
+
+def _relation_name(reader: Reader) -> str:
+    name = _plain_name(reader, "the relation's name")
+    if name in _OUR_TABLES or name.startswith("adhoc_"):
+        raise AdhocError(f"the name {name} is reserved for one of adhoc's own tables")
+    return name
+
+
 def _plain_name(reader: Reader, what: str) -> str:
     name = reader.name(what)
     if not _NAME.fullmatch(name):
@@ -56,7 +86,7 @@ def _plain_name(reader: Reader, what: str) -> str:
     return name
 
 
-def _read_column(reader: Reader) -> Column:
+def _read_name_and_type(reader: Reader) -> Column:
     name = _plain_name(reader, "a column's name")
     type_name = reader.name(f"the type of {name}")
     types = [str(known) for known in ColumnType]
@@ -65,7 +95,11 @@ def _read_column(reader: Reader) -> Column:
             f"column {name} has the unknown type {type_name!r}. "
             f"The types are {', '.join(types)}.{did_you_mean(type_name, types)}"
         )
-    column = Column(name, ColumnType(type_name))
+    return Column(name, ColumnType(type_name))
+
+
+def _read_column(reader: Reader) -> Column:
+    column = _read_name_and_type(reader)
     if column.type is ColumnType.ENUM:
         column = replace(column, choices=reader.bracketed(lambda: reader.string("an ENUM value")))
     while not (reader.at(",") or reader.at(")")):
@@ -145,7 +179,7 @@ def _check_names(relation: Relation) -> None:
         for name in set(column_group(relation, column)[1:]).intersection(names):
             raise AdhocError(f"the column name {name} is reserved: {column.name} comes with it")
     for name in names:
-        if name in FACT_COLUMNS or name.startswith("adhoc_"):
+        if name in FACT_COLUMNS or name.startswith("adhoc_") or (relation.learned and name == SEED):
             raise AdhocError(f"the column name {name} is reserved for one of adhoc's own columns")
 
 

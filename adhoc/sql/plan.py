@@ -71,6 +71,11 @@ class Plan:
     filters: tuple[Filter, ...] = ()
     caveats: Caveats = Caveats()
 
+    @property
+    def needs_extractor(self) -> bool:
+        """A learned relation is read by its patterns."""
+        return any(not demand.relation.learned for demand in self.demands)
+
     def params_for(self, sql: str) -> dict[str, object]:
         """What to bind to any SQL of this plan: DuckDB refuses a parameter that is not used."""
         return parameters_in(sql, self.params)

@@ -18,7 +18,7 @@ from adhoc.sql.rewriting import as_written, rewrite
 from adhoc.sql.stopping import can_stream, stop_test
 from adhoc.sql.tokens import tokenize
 
-_EDITS = frozenset({"aliases", "rejected", "corrections"})
+_EDITS = frozenset({"aliases", "rejected", "corrections", "patterns"})
 _READS_BY_TEXT = ("query", "query_table")
 _OUR_FUNCTIONS = ("about", "read_xlsx", *_READS_BY_TEXT)
 _SHOWN = 200

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from adhoc.model.errors import AdhocError
-from adhoc.sql.tokens import Token
+from adhoc.sql.tokens import Token, depths
 
 T = TypeVar("T")
 
@@ -57,6 +57,30 @@ class Reader:
         if not self.accept(")"):
             raise self.expected("',' or ')'")
         return tuple(items)
+
+    def integer(self, what: str) -> int:
+        token = self._next
+        if token is None or not (token.text.isascii() and token.text.isdecimal()):
+            raise self.expected(what)
+        self._index += 1
+        return int(token.text[:18])
+
+    def table(self) -> list[Token]:
+        """A file's name, a table's, a function call or a bracketed query."""
+        first = self._index
+        if (token := self._next) and token.text[0] == "'":
+            self.string("a file's name")
+        elif not self.at("("):
+            self.accept("$")
+            self.name("a file, a table or a bracketed query")
+            while self.accept("."):
+                self.name("a table's name")
+        if self.at("("):
+            open_after = depths(self._tokens[self._index :])
+            if 0 not in open_after:
+                raise AdhocError("the bracket after FROM is never closed")
+            self._index += open_after.index(0) + 1
+        return self._tokens[first : self._index]
 
     def finish(self) -> None:
         if self._next is not None:

@@ -19,7 +19,7 @@ _Row = Sequence[object]
 
 def read_sheet(path: Path, sheet: str | None, used: Collection[str]) -> tuple[str, str]:
     """The rows as JSON, and their structure as from_json takes it."""
-    rows = _rows(path, sheet)
+    rows = sheet_rows(path, sheet)
     if not rows:
         raise AdhocError(
             f"{path} has no rows in {f'the sheet {sheet}' if sheet else 'its first sheet'}"
@@ -44,7 +44,7 @@ def _too_large(path: Path) -> AdhocError:
     )
 
 
-def _rows(path: Path, sheet: str | None) -> list[_Row]:
+def sheet_rows(path: Path, sheet: str | None) -> list[_Row]:
     """Those that are not blank."""
     from openpyxl import load_workbook
 

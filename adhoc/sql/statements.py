@@ -1,17 +1,20 @@
 """Splits a script, and tells our own statements and suffixes from DuckDB's SQL."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from adhoc.model.errors import AdhocError
 from adhoc.model.relation import Relation
-from adhoc.sql.definitions import read_relation
+from adhoc.sql.definitions import read_learned_relation, read_relation
 from adhoc.sql.durations import parse_duration
 from adhoc.sql.reader import Reader
+from adhoc.sql.suggestions import did_you_mean
 from adhoc.sql.tokens import Token, depths, tokenize
 
 MAX_CHARACTERS = 1_000_000
 MAX_NESTING = 40
+MAX_ITERATIONS = 50
+FILTERS = ("precision", "pmi1", "pmi2", "pmi3", "random")
 
 _DUCKDB_EXPLAIN = ("ANALYZE", "ANALYSE", "( ANALYZE", "( FORMAT")
 _BEFORE_A_NAME = frozenset({"AS", ".", ",", "$", "=", "BY", "SELECT", "FROM", "WHERE", "TABLE"})
@@ -53,7 +56,18 @@ class DropRelation:
     if_exists: bool = False
 
 
-Parsed = Query | Explain | Continue | CreateRelation | DropRelation
+@dataclass(frozen=True, slots=True)
+class LearnRelation:
+    relation: Relation
+    seeds: str | None = None
+    """What follows FROM, as SQL."""
+    filter: str | None = None
+    """One of FILTERS; None for our own way."""
+    iterations: int = 5
+    within: float | None = None
+
+
+Parsed = Query | Explain | Continue | CreateRelation | DropRelation | LearnRelation
 
 
 def split_script(text: str) -> list[Statement]:
@@ -106,11 +120,39 @@ def parse(text: str) -> Parsed:
     if reader.accept("CONTINUE"):
         reader.finish()
         return Continue(within)
+    if reader.accept("LEARN"):
+        reader.expect("RELATION")
+        return _read_learning(text, reader, within)
+    if reader.at("EXPLAIN LEARN"):
+        raise AdhocError("EXPLAIN takes a query, not LEARN RELATION")
     if reader.accept("EXPLAIN") and not any(map(reader.at, _DUCKDB_EXPLAIN)):
         if len(tokens) == 1:
             raise reader.expected("a query after EXPLAIN")
         return Explain(Query(_source(text, tokens[1:]), within))
     return Query(_source(text, tokens), within)
+
+
+def _read_learning(text: str, reader: Reader, within: float | None) -> LearnRelation:
+    statement = LearnRelation(read_learned_relation(reader), within=within)
+    if reader.accept("FROM"):
+        statement = replace(statement, seeds=_source(text, reader.table()))
+    while True:
+        if reader.accept("USING"):
+            name = reader.name("a filter's name")
+            if name not in FILTERS:
+                raise AdhocError(
+                    f"USING takes one of {', '.join(FILTERS)}, not {name[:40]!r}."
+                    + did_you_mean(name, FILTERS)
+                )
+            statement = replace(statement, filter=name)
+        elif reader.accept("ITERATIONS"):
+            count = reader.integer("a whole number")
+            if not 1 <= count <= MAX_ITERATIONS:
+                raise AdhocError(f"ITERATIONS is from 1 to {MAX_ITERATIONS}")
+            statement = replace(statement, iterations=count)
+        else:
+            reader.finish()
+            return statement
 
 
 def _split(tokens: list[Token]) -> list[list[Token]]:

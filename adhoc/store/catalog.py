@@ -12,11 +12,13 @@ from adhoc.store.database import HOME, Database, to_json
 from adhoc.store.edits import Edits
 from adhoc.store.facts import Facts
 from adhoc.store.mentions import Mentions
+from adhoc.store.patterns import delete_learned
 from adhoc.store.repair import restore_missing
 from adhoc.store.schema import definitions, require_free
 from adhoc.store.views import COMPANY_FACTS, check_columns, create_views, drop_views
 
 _COLUMNS = {"name": "VARCHAR", "definition": "VARCHAR", "builtin": "BOOLEAN"}
+_REPLACES = "CREATE OR REPLACE RELATION replaces"
 
 
 class Catalog:
@@ -54,17 +56,24 @@ class Catalog:
         if adds_companies:
             self._db.run(definitions("companies.sql")["companies"])
 
+    def check_new(self, relation: Relation) -> None:
+        """Fails where `create` would, without replacing."""
+        check_columns(relation)
+        if (old := self._find(relation.name)) is None:
+            require_free(self._db, [relation.name])
+        elif old.name in self._builtin:
+            raise _built_in(old.name)
+        else:
+            way = f"DROP RELATION {old.name} removes" if relation.learned else _REPLACES
+            raise AdhocError(f"The relation {old.name} already exists. {way} it.")
+
     def create(self, relation: Relation, replace: bool, edits: Edits) -> None:
         check_columns(relation)
         if relation.name.lower().startswith("adhoc_"):
             raise AdhocError("Names that start with adhoc_ are taken by adhoc's own tables.")
         old = self._find(relation.name)
-        if old is None:
-            require_free(self._db, [relation.name])
-        elif not replace and old.name not in self._builtin:
-            raise AdhocError(
-                f"The relation {old.name} already exists. CREATE OR REPLACE RELATION replaces it."
-            )
+        if old is None or not replace:
+            self.check_new(relation)
         elif old.name in self._builtin or _reading(old) != _reading(relation):
             self.drop(old.name, if_exists=False)
         self._define([relation], edits, builtin=False)
@@ -76,13 +85,11 @@ class Catalog:
                 return
             raise AdhocError(f"There is no relation {name}.")
         if relation.name in self._builtin:
-            raise AdhocError(
-                f"The name {relation.name} is taken by a built-in relation, which cannot be"
-                " replaced or dropped. Give yours another name."
-            )
+            raise _built_in(relation.name)
         self._require_no_edits(relation.name)
         self._mentions.delete_relation(relation.name)
         self._db.run(f"DELETE FROM {HOME}.adhoc_scans WHERE relation = ?", relation.name)
+        delete_learned(self._db, relation.name)
         drop_views(self._db, relation.name)
         self._db.run(f"DELETE FROM {HOME}.adhoc_relations WHERE name = ?", relation.name)
         del self.relations[relation.name]
@@ -121,6 +128,13 @@ class Catalog:
         self._db.insert("adhoc_relations", _COLUMNS, rows)
 
 
+def _built_in(name: str) -> AdhocError:
+    return AdhocError(
+        f"The name {name} is taken by a built-in relation, which cannot be"
+        " replaced or dropped. Give yours another name."
+    )
+
+
 def _reading(relation: Relation) -> object:
     """What decides the values of a mention."""
     return relation.name, relation.fingerprint, [(c.parts, c.as_of) for c in relation.columns]
@@ -133,7 +147,8 @@ def _shape(relation: Relation) -> object:
 
 def _encode(relation: Relation) -> str:
     fields = {name: getattr(relation, name) for name in relation.__dataclass_fields__}
-    return to_json(fields | {"columns": [vars(column) for column in relation.columns]})
+    columns = [vars(column) for column in relation.columns]
+    return to_json(fields | {"columns": columns, "patterns": ()})  # they have a table
 
 
 @lru_cache(maxsize=256)

@@ -1,4 +1,4 @@
-"""Notices what the user changed in the three tables of edits, and brings the facts in line."""
+"""Notices what the user changed in the tables of edits, and brings the facts in line."""
 
 from collections.abc import Mapping
 
@@ -16,6 +16,7 @@ from adhoc.store.evidence import Correction
 from adhoc.store.facts import Facts
 from adhoc.store.macros import create_macros
 from adhoc.store.mentions import Mentions, Stored
+from adhoc.store.patterns import checked_pattern
 from adhoc.store.repair import replace_table
 from adhoc.store.views import facts_table
 
@@ -25,6 +26,7 @@ _TABLES = {
     "aliases": {"alias": "VARCHAR", "name": "VARCHAR"},
     "rejected": {"fact_id": "BIGINT"},
     "corrections": {"fact_id": "BIGINT", "column_name": "VARCHAR", "value": "VARCHAR"},
+    "patterns": {"relation": "VARCHAR", "pattern": "VARCHAR", "score": "DOUBLE"},
 }
 _SHOWN_REFUSALS = 5
 
@@ -48,8 +50,8 @@ class Editor:
             return
         if self._db.read_only:
             raise AdhocError(
-                f"The database {self._db} has new aliases, rejections or corrections, which cannot"
-                " be applied while it is read-only. Open a copy that can be written."
+                f"The database {self._db} has new aliases, rejections, corrections or patterns,"
+                " which cannot be applied while it is read-only. Open a copy that can be written."
             )
         self._refused = []
         with self._db.transaction():
@@ -91,6 +93,12 @@ class Editor:
         edits = Edits(
             self.edits.aliases if aliases == self.edits.aliases.rows else Aliases(aliases)
         )
+        for row in tables["patterns"]:
+            try:
+                name, text, score = checked_pattern(relations, *row[1:])
+                edits.patterns.setdefault(name, {})[text] = score
+            except AdhocError as error:
+                self._refused.append(("patterns", row, str(error)))
 
         named = {row[1] for table in ("rejected", "corrections") for row in tables[table]}
         mentions = {stored.evidence.id: stored for stored in self._mentions.load(named - {None})}
@@ -169,6 +177,9 @@ class Editor:
             for mention_id in old.corrections.keys() | new.corrections.keys()
             if old.corrections.get(mention_id) != new.corrections.get(mention_id)
         }
+        for name in old.patterns.keys() | new.patterns.keys():
+            if changed := old.patterns.get(name, {}).keys() ^ new.patterns.get(name, {}).keys():
+                touched.update(self._mentions.ids_found_by(name, changed))
         if new.aliases is not old.aliases:
             create_macros(self._db, new.aliases)
             entities = _changed_entities(old.aliases, new.aliases)

@@ -1,4 +1,4 @@
-"""What the user wrote in `aliases`, `rejected` and `corrections`."""
+"""What the user wrote in `aliases`, `rejected`, `corrections` and `patterns`."""
 
 import json
 import math
@@ -31,6 +31,13 @@ class Edits:
 
     A mention that states none would leave the fact once a second one is stated, with the edit.
     """
+    patterns: dict[str, dict[str, float]] = field(default_factory=dict)
+    """By relation, each pattern's score."""
+
+    def upholds(self, relation: str, mention: Evidence) -> bool:
+        """False once all the patterns that found a mention are deleted."""
+        kept = self.patterns.get(relation, {})
+        return not mention.patterns or any(pattern in kept for pattern in mention.patterns)
 
     def applied_to(self, mention: Evidence) -> Evidence:
         if mention.id not in self.pins:
@@ -51,6 +58,7 @@ class Edits:
                 for correction in corrections
             ],
             "pins": list(self.pins.items()),
+            "patterns": self.patterns,
         }
 
     @classmethod
@@ -59,7 +67,8 @@ class Edits:
         for mention_id, order, values in data["corrections"]:
             corrections[mention_id].append(Correction(order, values))
         aliases = Aliases(map(tuple, data["aliases"]))
-        return cls(aliases, set(data["rejected"]), dict(corrections), dict(data["pins"]))
+        pins = dict(data["pins"])
+        return cls(aliases, set(data["rejected"]), dict(corrections), pins, data["patterns"])
 
 
 def corrected(db: Database, relation: Relation, name: str, text: str | None) -> dict[str, Value]:

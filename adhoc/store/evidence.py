@@ -1,6 +1,6 @@
 """A stored mention, as facts are derived from it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -28,6 +28,7 @@ class Evidence:
     published: date | None
     story: str
     seen: str
+    patterns: Sequence[str] = ()
     corrections: tuple[Correction, ...] = ()
 
     def turned(self, relation: Relation) -> "Evidence":

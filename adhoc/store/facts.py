@@ -48,7 +48,12 @@ class Facts:
     def add(self, mentions: Iterable[Mention], run_id: int, found_after: float) -> list[NewFact]:
         arrivals = [(self._stored(mention), mention) for mention in mentions]
         self._load_keys({stored.own_keys for stored, _ in arrivals})
-        known = {_content(stored) for stored in self._loaded.values()}
+        # A mention whose patterns were deleted must not stand in the way of the same by another.
+        known = {
+            _content(stored)
+            for stored in self._loaded.values()
+            if self._edits.upholds(stored.relation, stored.evidence)
+        }
         fresh = []
         for stored, mention in arrivals:
             if (content := _content(stored)) not in known:
@@ -85,7 +90,7 @@ class Facts:
         quote, url, page_url = map(storable, (mention.quote, mention.url, mention.page_url))
         evidence = Evidence(
             0, values, float(mention.confidence), quote, url, page_url, mention.published,
-            str(mention.story), self._now,
+            str(mention.story), self._now, tuple(mention.patterns),
         )  # fmt: skip
         keys = merger.keys(evidence)
         entities = list(self._entities(mention.relation, values).values())
@@ -135,8 +140,9 @@ class Facts:
                         if place != (stored.fact_id, stored.own_keys, stored.fact_keys):
                             moved.append(stored)
                     stored.fact_id, stored.own_keys, stored.fact_keys = place
-                if self._edits.rejected.isdisjoint(mention.id for mention in fact):
-                    row = fact_row(merger, fact)
+                standing = [mention for mention in fact if self._edits.upholds(name, mention)]
+                if standing and self._edits.rejected.isdisjoint(mention.id for mention in fact):
+                    row = fact_row(merger, fact, standing)
                     if merger.is_fact(row):
                         rows.append(row)
                         shown.add(fact[0].id)

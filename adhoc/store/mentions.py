@@ -27,6 +27,7 @@ _COLUMNS = {
     "corpus": "VARCHAR",
     "run_id": "BIGINT",
     "found_after": "DOUBLE",
+    "patterns": "VARCHAR[]",
 }
 
 
@@ -56,6 +57,10 @@ class Mentions:
     def ids_of_relation(self, name: str) -> list[int]:
         return self._ids("relation = ?", name)
 
+    def ids_found_by(self, relation: str, patterns: Collection[str]) -> list[int]:
+        condition = "relation = ? AND list_has_any(patterns, ?::JSON::VARCHAR[])"
+        return self._ids(condition, relation, to_json(list(patterns)))
+
     def ids_of_fact(self, fact_id: int) -> list[int]:
         return self._ids("fact_id = ?", fact_id)
 
@@ -83,7 +88,8 @@ class Mentions:
             return []
         rows = self._db.run(
             "SELECT relation, fact_id, own_keys, fact_keys, entities, mention_id, fields,"
-            " confidence, quote, url, page_url, published, story, seen::VARCHAR"
+            " confidence, quote, url, page_url, published, story, seen::VARCHAR,"
+            " coalesce(patterns, [])"
             f" FROM {_TABLE} WHERE mention_id IN {integers(ids)} ORDER BY mention_id ASC"
         )
         return [
@@ -99,7 +105,13 @@ class Mentions:
             e = stored.evidence
             said = (to_json(e.values), e.confidence, e.quote, e.url, e.page_url, e.published)
             place = (stored.fact_id, stored.own_keys, stored.fact_keys, stored.entities)
-            origin = (sorted(mention.context), mention.corpus, run_id, found_after)
+            origin = (
+                sorted(mention.context),
+                mention.corpus,
+                run_id,
+                found_after,
+                e.patterns or None,
+            )
             rows.append((e.id, stored.relation, *said, e.story, e.seen, *place, *origin))
         self._db.insert("adhoc_mentions", _COLUMNS, rows)
 

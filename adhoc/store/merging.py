@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import cached_property
 
 from adhoc.model.mention import Value
 from adhoc.model.names import NAME_TYPES
 from adhoc.model.relation import Column, ColumnType, Relation, Role
-from adhoc.model.values import column_group
+from adhoc.model.values import column_group, typed_values
 from adhoc.store.aliases import Aliases
 from adhoc.store.database import digest
 from adhoc.store.evidence import Evidence
@@ -55,6 +56,18 @@ class Merger:
         keys = [(column.type, self.comparable(column, values)) for column in self.relation.keys]
         parties = [key for key in keys if key[0] in (ColumnType.COMPANY, ColumnType.PERSON)]
         return all(key is not None for _, key in keys) and len(set(parties)) == len(parties)
+
+    def is_seed(self, values: Mapping[str, Value]) -> bool:
+        return self._pair(values) in self._seeds
+
+    @cached_property
+    def _seeds(self) -> set[tuple[str | None, ...]]:
+        names = [key.name for key in self.relation.keys]
+        spans = (dict(zip(names, seed, strict=True)) for seed in self.relation.seeds)
+        return {self._pair(typed_values(self.relation, each, "", None) or {}) for each in spans}
+
+    def _pair(self, values: Mapping[str, Value]) -> tuple[str | None, ...]:
+        return tuple(self.comparable(key, values) for key in self.relation.keys)
 
     def merge(self, mentions: Iterable[Evidence]) -> list[list[Evidence]]:
         """The mentions of each fact, oldest first, and all in the direction of the oldest."""

@@ -27,6 +27,11 @@ def _reader(fingerprint: str, extractor: str) -> int:
     return digest(fingerprint, extractor)
 
 
+def _fields(finding: Finding) -> list[object]:
+    found_by = [finding.patterns] if finding.patterns else []
+    return [dict(finding.spans), float(finding.confidence), *found_by]
+
+
 class Readings:
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -36,7 +41,7 @@ class Readings:
             (
                 _reader(reading.fingerprint, reading.extractor),
                 reading.digest,
-                to_json([(dict(f.spans), float(f.confidence)) for f in reading.findings]),
+                to_json([_fields(finding) for finding in reading.findings]),
             )
             for reading in readings
         ]

@@ -14,7 +14,7 @@ CREATE TABLE adhoc_mentions (
   own_keys BIGINT,   -- a digest of its keys
   fact_keys BIGINT,  -- the same after the user's corrections
   entities BIGINT[], -- a digest of each name in it
-  stems VARCHAR[], corpus VARCHAR, run_id BIGINT, found_after DOUBLE
+  stems VARCHAR[], corpus VARCHAR, run_id BIGINT, found_after DOUBLE, patterns VARCHAR[]
 );
 CREATE TABLE adhoc_names (entity BIGINT NOT NULL, name VARCHAR NOT NULL);
 CREATE TABLE adhoc_readings (reader BIGINT NOT NULL, digest BIGINT NOT NULL, findings VARCHAR NOT NULL);
@@ -24,11 +24,15 @@ CREATE TABLE adhoc_refused (table_name VARCHAR, content JSON, reason VARCHAR);
 
 CREATE VIEW adhoc_about AS SELECT fact_id, stems FROM adhoc_mentions;
 CREATE VIEW evidence AS
-SELECT fact_id, relation, fields, url, quote, published, confidence, run_id, found_after FROM adhoc_mentions;
+SELECT fact_id, relation, fields, url, quote, published, confidence, run_id, found_after, patterns FROM adhoc_mentions;
 
 CREATE TABLE aliases (alias VARCHAR NOT NULL, name VARCHAR NOT NULL);
 CREATE TABLE rejected (fact_id BIGINT NOT NULL);
 CREATE TABLE corrections (fact_id BIGINT NOT NULL, column_name VARCHAR NOT NULL, value VARCHAR);
+CREATE TABLE patterns (
+  relation VARCHAR NOT NULL, pattern VARCHAR NOT NULL, score DOUBLE, pairs BIGINT,
+  iteration INTEGER -- in which it was learned; NULL for the user's own
+);
 
 CREATE TABLE runs (
   run_id BIGINT NOT NULL, statement VARCHAR, started TIMESTAMPTZ, seconds DOUBLE, stop_reason VARCHAR,

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from adhoc.model.errors import AdhocError
@@ -15,6 +16,7 @@ from adhoc.store.facts import Facts, NewFact
 from adhoc.store.history import History
 from adhoc.store.mentions import Mentions
 from adhoc.store.pages import Pages
+from adhoc.store.patterns import LearnedPattern, insert_learned
 from adhoc.store.readings import Reading, Readings
 from adhoc.store.runs import Runs
 from adhoc.store.scans import Scans
@@ -67,7 +69,7 @@ class Store:
         return self._db.in_transaction()
 
     def refresh(self) -> None:
-        """Apply what was written to `aliases`, `rejected` and `corrections`."""
+        """Apply what was written to `aliases`, `rejected`, `corrections` and `patterns`."""
         if not self._db.is_aborted():
             self._catalog.load()
             self._catalog.restore()
@@ -102,7 +104,30 @@ class Store:
                 self._catalog.load()
 
     def relations(self) -> dict[str, Relation]:
-        return dict(self._catalog.relations)
+        return {name: self.with_patterns(each) for name, each in self._catalog.relations.items()}
+
+    def with_patterns(self, relation: Relation) -> Relation:
+        """With its rows of `patterns`, which may have been written before it existed."""
+        scores = self._editor.edits.patterns.get(relation.name)
+        return replace(relation, patterns=tuple(scores.items())) if scores else relation
+
+    def check_new_relation(self, relation: Relation) -> None:
+        self._catalog.check_new(relation)
+
+    def create_learned(
+        self,
+        relation: Relation,
+        patterns: Iterable[LearnedPattern],
+        run_id: int,
+        found_after: float,
+        mentions: Iterable[Mention],
+    ) -> list[NewFact]:
+        """The relation, its patterns and its facts: all or nothing."""
+        with self._changing_relations():
+            self._catalog.create(relation, False, self._editor.edits)
+            insert_learned(self._db, relation.name, patterns)
+            self._editor.refresh(self._catalog.relations)
+            return self.commit(run_id, found_after, (), mentions)
 
     def create_relation(self, relation: Relation, replace: bool = False) -> None:
         """Replacing one whose questions or columns differ drops its facts."""
@@ -112,6 +137,7 @@ class Store:
     def drop_relation(self, name: str, if_exists: bool = False) -> None:
         with self._changing_relations():
             self._catalog.drop(name, if_exists)
+            self._editor.refresh(self._catalog.relations)
 
     def commit(
         self,

@@ -5,7 +5,7 @@ from datetime import date
 
 from adhoc.model.mention import Value
 from adhoc.model.relation import Column, ColumnType, Role
-from adhoc.model.values import column_group
+from adhoc.model.values import SEED, column_group
 from adhoc.store.evidence import Evidence
 from adhoc.store.merging import Merger, corrected_values
 
@@ -13,8 +13,8 @@ _COPIED_QUOTE = 100
 """Two writers do not come to the same sentence of this many characters by themselves."""
 
 
-def fact_row(merger: Merger, mentions: list[Evidence]) -> dict[str, Value]:
-    """All of the view's columns but last_changed."""
+def fact_row(merger: Merger, fact: list[Evidence], mentions: list[Evidence]) -> dict[str, Value]:
+    """All of the view's columns but last_changed. `mentions` are those of the fact that count."""
     relation = merger.relation
     sources = _sources(mentions)
     row: dict[str, Value] = {}
@@ -26,7 +26,9 @@ def fact_row(merger: Merger, mentions: list[Evidence]) -> dict[str, Value]:
         ]
         chosen = _choose(merger, column, stating, sources).values if stating else {}
         row |= {name: chosen.get(name) for name in names}
-    row |= corrected_values(mentions)
+    row |= corrected_values(fact)
+    if relation.learned:
+        row[SEED] = merger.is_seed(row)
 
     quoted = max(mentions, key=lambda mention: (mention.confidence, -mention.id))
     if status := next((column.name for column in relation.columns if column.stages), None):
@@ -38,8 +40,8 @@ def fact_row(merger: Merger, mentions: list[Evidence]) -> dict[str, Value]:
         "url": quoted.url,
         "quote": quoted.quote,
         "published": quoted.published,
-        "first_seen": mentions[0].seen,
-        "fact_id": mentions[0].id,
+        "first_seen": fact[0].seen,
+        "fact_id": fact[0].id,
     }
 
 

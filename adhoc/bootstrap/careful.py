@@ -1,0 +1,157 @@
+"""Our way of learning: PRONTO's loop, held back from drifting by the Ideas."""
+
+import asyncio
+from collections import Counter
+from dataclasses import replace
+from itertools import zip_longest
+
+from adhoc.bootstrap import svm
+from adhoc.bootstrap.choosing import Shape, choose_patterns
+from adhoc.bootstrap.ideas import ALL_IDEAS, Ideas
+from adhoc.bootstrap.judging import Case, Pairs
+from adhoc.bootstrap.merging import Contexts
+from adhoc.bootstrap.scouting import Catch, Catching, Neighbours
+from adhoc.bootstrap.sightings import Matches, Occurrences, Sighting
+from adhoc.bootstrap.study import Harvest, Study, phrase_query
+from adhoc.extract.patterns.arguments import Sentence
+from adhoc.extract.patterns.screen import Pair, Screen
+from adhoc.extract.patterns.types import Sort, sorts_for
+from adhoc.model.patterns import Pattern, is_telling
+from adhoc.search.names import bare_name
+from adhoc.search.protocol import KeywordQuery
+
+GAP = 8  # "is a small town in the north of"
+TRUSTED_FROM = 2  # pages
+ANCHORS_SEARCHED = 40
+_LISTED = ((Sort.COUNTRY,), (Sort.STATE,))
+
+
+class Careful:
+    def __init__(self, study: Study, ideas: Ideas = ALL_IDEAS) -> None:
+        self._study, self._ideas = study, ideas
+        self._trusted = dict(study.seeds)
+        """The pairs to learn from, best first."""
+        self._pairs: Pairs = {}
+        self._others: list[Sighting] = []
+        self._catches: dict[str, Catch] = {}
+        self._screen = Screen(study.forms())
+        self._shape: Shape | None = None
+
+    async def iterate(self) -> Harvest:
+        study = self._study
+        urls = await self._match_tuples()
+        patterns = study.given | await asyncio.to_thread(self._choose)
+        if not patterns:
+            return Harvest(self._screen, {}, {}, {})
+        job = Catching(
+            Matches(study.types, self._screen.forms, [*patterns], self._known()), self._screen
+        )
+        self._catches |= await study.survey.revisit(dict.fromkeys(urls, job))
+        self._catches |= await study.search_patterns(dict.fromkeys(self._queries(patterns), job))
+        return await self._judge(patterns)
+
+    def _known(self) -> frozenset[str]:
+        """The names of several words that can start a run of capitals."""
+        names = {bare_name(name) for pair in self._study.seeds.values() for name in pair}
+        return frozenset(" ".join(Sentence(name).plain[1:-1]) for name in names if " " in name)
+
+    async def _match_tuples(self) -> list[str]:
+        """Gives the addresses of the pages that hold one."""
+        study = self._study
+        pairs = study.unsearched(self._trusted)
+        job = Neighbours(Occurrences(study.types, pairs, GAP), self._screen.forms, self._known())
+        found = await study.search_pairs(pairs.values(), job)
+        study.note_occurrences(pairs, (each for own in found.values() for each in own.occurrences))
+        if study.iteration == 1:
+            self._screen = self._first_screen()
+        others = (each for own in found.values() for each in own.others)
+        self._others += (each for each in others if self._screen.has_types(each.spellings))
+        return [url for url, own in found.items() if own.occurrences]
+
+    def _first_screen(self) -> Screen:
+        study = self._study
+        screen = Screen(study.forms(), known=tuple(sorted(self._known())))
+        if Ideas.TYPES not in self._ideas:
+            return screen
+        written = [
+            own[0].spellings if (own := study.occurrences.get(k)) else seed
+            for k, seed in study.seeds.items()
+        ]
+        first, second = (sorts_for(study.types[s], (pair[s] for pair in written)) for s in (0, 1))
+        return replace(screen, sorts=(first, second))
+
+    def _occurrences(self) -> list[Sighting]:
+        return [each for keys in self._trusted for each in self._study.occurrences.get(keys, ())]
+
+    def _choose(self) -> dict[Pattern, float]:
+        strict = Ideas.AGREEMENT in self._ideas
+        patterns, shape = choose_patterns(
+            self._occurrences(), self._others, self._study.seeds, strict
+        )
+        if self._shape is None and patterns:  # later pairs were chosen to fit it
+            self._shape = shape
+            anchors = self._seed_anchors(patterns, shape.anchor)
+            self._screen = replace(self._screen, anchor=shape.anchor)
+            if Ideas.ANCHORS in self._ideas and self._screen.sorts[shape.anchor] not in _LISTED:
+                self._screen = replace(
+                    self._screen, anchors=tuple(keys[shape.anchor] for keys in anchors)
+                )
+        return patterns
+
+    def _seed_anchors(self, patterns: dict[Pattern, float], side: int) -> list[Pair]:
+        """The seeds that the patterns bear out. A wrong one vouches for nothing."""
+        study = self._study
+        contexts = Contexts(
+            each for keys in study.seeds for each in study.occurrences.get(keys, ())
+        )
+        return [*{each.keys: 0 for pattern in patterns for each in contexts.matched_by(pattern)}]
+
+    def _anchor_names(self) -> list[str]:
+        """Those with most partners first."""
+        side = self._screen.anchor
+        pairs = [own[0].spellings for own in self._pairs.values()]
+        seeds = self._study.seeds
+        pairs = pairs or [
+            seeds[k] for k, own in self._study.occurrences.items() if own and k in seeds
+        ]
+        return [
+            name for name, _ in Counter(pair[side] for pair in pairs).most_common(ANCHORS_SEARCHED)
+        ]
+
+    def _queries(self, patterns: dict[Pattern, float]) -> list[KeywordQuery]:
+        """A pattern with no word to search for is found through the names that anchor it."""
+        phrases = [each.phrases() for each in patterns if any(map(is_telling, each.literals))]
+        names = self._anchor_names() if not all(each.is_telling for each in patterns) else []
+        turns = zip_longest(map(phrase_query, phrases), map(KeywordQuery, names))
+        queries = [query for turn in turns for query in turn if query]
+        return queries or [phrase_query(each.phrases()) for each in patterns]
+
+    async def _judge(self, patterns: dict[Pattern, float]) -> Harvest:
+        study, ideas, screen = self._study, self._ideas, self._screen
+        vague = [each for each in patterns if not each.is_telling and each not in study.given]
+        shape = self._shape or Shape()
+        case = await asyncio.to_thread(Case, [*self._catches.values()], patterns, set(vague), shape)
+        columns = [key.name for key in study.relation.keys]
+        screen = replace(screen, vague=tuple(each.text(columns) for each in vague))
+        if Ideas.SHAPE in ideas:
+            screen = replace(screen, barred=await asyncio.to_thread(case.barred))
+        if Ideas.SVM in ideas and vague:
+            stated = (
+                each
+                for each in self._occurrences()
+                if any(p.covers(each.context) for p in patterns)
+            )
+            right, wrong = await asyncio.to_thread(case.examples, screen, self._trusted, stated)
+            if min(len(right), len(wrong)) >= svm.LEAST_OF_A_CLASS:
+                parsers = study.survey.context.resources.parsers
+                screen = await parsers.run(svm.fitted, screen, right, wrong)
+        if screen.anchors is not None:
+            seeds = self._seed_anchors(patterns, screen.anchor)
+            screen = replace(screen, anchors=await asyncio.to_thread(case.anchors, screen, seeds))
+        pairs = await asyncio.to_thread(case.believed, screen, study.seeds, Ideas.SHAPE in ideas)
+        pages = {keys: len({each.url for each in own}) for keys, own in pairs.items()}
+        best = sorted((k for k in pairs if pages[k] >= TRUSTED_FROM), key=lambda k: -pages[k])
+        self._trusted = study.seeds | {keys: pairs[keys][0].spellings for keys in best}
+        self._screen, self._pairs = screen, pairs
+        confidences = {keys: case.confidence(own) for keys, own in pairs.items()}
+        return Harvest(screen, patterns, pairs, confidences, self._anchor_names() if vague else ())

@@ -1,0 +1,1 @@
+"""The extractor that matches the rows of the table `patterns`."""

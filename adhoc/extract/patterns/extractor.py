@@ -1,0 +1,71 @@
+"""Reads a relation with its patterns. It needs no model."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from statistics import fmean
+
+from adhoc.extract.patterns.arguments import Sentence, key_of
+from adhoc.extract.patterns.matching import Matcher
+from adhoc.extract.patterns.screen import Screen, traits_of
+from adhoc.model.errors import AdhocError
+from adhoc.model.mention import Finding
+from adhoc.model.page import Passage
+from adhoc.model.patterns import read_pattern
+from adhoc.model.relation import Relation
+
+VERSION = "patterns-1"
+
+
+class PatternExtractor:
+    version = VERSION
+
+    def extract(
+        self, relation: Relation, passages: Sequence[Passage]
+    ) -> list[list[Finding] | None]:
+        require_patterns(relation)
+        reader = _reader(relation, relation.patterns)
+        return [list(reader.findings(passage)) for passage in passages]
+
+
+def version_with(relation: Relation) -> str:
+    """Changes with the relation's patterns, which only a learned one's fingerprint does."""
+    return f"{VERSION}-{hashlib.sha256(repr(relation.patterns).encode()).hexdigest()[:16]}"
+
+
+def require_patterns(relation: Relation) -> None:
+    if not relation.patterns:
+        raise AdhocError(
+            f"{relation.name} has no patterns to be read with: INSERT INTO patterns (relation, "
+            f"pattern) VALUES ('{relation.name}', '...'), or "
+            + ("add WITHIN 0s" if relation.learned else "use another --extractor")
+        )
+
+
+class _Reader:
+    def __init__(self, relation: Relation, patterns: Sequence[tuple[str, float]]) -> None:
+        self._names = tuple(key.name for key in relation.keys)
+        parsed = [read_pattern(text, self._names) for text, _ in patterns]
+        self._types = [key.type for key in relation.keys]
+        self._patterns = patterns
+        self._screen = screen = Screen.of(relation)
+        self._vague = frozenset(screen.vague)
+        self._matcher = Matcher(parsed, screen.forms, frozenset(screen.known))
+
+    def findings(self, passage: Passage) -> Iterator[Finding]:
+        screen = self._screen
+        for spellings, context, numbers in self._matcher.matches(Sentence(passage.sentence)):
+            keys = key_of(self._types[0], spellings[0]), key_of(self._types[1], spellings[1])
+            if not screen.has_types(spellings) or screen.is_barred(keys):
+                continue
+            scores = dict(self._patterns[number] for number in numbers)
+            if self._vague.issuperset(scores) and not (
+                screen.is_anchored(keys)
+                and screen.margin(traits_of(spellings, context, passage)) >= 0
+            ):
+                continue
+            spans = dict(zip(self._names, spellings, strict=True))
+            yield Finding(spans, round(fmean(scores.values()), 3), tuple(scores))
+
+
+_reader = lru_cache(maxsize=8)(_Reader)

@@ -1,0 +1,91 @@
+"""What a match must pass besides its pattern. LEARN RELATION works it out, and it is stored."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+
+from adhoc.extract.patterns.arguments import Form, form_of
+from adhoc.extract.patterns.types import Sort, sort_of
+from adhoc.model.page import Passage
+from adhoc.model.patterns import Pattern
+from adhoc.model.relation import Relation
+
+Pair = tuple[str, str]
+
+_WORD = re.compile(r"\b[a-z]{3,}")
+_SHAPES = str.maketrans("0123456789", "9" * 10)
+
+
+@dataclass(frozen=True)
+class Screen:
+    """All that is in pairs is by the relation's two keys. As it starts, it lets all pass."""
+
+    forms: tuple[Form, Form]
+    sorts: tuple[tuple[Sort, ...], tuple[Sort, ...]] = ((), ())
+    known: tuple[str, ...] = ()
+    """Names of several words, for the matcher."""
+    vague: tuple[str, ...] = ()
+    """The patterns that count only with an anchor, and in a sentence that the SVM takes."""
+    anchor: int = 1
+    """The side whose values have many partners, as a country has."""
+    anchors: tuple[str, ...] | None = None
+    """The keys of its trusted values; None for any."""
+    barred: tuple[str, ...] = ()
+    """The keys of the other side's names that go with too many partners to be one's own."""
+    weights: Mapping[str, float] = field(default_factory=dict)
+    bias: float = 0.0
+
+    @classmethod
+    def of(cls, relation: Relation) -> "Screen":
+        if not relation.screen:
+            first, second = relation.keys
+            return cls((form_of(first.type), form_of(second.type)))
+        data = json.loads(relation.screen)
+        first, second = map(Form, data.pop("forms"))
+        return cls((first, second), **data)
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self), separators=(",", ":"))
+
+    def takes(self, side: int, spelling: str) -> bool:
+        return not self.sorts[side] or sort_of(spelling) in self.sorts[side]
+
+    def has_types(self, spellings: Pair) -> bool:
+        return self.takes(0, spellings[0]) and self.takes(1, spellings[1])
+
+    def is_anchored(self, keys: Pair) -> bool:
+        return self._anchors is None or keys[self.anchor] in self._anchors
+
+    def is_barred(self, keys: Pair) -> bool:
+        return keys[1 - self.anchor] in self._barred
+
+    @cached_property
+    def _anchors(self) -> frozenset[str] | None:
+        return None if self.anchors is None else frozenset(self.anchors)
+
+    @cached_property
+    def _barred(self) -> frozenset[str]:
+        return frozenset(self.barred)
+
+    def margin(self, traits: set[str]) -> float:
+        """The SVM takes a sentence from 0 up."""
+        weights = self.weights
+        total = sum([weights[trait] for trait in traits if trait in weights])
+        return total / float(len(traits) ** 0.5) + self.bias
+
+
+def traits_of(spellings: Pair, context: Pattern, passage: Passage) -> set[str]:
+    """What the SVM sees. The names themselves are left out, since new ones are wanted."""
+    left, right = " ".join(context.left), " ".join(context.right)
+    middle = f"{context.turned:d}{' '.join(context.middle)}"
+    traits = {f"m:{middle}", f"l:{left}", f"r:{right}"}
+    traits |= {f"l1:{context.left[-1]}", f"r1:{context.right[0]}"}
+    traits |= {f"lm:{context.left[-1]}|{middle}", f"mr:{middle}|{context.right[0]}"}
+    for side, spelling in enumerate(spellings):
+        words = spelling.split()
+        traits.add(f"n{side}:{min(len(words), 4)}")
+        traits.add(f"s{side}:{words[-1].isupper():d}{'9' in spelling.translate(_SHAPES):d}")
+    traits.update(_WORD.findall(f"{passage.before} {passage.sentence}"))
+    return traits
