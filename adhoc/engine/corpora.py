@@ -44,19 +44,10 @@ def _chunks(items: Iterable[Document | Skipped], size: int) -> Iterator[list[Doc
         yield chunk
 
 
-def parse_or_skip(document: Document, rough: bool) -> Page | Skipped:
-    from adhoc.pages.parse import parse
-
-    try:
-        return parse(document, rough=rough)
-    except AdhocError as error:
-        return Skipped(document.url, str(error))
-
-
 def _parse_each(
     then: Callable[[Page], T], rough: bool, chunk: Sequence[Document | Skipped]
 ) -> list[T | Skipped]:
-    pages = (item if isinstance(item, Skipped) else parse_or_skip(item, rough) for item in chunk)
+    pages = (item if isinstance(item, Skipped) else tasks.page_of(item, rough) for item in chunk)
     return [page if isinstance(page, Skipped) else then(page) for page in pages]
 
 

@@ -35,7 +35,7 @@ def scan_request(
         raise UsageError(
             f"the share must be above 0 and at most 1, as 0.1 for a tenth, not {share}"
         )
-    if workers is not None and workers not in range(1, MOST_WORKERS + 1):
+    if workers is not None and not (isinstance(workers, int) and 0 < workers <= MOST_WORKERS):
         raise UsageError(f"the number of workers must be from 1 to {MOST_WORKERS:,}, not {workers}")
     if workers is not None and cluster is not None:
         raise UsageError("a cluster brings its own workers: leave their number out")

@@ -29,6 +29,7 @@ from adhoc.session.stopping import PATIENCE
 from adhoc.session.streaming import stream_rows
 from adhoc.session.tracing import facts_behind
 from adhoc.sql.statements import CreateRelation, parse, split_script
+from adhoc.store.database import MEMORY
 from adhoc.store.store import Store
 
 if TYPE_CHECKING:
@@ -51,7 +52,7 @@ class Session:
 
     def __init__(self, db: Path, options: Options) -> None:
         self.options = options
-        self._db = db.absolute()
+        self._db = f"{db}{os.getpid()}-{id(self)}" if str(db) == MEMORY else str(db.absolute())
         self.store = Store(db)
         self.store.install(builtin_relations().values())
         # DuckDB would take a misspelt table for one of our own Python variables.
@@ -184,7 +185,7 @@ class Session:
             request = scan_request(corpus, wanted, share, self.options.extractor, workers, cluster)
             if self.store.in_transaction():
                 raise AdhocError("a scan cannot run inside a transaction: COMMIT first")
-            return scan(self.store, str(self._db), request, watch, self._interrupted)
+            return scan(self.store, self._db, request, watch, self._interrupted)
 
     def evidence(self, result: Result, row: int) -> list[Quote]:
         """The sentences behind a row, counted from 0."""

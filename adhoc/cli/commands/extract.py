@@ -8,6 +8,8 @@ from contextlib import closing, nullcontext
 from adhoc.cli.options import CorpusPath, RelationName, command
 from adhoc.session.settings import Settings
 
+READERS_A_PARSER = 2
+
 
 @command("db", "extractor")
 def extract(settings: Settings, path: CorpusPath, relation: RelationName) -> None:
@@ -20,22 +22,23 @@ def extract(settings: Settings, path: CorpusPath, relation: RelationName) -> Non
     from adhoc.cli.live import watching
     from adhoc.cli.terminal import counted, tell
     from adhoc.engine import corpora
-    from adhoc.engine.options import Options
-    from adhoc.engine.resources import Resources
-    from adhoc.extract.registry import check_extractor
+    from adhoc.engine.workers import Pool, cores
+    from adhoc.extract.registry import check_extractor, extractor_for
     from adhoc.model.errors import AdhocError
     from adhoc.model.page import Skipped
 
-    wanted, name = find_relation(relation, settings), settings.extractor
+    wanted = find_relation(relation, settings)
+    name = extractor_for(wanted, settings.extractor)
     skipped: list[Skipped] = []
     counts: Counter[str] = Counter()
     # On a terminal the rows show the progress, and a bar would be drawn over them.
     progress = nullcontext() if sys.stdout.isatty() else watching()
-    with closing(Resources(Options(corpora=(path,)))) as resources, progress as watch:
+    parsers, readers = Pool(1 + cores() // READERS_A_PARSER), Pool(cores())
+    with closing(parsers), closing(readers), progress as watch:
         items = documents(path, "Reading", watch)
         check_extractor(name)
         started = time.monotonic()
-        for item in corpora.extract(resources.parsers, resources.readers, name, wanted, items):
+        for item in corpora.extract(parsers, readers, name, wanted, items):
             if isinstance(item, Skipped):
                 skipped.append(item)
                 continue

@@ -21,14 +21,15 @@ def rank(settings: Settings, path: CorpusPath, relation: RelationName) -> None:
     from adhoc.cli.terminal import counted, tell
     from adhoc.engine import corpora
     from adhoc.engine.resources import Resources
+    from adhoc.engine.workers import Pool, cores
 
     if settings.strategy is Strategy.SEARCH:
         raise UsageError("the strategy search gives no scores: rank with passages or pages")
     wanted = find_relation(relation, settings)
     options = replace(settings.options, corpora=(path,), searches=())
-    with closing(Resources(options)) as resources, watching() as watch:
-        ranker = resources.ranker(wanted)
-        ranking = corpora.rank(resources.parsers, ranker.model, documents(path, "Ranking", watch))
+    ranker = Resources(options).ranker(wanted)
+    with closing(Pool(cores())) as pool, watching() as watch:
+        ranking = corpora.rank(pool, ranker.model, documents(path, "Ranking", watch))
     for id, score in ranking.scores:
         print_record({"id": id, "score": score})
     sys.stdout.flush()

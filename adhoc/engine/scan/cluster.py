@@ -8,7 +8,7 @@ import asyncio
 import logging
 import time
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from importlib.metadata import version
@@ -24,6 +24,7 @@ from adhoc.model.errors import AdhocError, UsageError
 T = TypeVar("T")
 
 CONNECT_SECONDS = 3.0
+LOOK_SECONDS = 0.5  # between looks at who is there
 WAIT_FOR_WORKERS = 60.0  # seconds, once all have been lost
 
 _processes: dict[int, Pool] = {}
@@ -56,16 +57,19 @@ class _ClusterLane:
     async def run(
         self, function: Callable[..., T], *arguments: Any, limit: float | None = None
     ) -> T:
+        gone = LaneLostError(f"the worker {self.worker} has left the cluster")
+        if self.lost.done() or self._client.status != "running":
+            raise gone
         call = self._number, function, _Opaque(arguments), limit
         task = self._client.submit(_call, *call, workers=[self.worker], pure=False)
         outcome = asyncio.ensure_future(task)
         try:
             await asyncio.wait([outcome, self.lost], return_when=asyncio.FIRST_COMPLETED)
             if not outcome.done() or outcome.cancelled():
-                raise LaneLostError(f"the worker {self.worker} has left the cluster")
+                raise gone
             result: T | AdhocError = outcome.result()
-        except (distributed.KilledWorker, OSError) as error:
-            raise LaneLostError(f"the worker {self.worker} failed: {error}") from error
+        except (distributed.KilledWorker, CancelledError, OSError) as error:
+            raise gone from error
         finally:
             outcome.cancel()
             task.release()
@@ -91,7 +95,7 @@ class Cluster:
         self._address = address
         self._client: Any = None
         self._lanes: dict[str, list[_ClusterLane]] = {}
-        self._last_had_workers: float | None = None
+        self._watch: asyncio.Task[None] | None = None
 
     async def _connect(self) -> None:
         logging.getLogger("distributed").setLevel(logging.CRITICAL)  # we name what goes wrong
@@ -133,25 +137,43 @@ class Cluster:
                     f"on {who}, and {ours[name]} here"
                 )
 
-    async def lanes(self) -> Sequence[Lane]:
-        if self._client is None:
-            await self._connect()
+    async def open(self) -> None:
+        await self._connect()
+        await self._look()
+        if not self._lanes:
+            raise AdhocError(f"the cluster {self._address} has no workers")
+        self._watch = asyncio.create_task(self._keep_looking())
+
+    def lanes(self) -> Sequence[Lane]:
+        if self._watch and self._watch.done():
+            self._watch.result()
+        return [lane for own in self._lanes.values() for lane in own]
+
+    async def _keep_looking(self) -> None:
+        """Ends only with an error, which `lanes` then raises."""
+        staffed = time.monotonic()
+        try:
+            while time.monotonic() < staffed + WAIT_FOR_WORKERS:
+                await asyncio.sleep(LOOK_SECONDS)
+                await self._look()
+                staffed = time.monotonic() if self._lanes else staffed
+            raise AdhocError(f"the cluster {self._address} has lost all its workers")
+        finally:
+            self._give_up(self._lanes)
+
+    def _give_up(self, workers: Iterable[str]) -> None:
+        for lane in (lane for worker in workers for lane in self._lanes[worker]):
+            lane.lost.set_result(None)
+
+    async def _look(self) -> None:
         try:
             threads = await asyncio.wait_for(self._client.nthreads(), WAIT_FOR_WORKERS)
-            for worker in self._lanes.keys() - threads.keys():
-                for lane in self._lanes.pop(worker):
-                    lane.lost.set_result(None)
+            self._give_up(self._lanes.keys() - threads.keys())
+            self._lanes = {worker: own for worker, own in self._lanes.items() if worker in threads}
             if joined := [worker for worker in threads if worker not in self._lanes]:
                 await self._admit(joined, threads)
         except (OSError, AttributeError) as error:  # a closed client has no scheduler
             raise AdhocError(f"lost the connection to the cluster {self._address}") from error
-        if self._lanes:
-            self._last_had_workers = time.monotonic()
-        elif self._last_had_workers is None:
-            raise AdhocError(f"the cluster {self._address} has no workers")
-        elif time.monotonic() - self._last_had_workers > WAIT_FOR_WORKERS:
-            raise AdhocError(f"the cluster {self._address} has lost all its workers")
-        return [lane for own in self._lanes.values() for lane in own]
 
     async def _admit(self, workers: list[str], threads: dict[str, int]) -> None:
         """One that does not answer is asked again the next time."""
@@ -159,7 +181,9 @@ class Cluster:
         replies = await self._client.scheduler.broadcast(
             msg=ask, workers=workers, on_error="ignore"
         )
-        for worker, reply in replies.items():
+        if not replies:
+            return
+        for worker, reply in replies.items():  # before anything is pickled for another Python
             self._require_ours(f"the worker {worker}", reply["packages"], version("adhoc"))
         adhocs = await self._client.run(version, "adhoc", workers=[*replies], on_error="return")
         for worker, adhoc in adhocs.items():
@@ -171,6 +195,9 @@ class Cluster:
                 ]
 
     async def close(self) -> None:
+        if self._watch:
+            self._watch.cancel()
+            await asyncio.gather(self._watch, return_exceptions=True)
         with suppress(Exception):  # the cluster may be gone, and the scan has told of that
             if self._lanes:
                 ending = self._client.run(_end_processes, workers=[*self._lanes], on_error="ignore")

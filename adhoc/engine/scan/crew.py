@@ -30,7 +30,9 @@ class Lane(Protocol):
 
 
 class Crew(Protocol):
-    async def lanes(self) -> Sequence[Lane]:
+    async def open(self) -> None: ...
+
+    def lanes(self) -> Sequence[Lane]:
         """Those that are there now."""
 
     async def close(self) -> None: ...
@@ -44,7 +46,10 @@ class LocalCrew:
     def __init__(self, size: int) -> None:
         self._lanes = [_LocalLane(1) for _ in range(size)]
 
-    async def lanes(self) -> Sequence[Lane]:
+    async def open(self) -> None:
+        """A process starts with its first call."""
+
+    def lanes(self) -> Sequence[Lane]:
         return self._lanes
 
     async def close(self) -> None:

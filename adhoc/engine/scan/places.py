@@ -1,7 +1,8 @@
 """Orders the passages of a corpus without holding them.
 
-A passage's *place* is its level, by facts for each unit of cost, plus a fraction from its digest
-that breaks ties. The characters at each level then tell where to cut for any share.
+A passage's *place* is its level, by its chance of a fact, plus a fraction from its digest that
+breaks ties. The characters at each level then tell where to cut for any share. A query divides the
+chance by the cost; here that would fill the share with fragments, whose context costs the most.
 """
 
 import zlib
@@ -13,14 +14,13 @@ from numpy.typing import NDArray
 from relpredict.features import Floats
 
 LEVELS = 256
-LEVELS_PER_LOG = 14  # so a level's values are within 7.4% of each other
-HIGHEST_LOG = 2.0
+LEVELS_PER_LOG = 14  # so a level's chances are within 7.4% of each other
 ROUNDS = (0.01, 0.03, 0.1, 0.3)
 """Every shard is read down to one of these shares before any goes on to the next."""
 
 
-def places_of(values: Floats, digests: NDArray[np.int64]) -> Floats:
-    logs = np.log(np.maximum(values, 1e-30)) - HIGHEST_LOG
+def places_of(chances: Floats, digests: NDArray[np.int64]) -> Floats:
+    logs = np.log(np.maximum(chances, 1e-30))
     levels = np.clip(np.floor(LEVELS + LEVELS_PER_LOG * logs), 0, LEVELS - 1)
     places: Floats = levels + (digests & 0xFFFFFF) / 0x1000000
     return places

@@ -29,6 +29,7 @@ class _Claim:
 
     shard: Shard
     relation: Relation
+    version: str
     cut: float
     share: float
     jobs: int = 0
@@ -60,7 +61,10 @@ class Reading(Step):
                 # By share, not by cut: every change to a corpus moves the cut a little.
                 if standing.share < share:
                     relation, cut = setting.brief.relations[name], self._cuts[name, share]
-                    claims[shard.host].append(_Claim(shard, relation, standing.cut, standing.share))
+                    claim = _Claim(
+                        shard, relation, setting.versions[name], standing.cut, standing.share
+                    )
+                    claims[shard.host].append(claim)
                     self.total += places.between(_sizes(shard, name), cut, standing.cut)
         self.board = Board({host: self._jobs(own) for host, own in claims.items()})
         self._pages_read: defaultdict[Shard, int] = defaultdict(int)
@@ -90,7 +94,7 @@ class Reading(Step):
     ) -> None:
         source, what = self._setting.source(claim.shard), f"reading {claim.shard.pieces[0].file}"
         digests = await insist(lane, what, work.pick, source, claim.relation.name, low, high)
-        known = await self._journal.known(claim.relation, self._setting.version, digests)
+        known = await self._journal.known(claim.relation, claim.version, digests)
         self._journal.tally.passages_known += len(known)
         # What was found in a known passage may not be stored for this page yet.
         needed = [digest for digest in digests if known.get(digest, True)]
@@ -118,7 +122,7 @@ class Reading(Step):
         except WorkerLostError as error:
             self._after_crash(batch, lane, error)
         else:
-            self._journal.note_read(claim.relation, self._setting.version, read)
+            self._journal.note_read(claim.relation, claim.version, read)
             claim.failed |= read.failed > 0
             tally.pages_read += (read.pages & ~self._pages_read[claim.shard]).bit_count()
             self._pages_read[claim.shard] |= read.pages

@@ -1,6 +1,6 @@
 """What the two steps of a scan share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -21,8 +21,8 @@ TRIES = 3
 class Setting:
     brief: Brief
     address: Address
-    version: str
-    """The extractor's."""
+    versions: Mapping[str, str]
+    """Of each relation's extractor."""
     journal: Journal
 
     def source(self, shard: Shard) -> Source:

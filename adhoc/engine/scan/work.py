@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from adhoc.engine import tasks
-from adhoc.engine.corpora import parse_or_skip
 from adhoc.engine.scan import places, spool
 from adhoc.engine.scan.shards import Piece
 from adhoc.extract.mentions import mentions_on
-from adhoc.extract.registry import check_extractor
+from adhoc.extract.patterns.extractor import require_patterns, version_with
+from adhoc.extract.registry import PATTERNS, check_extractor, extractor_for
 from adhoc.model.errors import AdhocError
 from adhoc.model.mention import Finding, Mention
 from adhoc.model.page import Document, Page, Passage, Skipped
@@ -87,14 +87,25 @@ class Read:
     seconds: float
 
 
-def greet(address: Address, brief: Brief) -> str:
-    """Readies a machine, and gives its extractor's version."""
+def versions(brief: Brief) -> dict[str, str]:
+    """By relation, what its readings are cached by."""
+
+    def version(relation: Relation) -> str:
+        if extractor_for(relation, brief.extractor) == PATTERNS:
+            require_patterns(relation)
+            return version_with(relation)
+        check_extractor(brief.extractor)
+        return tasks.extractor_version(brief.extractor)
+
+    return {name: version(relation) for name, relation in brief.relations.items()}
+
+
+def greet(address: Address, brief: Brief) -> dict[str, str]:
+    """Readies a machine, and gives its extractors' versions."""
     if not brief.corpus.exists():
         raise AdhocError(f"there is no {brief.corpus}: every worker needs the corpus at that path")
-    check_extractor(brief.extractor)
-    version = tasks.extractor_version(brief.extractor)
     spool.save(*address, brief)
-    return version
+    return versions(brief)
 
 
 @lru_cache(maxsize=1)
@@ -129,7 +140,7 @@ def count(source: Source) -> int:
 def probe(source: Source, number: int) -> None:
     """Parses one document alone, to see whether it costs its process."""
     if isinstance(item := _suspects(source)[number], Document):
-        parse_or_skip(item, rough=False)
+        tasks.page_of(item, rough=False)
 
 
 def _pages(source: Source) -> Iterator[tuple[Page, list[Passage]] | Skipped]:
@@ -140,7 +151,7 @@ def _pages(source: Source) -> Iterator[tuple[Page, list[Passage]] | Skipped]:
             yield Skipped(item.url, source.avoided[number])
         elif isinstance(item, Skipped):
             yield item
-        elif isinstance(page := parse_or_skip(item, rough=False), Skipped):
+        elif isinstance(page := tasks.page_of(item, rough=False), Skipped):
             yield page
         else:
             yield (page, passages) if (passages := split(page)) else Skipped(item.url, "no text")
@@ -160,7 +171,6 @@ def _parse(source: Source) -> Parsed:
         last = Skipped(skipped[-1].url, f"{skipped[-1].reason} (and {unlisted - 1:,} before it)")
         skipped[MOST_LISTED:] = [last]
     digests = np.array([passage.digest for passage in passages], np.int64)
-    costs = np.array([tasks.cost_of(passage) for passage in passages])
     chances = _chances(_brief(source.address).models, passages)
     return Parsed(
         pages,
@@ -168,7 +178,7 @@ def _parse(source: Source) -> Parsed:
         np.cumsum([0, *map(len, bounds)]),
         digests,
         np.array([len(passage.sentence) for passage in passages], np.int32),
-        {name: places.places_of(own / costs, digests) for name, own in chances.items()},
+        {name: places.places_of(own, digests) for name, own in chances.items()},
         skipped,
     )
 
