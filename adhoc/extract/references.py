@@ -39,7 +39,9 @@ class References:
         resolved = {}
         for column in (*relation.keys, *relation.details):
             span = spans.get(column.name)
-            if span and column.type.is_entity:
+            # In "Arvel Sprite" the maker's name is whole, whatever else the page writes after it.
+            leads = (f"{span} {other}" in passage.sentence for other in spans.values())
+            if span and column.type.is_entity and not (relation.learned and any(leads)):
                 span = self._name(column.type, trimmed(span), passage)
             elif span and column.type is ColumnType.TEXT:
                 span = trimmed(span)
