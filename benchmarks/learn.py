@@ -9,11 +9,14 @@ import random
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from statistics import fmean
 from unittest.mock import patch
+
+import pycountry
 
 import adhoc
 from adhoc.bootstrap.careful import Careful
@@ -47,13 +50,18 @@ class Task:
     first_key: Callable[[str], str]
     second_key: Callable[[str], str]
     questions: Pair
+    has_all_seconds: bool = False
+    """Whether a second value that the list lacks is wrong, as a country is."""
 
 
+@cache
 def _country(name: str) -> str:
     """The United Kingdom's countries count as it."""
+    with suppress(LookupError):  # the list has the official names: "Korea, Republic of"
+        return str(pycountry.countries.lookup(name).alpha_2)
     parts = place_parts(name)
     is_country = not parts.city and (not parts.state or parts.country == "United Kingdom")
-    return name_key("place", parts.country if is_country and parts.country else name)
+    return _country(parts.country) if is_country and parts.country else name
 
 
 def _squeezed(kind: str, name: str) -> str:
@@ -79,6 +87,7 @@ TASKS = (
         partial(name_key, "place"),
         _country,
         ("Which city is said to be in a country?", "Which country is {city} in?"),
+        has_all_seconds=True,
     ),
     Task(
         "product_of",
@@ -128,6 +137,7 @@ class Bench:
             for row in csv.DictReader(file):
                 first, second = (row[name] for name in task.header)
                 self._partners[task.first_key(first)].add(task.second_key(second))
+        self._seconds = set().union(*self._partners.values())
 
     def learn(
         self, seeds: Sequence[Pair], using: str = "", within: float = 180, ideas: Ideas = ALL_IDEAS
@@ -148,6 +158,8 @@ class Bench:
         return outcome
 
     def _verdict(self, first: str, second: str) -> bool | None:
+        if self.task.has_all_seconds and self.task.second_key(second) not in self._seconds:
+            return False
         partners = self._partners.get(self.task.first_key(first))
         return None if partners is None else self.task.second_key(second) in partners
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import zip_longest
 
@@ -10,18 +11,22 @@ from adhoc.bootstrap.choosing import Shape, choose_patterns
 from adhoc.bootstrap.ideas import ALL_IDEAS, Ideas
 from adhoc.bootstrap.judging import Case, Pairs
 from adhoc.bootstrap.merging import Contexts
-from adhoc.bootstrap.scouting import Catch, Catching, Neighbours
+from adhoc.bootstrap.scouting import Catch, Catching, Neighbours, words_in
 from adhoc.bootstrap.sightings import Matches, Occurrences, Sighting
 from adhoc.bootstrap.study import Harvest, Study, phrase_query
+from adhoc.bootstrap.usage import Usage
 from adhoc.extract.patterns.arguments import Sentence
 from adhoc.extract.patterns.screen import Pair, Screen
-from adhoc.extract.patterns.types import Sort, sorts_for
+from adhoc.extract.patterns.types import Sort, most_words, sorts_for
 from adhoc.model.patterns import Pattern, is_telling
 from adhoc.search.names import bare_name
 from adhoc.search.protocol import KeywordQuery
 
 GAP = 8  # "is a small town in the north of"
+PAGES = 1500  # in an iteration
 TRUSTED_FROM = 2  # pages
+ENOUGH_PAIRS = 10
+"""Until there are so many to learn from, one page will do."""
 ANCHORS_SEARCHED = 40
 _LISTED = ((Sort.COUNTRY,), (Sort.STATE,))
 
@@ -43,11 +48,11 @@ class Careful:
         patterns = study.given | await asyncio.to_thread(self._choose)
         if not patterns:
             return Harvest(self._screen, {}, {}, {})
-        job = Catching(
-            Matches(study.types, self._screen.forms, [*patterns], self._known()), self._screen
-        )
+        matches = Matches(study.types, self._screen.forms, [*patterns], self._known())
+        job = Catching(matches, self._screen, self._cues(patterns))
         self._catches |= await study.survey.revisit(dict.fromkeys(urls, job))
-        self._catches |= await study.search_patterns(dict.fromkeys(self._queries(patterns), job))
+        jobs = dict.fromkeys(self._queries(patterns), job)
+        self._catches |= await study.search_patterns(jobs, PAGES)
         return await self._judge(patterns)
 
     def _known(self) -> frozenset[str]:
@@ -78,15 +83,18 @@ class Careful:
             for k, seed in study.seeds.items()
         ]
         first, second = (sorts_for(study.types[s], (pair[s] for pair in written)) for s in (0, 1))
-        return replace(screen, sorts=(first, second))
+        one, other = (most_words(study.types[s], (pair[s] for pair in written)) for s in (0, 1))
+        return replace(screen, sorts=(first, second), most_words=(one, other))
 
     def _occurrences(self) -> list[Sighting]:
         return [each for keys in self._trusted for each in self._study.occurrences.get(keys, ())]
 
     def _choose(self) -> dict[Pattern, float]:
         strict = Ideas.AGREEMENT in self._ideas
+        (first, second), sorts = self._study.types, self._screen.sorts
+        alike = first is second and not set(sorts[0]).isdisjoint(sorts[1])
         patterns, shape = choose_patterns(
-            self._occurrences(), self._others, self._study.seeds, strict
+            self._occurrences(), self._others, self._study.seeds, alike, strict
         )
         if self._shape is None and patterns:  # later pairs were chosen to fit it
             self._shape = shape
@@ -114,17 +122,35 @@ class Careful:
         pairs = pairs or [
             seeds[k] for k, own in self._study.occurrences.items() if own and k in seeds
         ]
-        return [
-            name for name, _ in Counter(pair[side] for pair in pairs).most_common(ANCHORS_SEARCHED)
-        ]
+        return [name for name, _ in Counter(pair[side] for pair in pairs).most_common()]
+
+    def _cues(self, patterns: dict[Pattern, float]) -> frozenset[str]:
+        """A sentence without any of these words cannot give a pair with what is known now."""
+        told = (
+            max(filter(is_telling, each.middle), key=len) for each in patterns if each.is_telling
+        )
+        given = (token for each in self._study.given for token in each.literals)
+        names = (bare_name(name) for name in self._anchor_names())
+        return frozenset(word for text in (*told, *given, *names) for word in words_in(text)[-1:])
 
     def _queries(self, patterns: dict[Pattern, float]) -> list[KeywordQuery]:
         """A pattern with no word to search for is found through the names that anchor it."""
         phrases = [each.phrases() for each in patterns if any(map(is_telling, each.literals))]
-        names = self._anchor_names() if not all(each.is_telling for each in patterns) else []
+        is_vague = not all(each.is_telling for each in patterns)
+        names = self._anchor_names()[:ANCHORS_SEARCHED] if is_vague else []
         turns = zip_longest(map(phrase_query, phrases), map(KeywordQuery, names))
         queries = [query for turn in turns for query in turn if query]
         return queries or [phrase_query(each.phrases()) for each in patterns]
+
+    def _usage(self, side: int, pairs: Iterable[Pair]) -> Usage | None:
+        if Ideas.USAGE not in self._ideas:
+            return None
+        return Usage([*self._catches.values()], side, {keys[side] for keys in pairs})
+
+    def _barred(self, case: Case) -> tuple[str, ...]:
+        barred = case.barred() if Ideas.SHAPE in self._ideas else []
+        usage = self._usage(1 - self._screen.anchor, self._trusted)
+        return tuple(dict.fromkeys([*barred, *(case.misused(usage) if usage else ())]))
 
     async def _judge(self, patterns: dict[Pattern, float]) -> Harvest:
         study, ideas, screen = self._study, self._ideas, self._screen
@@ -133,8 +159,7 @@ class Careful:
         case = await asyncio.to_thread(Case, [*self._catches.values()], patterns, set(vague), shape)
         columns = [key.name for key in study.relation.keys]
         screen = replace(screen, vague=tuple(each.text(columns) for each in vague))
-        if Ideas.SHAPE in ideas:
-            screen = replace(screen, barred=await asyncio.to_thread(case.barred))
+        screen = replace(screen, barred=await asyncio.to_thread(self._barred, case))
         if Ideas.SVM in ideas and vague:
             stated = (
                 each
@@ -147,11 +172,27 @@ class Careful:
                 screen = await parsers.run(svm.fitted, screen, right, wrong)
         if screen.anchors is not None:
             seeds = self._seed_anchors(patterns, screen.anchor)
-            screen = replace(screen, anchors=await asyncio.to_thread(case.anchors, screen, seeds))
+            usage = await asyncio.to_thread(self._usage, screen.anchor, seeds)
+            screen = replace(
+                screen, anchors=await asyncio.to_thread(case.anchors, screen, seeds, usage)
+            )
         pairs = await asyncio.to_thread(case.believed, screen, study.seeds, Ideas.SHAPE in ideas)
         pages = {keys: len({each.url for each in own}) for keys, own in pairs.items()}
-        best = sorted((k for k in pairs if pages[k] >= TRUSTED_FROM), key=lambda k: -pages[k])
+        # A new anchor is not learned from, so that one mistake does not lead to the next.
+        given = {keys[screen.anchor] for keys in study.seeds}
+        sound = (
+            keys
+            for keys, own in pairs.items()
+            if screen.anchors is None
+            or keys[screen.anchor] in given
+            or any(pattern not in vague for each in own for pattern in each.patterns)
+        )
+        ranked = sorted(sound, key=lambda keys: -pages[keys])
+        lacking = ENOUGH_PAIRS - len(study.seeds)
+        best = [k for place, k in enumerate(ranked) if place < lacking or pages[k] >= TRUSTED_FROM]
         self._trusted = study.seeds | {keys: pairs[keys][0].spellings for keys in best}
         self._screen, self._pairs = screen, pairs
         confidences = {keys: case.confidence(own) for keys, own in pairs.items()}
+        used = {pattern for own in pairs.values() for each in own for pattern in each.patterns}
+        patterns = {p: score for p, score in patterns.items() if p in used or p in study.given}
         return Harvest(screen, patterns, pairs, confidences, self._anchor_names() if vague else ())

@@ -6,6 +6,8 @@ from enum import Flag, auto
 class Ideas(Flag):
     TYPES = auto()
     """A value is of the sort that its column's seeds are."""
+    USAGE = auto()
+    """And it stands among the words that they do."""
     AGREEMENT = auto()
     """A pattern is kept if it gives known values their known partners."""
     SHAPE = auto()

@@ -8,6 +8,7 @@ from statistics import fmean
 from adhoc.bootstrap.choosing import Shape
 from adhoc.bootstrap.scouting import Catch
 from adhoc.bootstrap.sightings import Sighting
+from adhoc.bootstrap.usage import Usage
 from adhoc.extract.patterns.screen import Pair, Screen, traits_of
 from adhoc.model.patterns import Pattern
 
@@ -15,10 +16,11 @@ MANY_PARTNERS = 4
 OWN_SHARE = 0.4
 """Of a value's pages, with its commonest partner."""
 RIVAL_SHARE = 0.5
-"""Of the pages that a value's best partner has, for another to stand beside it."""
-PARTNERS_OF_AN_ANCHOR = 3
+"""Of the pages that a value's best partner has, for another to stand beside it; half if told."""
+PARTNERS_OF_AN_ANCHOR = 5
 ANCHORS_SHARE = 0.8
 """Of the trusted anchors' share of sentences that the SVM takes, for a new one."""
+PART_OF_A_NAME = 0.3
 MOST_EXAMPLES = 3000
 
 Pairs = dict[Pair, list[Sighting]]
@@ -26,6 +28,10 @@ Pairs = dict[Pair, list[Sighting]]
 
 def traits(sighting: Sighting) -> set[str]:
     return traits_of(sighting.spellings, sighting.context, sighting.passage)
+
+
+def _start(key: str) -> str:
+    return key.partition(" ")[0]
 
 
 class Case:
@@ -40,6 +46,7 @@ class Case:
     ) -> None:
         self._patterns, self._shape = patterns, shape
         self._pages: Counter[Pair] = Counter()
+        self._chained: Counter[Pair] = Counter()
         self._refused: list[Sighting] = []
         self._told: list[Sighting] = []
         self._vague: list[Sighting] = []
@@ -47,6 +54,7 @@ class Case:
         covering: dict[Pattern, list[Pattern]] = {}
         for catch in catches:
             self._pages.update(catch.pairs)
+            self._chained.update(catch.chained)
             self._refused += catch.refused
             for each in catch.sightings:
                 if not all(pattern in patterns for pattern in each.patterns):  # an older page
@@ -59,23 +67,34 @@ class Case:
                     is_vague = all(pattern in vague for pattern in each.patterns)
                     (self._vague if is_vague else self._told).append(each)
 
-    def barred(self) -> tuple[str, ...]:
-        """Names such as "Center" or "Texas", which go with anything, or belong on the other side."""
+    def barred(self) -> list[str]:
+        """Names that go with anything, belong on the other side, or are another's plural."""
         side = 1 - self._shape.anchor
         if not self._shape.single[side]:
-            return ()
+            return []
         partners: defaultdict[str, list[int]] = defaultdict(list)
         opposite: Counter[str] = Counter()
         for keys, pages in self._pages.items():
             partners[keys[side]].append(pages)
             opposite[keys[1 - side]] += pages
-        return tuple(
+        told = {each.keys[side] for each in self._told}
+        chained = {keys[side] for keys, n in self._chained.items() if 2 * n >= self._pages[keys]}
+        return [
             key
-            for key in dict.fromkeys(each.keys[side] for each in (*self._told, *self._vague))
+            for key in self._values(side)
             for own in [partners[key]]
             if (len(own) >= MANY_PARTNERS and max(own) < OWN_SHARE * sum(own))
-            or opposite[key] > 2 * sum(own)
-        )
+            or (key not in told and (opposite[key] > 2 * sum(own) or key in chained))
+            or (key.endswith("s") and key[:-1] in partners and sum(own) <= sum(partners[key[:-1]]))
+        ]
+
+    def _values(self, side: int) -> list[str]:
+        return list(dict.fromkeys(each.keys[side] for each in (*self._told, *self._vague)))
+
+    def misused(self, usage: Usage) -> list[str]:
+        """The names opposite the anchor that the pages use for something else."""
+        values = self._values(1 - self._shape.anchor)
+        return [key for key in values if usage.is_like(key) is False]
 
     def examples(
         self, screen: Screen, trusted: Collection[Pair], occurrences: Iterable[Sighting]
@@ -101,27 +120,39 @@ class Case:
             self._taken[place] = not screen.weights or screen.margin(traits(sighting)) >= 0
         return self._taken[place]
 
-    def anchors(self, screen: Screen, seeds: Iterable[Pair]) -> tuple[str, ...]:
+    def anchors(
+        self, screen: Screen, seeds: Iterable[Pair], usage: Usage | None
+    ) -> tuple[str, ...]:
         """Those of the seeds and of telling patterns, and values whose matches look like theirs."""
         side = screen.anchor
-        told = (each.keys for each in self._told if not screen.is_barred(each.keys))
-        anchors = dict.fromkeys(keys[side] for keys in (*seeds, *told))
+
+        def is_like(value: str) -> bool:
+            return usage is None or usage.is_like(value) is not False
+
+        given = dict.fromkeys(keys[side] for keys in seeds)
+        told = Counter(k[side] for k in {e.keys: 0 for e in self._told} if not screen.is_barred(k))
+        anchors = given | {value: None for value in told if told[value] > 1 and is_like(value)}
         if not screen.weights:
             return tuple(anchors)
         of_value: defaultdict[str, list[Sighting]] = defaultdict(list)
         for each in self._vague:
             if not screen.is_barred(each.keys):
                 of_value[each.keys[side]].append(each)
+        # "Type" in "Type 57" also starts names on the other side, and "Alfa" is half of one.
+        starts = Counter(_start(keys[1 - side]) for keys in {each.keys for each in self._vague})
         taken = {}
         for value, own in of_value.items():
-            if len(partners := {each.keys for each in own}) >= PARTNERS_OF_AN_ANCHOR:
+            partners = {each.keys for each in own}
+            follower = max(Counter(_start(keys[1 - side]) for keys in partners).values())
+            is_whole = max(follower, starts[value]) < PART_OF_A_NAME * len(partners)
+            if len(partners) >= PARTNERS_OF_AN_ANCHOR and (is_whole or value in given):
                 good = {each.keys for each in own if self._is_taken(screen, each)}
                 taken[value] = len(good), len(good) / len(partners)
-        usual = fmean([share for value, (_, share) in taken.items() if value in anchors] or [1.0])
+        usual = fmean([share for value, (_, share) in taken.items() if value in given] or [1.0])
         alike = (
             value
             for value, (count, share) in taken.items()
-            if count >= PARTNERS_OF_AN_ANCHOR and share >= ANCHORS_SHARE * usual
+            if count >= PARTNERS_OF_AN_ANCHOR and share >= ANCHORS_SHARE * usual and is_like(value)
         )
         return tuple(dict.fromkeys([*anchors, *alike]))
 
@@ -141,13 +172,15 @@ class Case:
         return dict(pairs)
 
     def _by_vote(self, pairs: Pairs, side: int, seeds: Collection[Pair]) -> Pairs:
+        told = {each.keys for each in self._told}
         most: Counter[str] = Counter()
         for keys in pairs:
             most[keys[side]] = max(most[keys[side]], self._pages[keys])
         return {
             keys: own
             for keys, own in pairs.items()
-            if keys in seeds or self._pages[keys] > RIVAL_SHARE * most[keys[side]]
+            for share in [RIVAL_SHARE / 2 if keys in told else RIVAL_SHARE]
+            if keys in seeds or self._pages[keys] > share * most[keys[side]]
         }
 
     def confidence(self, sightings: Sequence[Sighting]) -> float:

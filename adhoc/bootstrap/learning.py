@@ -50,6 +50,7 @@ class Learning:
         context = survey.context
         study = self._study = Study(self._relation, survey, self._iterations, context.budget)
         method = Pronto(study, self._filter_name) if self._filter_name else Careful(study)
+        context.tally.stage = "looking for the seeds"
         try:
             for study.iteration in range(1, self._iterations + 1):
                 quoted = len(self._best[1]) if self._best else 0
@@ -63,7 +64,8 @@ class Learning:
                 self._done = study.iteration
                 for pattern in harvest.patterns:
                     self._learned_in.setdefault(pattern, study.iteration)
-                context.tally.stage = f"{len(harvest.pairs):,} pairs after iteration {self._done} of {self._iterations}"
+                done = f"iteration {self._done} of {self._iterations}"
+                context.tally.stage = f"{len(harvest.pairs):,} pairs after {done}"
         except TimeoutError:
             survey.was_cut_short = True
         finally:
@@ -140,8 +142,8 @@ class Learning:
             cause = "its patterns match nowhere. Give it seeds with FROM, or other patterns"
         elif found < LEAST_PAIRS:
             cause = (
-                f"{found or 'none'} of the {len(study.seeds)} seeds {'is' if found else 'are'} in "
-                f"the pages found, and it takes {LEAST_PAIRS}. A seed counts where one sentence has "
+                f"{found or 'none'} of the {len(study.seeds)} seeds is in "
+                f"the pages found, and it takes {LEAST_PAIRS}. A seed counts where a sentence has "
                 "its two values close together, spelt as in the seeds"
             )
         else:

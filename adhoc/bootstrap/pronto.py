@@ -13,6 +13,8 @@ from adhoc.model.patterns import Pattern
 from adhoc.search.protocol import KeywordQuery
 
 GAP = 4
+PAGES = 10 * MOST_PATTERNS
+"""In an iteration: the search engine gave ten results a query."""
 
 
 class Pronto:
@@ -43,7 +45,10 @@ class Pronto:
     def _learn(self) -> Matched:
         occurrences = self._study.occurrences
         contexts = Contexts(each for keys in self._accepted for each in occurrences.get(keys, ()))
-        return {each: contexts.matched_by(each) for each in [*self._patterns, *contexts.merged()]}
+        merged = contexts.merged()
+        # A search engine ignores punctuation, so a pattern without a word makes no query.
+        searchable = [each for each in merged if each.phrases()] or merged
+        return {each: contexts.matched_by(each) for each in [*self._patterns, *searchable]}
 
     async def _match_patterns(self) -> None:
         study = self._study
@@ -52,7 +57,7 @@ class Pronto:
             by_query[phrase_query(pattern.phrases())].append(pattern)
         forms = study.forms()
         jobs = {q: Matches(study.types, forms, own, snippet=True) for q, own in by_query.items()}
-        for own in (await study.search_patterns(jobs)).values():
+        for own in (await study.search_patterns(jobs, PAGES)).values():
             self._extracted += own
 
     def _keep_best_half(self) -> Harvest:
@@ -60,7 +65,8 @@ class Pronto:
         found_by: defaultdict[Sighting, list[Pattern]] = defaultdict(list)
         for pattern in self._patterns:
             for each in contexts.matched_by(pattern):
-                found_by[each].append(pattern)
+                if pattern in each.patterns or pattern.covers(each.context):  # a user's is wider
+                    found_by[each].append(pattern)
         pairs: defaultdict[Pair, list[Sighting]] = defaultdict(list)
         for each, patterns in found_by.items():
             pairs[each.keys].append(each._replace(patterns=tuple(patterns)))

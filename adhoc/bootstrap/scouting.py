@@ -1,18 +1,33 @@
 """The jobs that workers do on a page for our way of learning."""
 
-from collections.abc import Collection
+import re
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from adhoc.bootstrap.sightings import MOST_ON_A_PAGE, Matches, Occurrences, Sighting, folded
 from adhoc.extract.patterns.arguments import Form, Sentence
 from adhoc.extract.patterns.screen import Pair, Screen
+from adhoc.extract.patterns.types import AREAS
 from adhoc.model.page import Page
 from adhoc.model.patterns import ANY, Pattern
 from adhoc.pages.passages import split
 
-REFUSED_KEPT = 2  # of a page, for the SVM
+T = TypeVar("T")
+
+OPENING = 12  # sentences
+REFUSED_KEPT, USES_KEPT = 2, 6  # of a page
+
+Use = tuple[str, str]
+"""The tokens before and after a name."""
+
+_WORD = re.compile(r"\w+")
+
+
+def words_in(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
 
 
 class Neighbourhood(NamedTuple):
@@ -63,33 +78,70 @@ class Catch(NamedTuple):
     """A few of the others."""
     pairs: set[Pair]
     """The keys of all."""
+    chained: set[Pair]
+    """Of those with the right types whose name plays both parts."""
+    uses: list[tuple[int, str, Use]]
+    """Where the page has a sighting's value by itself: side, key and the tokens around it."""
+    any_uses: list[Use]
+    """A sample of the same for any name."""
 
 
 @dataclass(frozen=True)
 class Catching:
+    """Past a page's opening it reads only sentences with one of the `cues`, to save time."""
+
     matches: Matches
     screen: Screen
+    cues: frozenset[str]
 
     def __call__(self, page: Page) -> Catch:
-        found: list[Sighting] = []
-        alone: set[str] = set()
+        found: list[tuple[Sighting, bool]] = []
+        uses: defaultdict[str, list[Use]] = defaultdict(list)
         screen = self.screen
-        for passage in split(page):
+        for number, passage in enumerate(split(page)):
+            if number >= OPENING and self.cues.isdisjoint(words_in(passage.sentence)):
+                continue
             sentence = Sentence(passage.sentence)
-            found += self.matches.within(page.url, passage, sentence)
-            names = sentence.wholes(screen.forms[screen.anchor])
-            alone.update(
-                sentence.tokens[name.start] for name in names if name.end == name.start + 1
-            )
+            own = self.matches.within(page.url, passage, sentence)
+            found += ((each, self._is_chained(each, own)) for each in own)
+            for form in dict.fromkeys(screen.forms):
+                for start, end, _, _ in sentence.wholes(form):
+                    first = start - 2 if sentence.plain[start - 1] == "of" else start - 1
+                    before = sentence.plain[first:start] if sentence.plain[first] in AREAS else ()
+                    use = " ".join(before) or sentence.plain[start - 1], sentence.plain[end]
+                    uses[" ".join(sentence.tokens[start:end])].append(use)
             if len(found) >= MOST_ON_A_PAGE:
                 break
-        catch = Catch([], [], {each.keys for each in found})
-        for each in found:
+        sightings, refused = [], []
+        for each, is_chained in found:
             # A run of capitals is two names only if the page also has the anchor by itself.
-            is_two = each.context.middle or each.spellings[screen.anchor] in alone
-            if screen.has_types(each.spellings) and (is_two or screen.is_anchored(each.keys)):
-                catch.sightings.append(each)
-            else:
-                catch.refused.append(each)
-        step = max(len(catch.refused) // REFUSED_KEPT, 1)
-        return catch._replace(refused=catch.refused[step // 2 :: step][:REFUSED_KEPT])
+            is_two = each.context.middle or each.spellings[screen.anchor] in uses
+            is_sound = not is_chained and (is_two or screen.is_anchored(each.keys))
+            if not (is_sound and screen.has_types(each.spellings)):
+                refused.append(each)
+            elif screen.is_delimited(each.context, each.passage):
+                sightings.append(each)
+        values = {(side, e.keys[side], e.spellings[side]) for e in sightings for side in (0, 1)}
+        return Catch(
+            sightings,
+            _spread(refused, REFUSED_KEPT),
+            {each.keys for each, _ in found},
+            {e.keys for e, is_chained in found if is_chained and screen.has_types(e.spellings)},
+            [
+                (side, key, use)
+                for side, key, name in values
+                for use in _spread(uses[name], USES_KEPT)
+            ],
+            _spread([use for own in uses.values() for use in own], USES_KEPT),
+        )
+
+    def _is_chained(self, sighting: Sighting, own: Sequence[Sighting]) -> bool:
+        if len(own) < 2 or sighting.context.is_telling:
+            return False
+        others = ((each.spellings, each.context) for each in own)
+        return self.screen.is_chained(sighting.spellings, sighting.context, others)
+
+
+def _spread(items: list[T], count: int) -> list[T]:
+    step = max(len(items) // count, 1)
+    return items[step // 2 :: step][:count]

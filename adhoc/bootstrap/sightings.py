@@ -116,10 +116,18 @@ class Matches:
     def _matcher(self) -> Matcher:
         return Matcher(self.patterns, self.forms, self.known)
 
+    @cached_property
+    def _words(self) -> set[frozenset[str]]:
+        """A sentence without all of one pattern's is not worth splitting into tokens."""
+        return {frozenset(filter(str.isalnum, each.literals)) for each in self.patterns}
+
     def __call__(self, page: Page) -> list[Sighting]:
         found: list[Sighting] = []
         sentences = 0
         for passage in split(page):
+            text = passage.sentence.lower()
+            if not any(all(word in text for word in words) for words in self._words):
+                continue
             own = self.within(page.url, passage, Sentence(passage.sentence))
             found += own
             sentences += bool(own)

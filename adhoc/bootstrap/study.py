@@ -19,7 +19,7 @@ T = TypeVar("T")
 MOST_PATTERNS = 100
 PAIRS_SEARCHED = 30
 """In one iteration."""
-PAIR_PAGES, PATTERN_PAGES = 400, 1000
+PAIR_PAGES = 400
 """The most that one iteration takes from each backend."""
 MOST_OF_A_PAIR = 40  # occurrences; a famous pair has thousands
 # Shares of the time that is left. Without the seeds' pages there is nothing to go on.
@@ -90,11 +90,11 @@ class Study:
                 own.append(each)
 
     async def search_patterns(
-        self, jobs: Mapping[KeywordQuery, Callable[[Page], T]]
+        self, jobs: Mapping[KeywordQuery, Callable[[Page], T]], pages: int
     ) -> dict[str, T]:
         seconds = self.seconds(PATTERNS_SHARE)
         return await self.survey.search(
-            self.relation.name, jobs, pages=PATTERN_PAGES, depth=10, seconds=seconds
+            self.relation.name, jobs, pages=pages, depth=10, seconds=seconds
         )
 
     def forms(self) -> tuple[Form, Form]:

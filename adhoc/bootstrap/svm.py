@@ -7,8 +7,10 @@ from adhoc.extract.patterns.screen import Screen
 
 LEAST_OF_A_CLASS = 20
 MOST_WEIGHTS = 3000
-REFUSED_SHARE = 0.85
+REFUSED_SHARE = 0.9
 """Of wrong matches that it was not fitted on; this sets its threshold."""
+LOWEST = -0.1
+"""The decision value below which it takes nothing, however unlike the wrong matches."""
 
 
 def fitted(screen: Screen, right: Sequence[set[str]], wrong: Sequence[set[str]]) -> Screen:
@@ -25,4 +27,5 @@ def fitted(screen: Screen, right: Sequence[set[str]], wrong: Sequence[set[str]])
     heaviest = sorted(weights, key=lambda each: -abs(each[1]))[:MOST_WEIGHTS]
     screen = replace(screen, weights=dict(heaviest), bias=0.0)
     margins = sorted(map(screen.margin, held_out))
-    return replace(screen, bias=-margins[int(REFUSED_SHARE * len(margins))])
+    threshold = max(margins[int(REFUSED_SHARE * len(margins))], LOWEST - float(svm.intercept_[0]))
+    return replace(screen, bias=-threshold)

@@ -91,7 +91,7 @@ class Display:
                     f"{counted(tally.new_facts, 'new fact')}"
                 )
                 if tally.stage:
-                    counts = f"{counts.partition(' ranked')[0]}; {tally.stage}"
+                    counts = f"{counts.partition(' ranked')[0]} read: {tally.stage}"
                 if self._row_count:
                     counts += f", {counted(self._row_count, 'row')}"
                 lines = [Text(line, no_wrap=True, overflow="ellipsis") for line in self._latest()]

@@ -36,11 +36,17 @@ def tell_summary(run: Run, skipped: Sequence[Skipped]) -> None:
 
 def headline(run: Run) -> str:
     tally = run.tally
+    searches = counted(tally.searches, "search", "searches")
+    if tally.stage:  # LEARN RELATION, which ranks nothing and may end with pages to spare
+        ending = (STOPS | {Stop.EXHAUSTED: "Done after {:.1f} s"})[run.stop_reason]
+        return (
+            f"{ending.format(run.seconds)}: {counted(run.new_facts, 'new fact')}.\n"
+            f"{searches}; {counted(run.pages_seen, 'page')} read."
+        )
     known = f", {tally.passages_known:,} known from before" if tally.passages_known else ""
     return (
         f"{STOPS[run.stop_reason].format(run.seconds)}: {counted(run.new_facts, 'new fact')}.\n"
-        f"{counted(tally.searches, 'search', 'searches')}; "
-        f"{counted(run.pages_seen, 'page')} ranked, {run.pages_read:,} read "
+        f"{searches}; {counted(run.pages_seen, 'page')} ranked, {run.pages_read:,} read "
         f"({counted(tally.passages_read, 'passage')}{known})."
     )
 

@@ -47,8 +47,11 @@ def gather(store: Store, resources: Resources, job: Job) -> Run:
 async def _run(store: Store, resources: Resources, job: Job, emit: Watcher) -> Run:
     query = job.query
     run_id = store.runs.start(query.statement)
-    sources = {"sources": [backend.name for backend in resources.backends]}
-    saved: Mapping[str, Any] = (query.state or {}) | sources
+    definitions = {d.relation.name: d.relation.fingerprint for d in job.plan.demands}
+    sources = {"sources": [each.name for each in resources.backends], "definitions": definitions}
+    # What was read for a relation that has been replaced since must be read again.
+    is_current = query.state and query.state.get("definitions") == definitions
+    saved: Mapping[str, Any] = (query.state if is_current else {}) | sources
     store.history.save_last(replace(query, state=saved))
     reads = job.plan.needs_extractor
     with closing(

@@ -70,7 +70,9 @@ def searches_for(goal: Goal, backend: SearchBackend) -> Iterator[Search]:
     for place, keywords in enumerate(groups):
         yield _search(goal, backend, keywords, FIRST_PROMISE * NEXT_PHRASE**place)
     if narrow or backend.capabilities.local:
-        yield _search(goal, backend, (), WITHOUT_KEYWORDS if groups else FIRST_PROMISE)
+        # A pattern such as "{city} , {country}" has no word to search for.
+        is_last_resort = groups and not (narrow and goal.relation.learned)
+        yield _search(goal, backend, (), WITHOUT_KEYWORDS if is_last_resort else FIRST_PROMISE)
 
 
 def _search(

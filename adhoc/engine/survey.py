@@ -77,7 +77,7 @@ class Survey:
     async def revisit(
         self, jobs: Mapping[str, Callable[[Page], T]], quoted: bool = False
     ) -> dict[str, T]:
-        """By address, for pages that `search` gave. `quoted` has their text kept with the evidence."""
+        """By address, for pages that `search` gave. `quoted` keeps their text as evidence."""
         results: dict[str, T | None] = dict.fromkeys(jobs)
         await _all(
             self._visits(

@@ -68,6 +68,11 @@ def place_parts(text: str) -> PlaceParts:
     return PlaceParts(city, state, _country_name(country) if country else None)
 
 
+def is_country(text: str) -> bool:
+    """Not for Georgia, which is as often the state."""
+    return (key := _key(text)) in _countries() and key != "georgia"
+
+
 def _key(text: str) -> str:
     return re.sub(r" \d{5}(?: \d{4})?$", "", name_key("place", text))
 

@@ -1,15 +1,17 @@
 """The table `patterns`: what LEARN RELATION found, and what the user adds."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from adhoc.model.errors import AdhocError
-from adhoc.model.patterns import read_pattern
+from adhoc.model.patterns import is_telling, read_pattern
 from adhoc.model.relation import Relation
 from adhoc.store.database import HOME, Database
 
 OWN_SCORE = 0.9
 """Of a pattern that the user gives without a score."""
+MOST_PHRASES = 20
 _COLUMNS = {
     "relation": "VARCHAR",
     "pattern": "VARCHAR",
@@ -34,6 +36,20 @@ def insert_learned(db: Database, relation: str, patterns: Iterable[LearnedPatter
 def delete_learned(db: Database, relation: str) -> None:
     """The user's own stay, to start the next LEARN RELATION from."""
     db.run(f"DELETE FROM {HOME}.patterns WHERE relation = ? AND iteration IS NOT NULL", relation)
+
+
+def with_patterns(relation: Relation, scores: Mapping[str, float]) -> Relation:
+    """A learned relation is also searched for with the words of its patterns."""
+    if not scores:
+        return relation
+    relation = replace(relation, patterns=tuple(scores.items()))
+    if not relation.learned:
+        return relation
+    best = sorted(scores, key=lambda text: -scores[text])
+    phrases = [phrase for text in best for phrase in read_pattern(text).phrases()[:1]]
+    telling = [phrase for phrase in phrases if any(map(is_telling, phrase.split()))]
+    keywords = [*list(dict.fromkeys(telling))[:MOST_PHRASES], *relation.keywords]
+    return replace(relation, keywords=tuple(dict.fromkeys(keywords or phrases[:MOST_PHRASES])))
 
 
 def checked_pattern(

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 from adhoc.model.errors import AdhocError
@@ -16,7 +15,7 @@ from adhoc.store.facts import Facts, NewFact
 from adhoc.store.history import History
 from adhoc.store.mentions import Mentions
 from adhoc.store.pages import Pages
-from adhoc.store.patterns import LearnedPattern, insert_learned
+from adhoc.store.patterns import LearnedPattern, insert_learned, with_patterns
 from adhoc.store.readings import Reading, Readings
 from adhoc.store.runs import Runs
 from adhoc.store.scans import Scans
@@ -108,8 +107,7 @@ class Store:
 
     def with_patterns(self, relation: Relation) -> Relation:
         """With its rows of `patterns`, which may have been written before it existed."""
-        scores = self._editor.edits.patterns.get(relation.name)
-        return replace(relation, patterns=tuple(scores.items())) if scores else relation
+        return with_patterns(relation, self._editor.edits.patterns.get(relation.name, {}))
 
     def check_new_relation(self, relation: Relation) -> None:
         self._catalog.check_new(relation)
@@ -133,6 +131,7 @@ class Store:
         """Replacing one whose questions or columns differ drops its facts."""
         with self._changing_relations():
             self._catalog.create(relation, replace, self._editor.edits)
+            self._editor.refresh(self._catalog.relations)
 
     def drop_relation(self, name: str, if_exists: bool = False) -> None:
         with self._changing_relations():

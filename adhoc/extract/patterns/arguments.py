@@ -65,6 +65,7 @@ class Sentence:
         own = TOKEN.findall(text)
         self.tokens: list[str] = ["", *own, ""]
         self.plain = [START, *plain_tokens(own), END]
+        self._wholes: dict[Form, list[Span]] = {}
 
     @cached_property
     def _offsets(self) -> list[tuple[int, int]]:
@@ -77,6 +78,11 @@ class Sentence:
 
     def wholes(self, form: Form) -> list[Span]:
         """The longest stretches of tokens that have the form."""
+        if form not in self._wholes:
+            self._wholes[form] = self._find_wholes(form)
+        return self._wholes[form]
+
+    def _find_wholes(self, form: Form) -> list[Span]:
         tokens = self.tokens
         if form is Form.WORD:
             words = (i for i, token in enumerate(tokens) if token.islower() and is_telling(token))

@@ -54,13 +54,16 @@ class _Reader:
 
     def findings(self, passage: Passage) -> Iterator[Finding]:
         screen = self._screen
-        for spellings, context, numbers in self._matcher.matches(Sentence(passage.sentence)):
+        matches = list(self._matcher.matches(Sentence(passage.sentence)))
+        for spellings, context, numbers in matches:
             keys = key_of(self._types[0], spellings[0]), key_of(self._types[1], spellings[1])
-            if not screen.has_types(spellings) or screen.is_barred(keys):
+            is_sound = screen.has_types(spellings) and screen.is_delimited(context, passage)
+            if not is_sound or screen.is_barred(keys):
                 continue
             scores = dict(self._patterns[number] for number in numbers)
             if self._vague.issuperset(scores) and not (
                 screen.is_anchored(keys)
+                and not screen.is_chained(spellings, context, (each[:2] for each in matches))
                 and screen.margin(traits_of(spellings, context, passage)) >= 0
             ):
                 continue

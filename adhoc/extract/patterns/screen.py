@@ -2,19 +2,22 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 
-from adhoc.extract.patterns.arguments import Form, form_of
+from adhoc.extract.patterns.arguments import LONGEST_NAME, Form, form_of
 from adhoc.extract.patterns.types import Sort, sort_of
 from adhoc.model.page import Passage
-from adhoc.model.patterns import Pattern
+from adhoc.model.patterns import Pattern, is_telling
 from adhoc.model.relation import Relation
 
 Pair = tuple[str, str]
+Placed = tuple[Pair, Pattern]
+"""A match's spellings and context."""
 
 _WORD = re.compile(r"\b[a-z]{3,}")
+_PROSE = re.compile(r"\b(?!with|from|into)[a-z]{4}|\b(?:is|was|has|are)\b|\.$")
 _SHAPES = str.maketrans("0123456789", "9" * 10)
 
 
@@ -24,6 +27,7 @@ class Screen:
 
     forms: tuple[Form, Form]
     sorts: tuple[tuple[Sort, ...], tuple[Sort, ...]] = ((), ())
+    most_words: tuple[int, int] = (LONGEST_NAME, LONGEST_NAME)
     known: tuple[str, ...] = ()
     """Names of several words, for the matcher."""
     vague: tuple[str, ...] = ()
@@ -43,17 +47,37 @@ class Screen:
             first, second = relation.keys
             return cls((form_of(first.type), form_of(second.type)))
         data = json.loads(relation.screen)
-        first, second = map(Form, data.pop("forms"))
-        return cls((first, second), **data)
+        one, other = map(Form, data.pop("forms"))
+        return cls((one, other), **data)
 
     def to_json(self) -> str:
         return json.dumps(asdict(self), separators=(",", ":"))
 
     def takes(self, side: int, spelling: str) -> bool:
-        return not self.sorts[side] or sort_of(spelling) in self.sorts[side]
+        sorts = self.sorts[side]
+        fits = spelling.count(" ") < self.most_words[side]
+        return fits and (not sorts or sort_of(spelling) in sorts)
 
     def has_types(self, spellings: Pair) -> bool:
-        return self.takes(0, spellings[0]) and self.takes(1, spellings[1])
+        sides = self.anchor, 1 - self.anchor  # the anchor refuses most
+        return all(self.takes(side, spellings[side]) for side in sides)
+
+    def is_delimited(self, context: Pattern, passage: Passage) -> bool:
+        """False where capitals do not show the ends of the names, or the last only leads on."""
+        if not any(self.sorts):
+            return True
+        after = context.right
+        leads_on = after[0] == "'s" or (after[0] == "-" and is_telling(after[-1]))  # "Oslo-based"
+        is_headline = passage.sentence.count(" ") > 4 and not _PROSE.search(passage.sentence)
+        return not (leads_on or is_headline)
+
+    def is_chained(self, spellings: Pair, context: Pattern, matches: Iterable[Placed]) -> bool:
+        """Whether a name plays both parts among a sentence's matches, as in a list."""
+        return any(
+            other[self.anchor] == spellings[1 - self.anchor]
+            and (theirs.middle, theirs.turned) == (context.middle, context.turned)
+            for other, theirs in matches
+        )
 
     def is_anchored(self, keys: Pair) -> bool:
         return self._anchors is None or keys[self.anchor] in self._anchors
