@@ -27,15 +27,18 @@ from adhoc.engine.scan.report import ScanProgress
 from adhoc.engine.workers import Pool, cores
 from adhoc.extract.registry import check_extractor
 from adhoc.model.folders import cache_folder
+from adhoc.model.mention import Mention
 from adhoc.model.names import name_key
 from adhoc.model.page import Document, Page, Passage, is_reserved
 from adhoc.pages.corpus import corpus_files, read_file
 from adhoc.pages.passages import split
 from adhoc.session.session import builtin_relations
+from adhoc.store.readings import Reading
 from benchmarks.common import BUILD, Measured, adhoc_command, empty_database, record_of, write_jsonl
 from tests.scan.dask import dask_scheduler, dask_worker, wait_for_workers
 
 ARCHIVE = 100_000_000  # pages
+STORED_READINGS = 10_000_000
 REGEX = "tests.engine.extractors:Deals"
 
 Facts = set[tuple[str, ...]]
@@ -66,7 +69,7 @@ def scan(corpus: Path, share: float, *options: object) -> tuple[Measured, Facts,
 
 
 def share(corpus: Path, pages: int) -> None:
-    file = sample(corpus, pages or 1500)
+    file = sample(corpus, pages or 1200)
     (tenth, some, _), (whole, facts, _) = scan(file, 0.1), scan(file, 1)
     found = len(some & facts)
     table(
@@ -85,6 +88,21 @@ def _size(folder: Path) -> int:
     return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
 
 
+def _storing(readings: list[Reading], mentions: list[Mention]) -> tuple[float, int, float]:
+    """Seconds and bytes to store these in one commit, and seconds for each reading looked past."""
+    with empty_database() as db, adhoc.connect(db, corpus=BUILD) as session, session.attached():
+        store, empty, started = session.store, _size(db.parent), time.process_time()
+        store.commit(1, 0, readings, mentions)
+        seconds, size = time.process_time() - started, _size(db.parent) - empty
+        store.connection.execute(
+            "INSERT INTO adhoc_readings SELECT reader, hash(range) >> 1, '[]'"
+            f" FROM (FROM adhoc_readings LIMIT 1), range({STORED_READINGS})"
+        )
+        first, started = readings[0], time.process_time()
+        store.readings.lookup(first.fingerprint, first.extractor, [r.digest for r in readings])
+        return seconds, size, (time.process_time() - started) / STORED_READINGS
+
+
 def _archive(file: Path, whole_seconds: float) -> None:
     """Scales up the costs of one more scan of a tenth, less its start."""
     marks: dict[str, tuple[float, int]] = {}
@@ -94,46 +112,46 @@ def _archive(file: Path, whole_seconds: float) -> None:
             marks[progress.step] = time.monotonic(), _size(cache_folder() / "scans")
 
     with empty_database() as db, adhoc.connect(db, corpus=file) as session:
-        session.relations()
-        started, writing, empty = time.monotonic(), time.process_time(), _size(db.parent)
-        done = session.scan(file, "acquisition", 0.1, watch=mark)
-        ended, writing, stored = time.monotonic(), time.process_time() - writing, _size(db.parent)
-        [(mentions,)] = session.sql("SELECT count(*) FROM evidence").fetchall()
+        with patch.object(session.store, "commit", wraps=session.store.commit) as commit:
+            started = time.monotonic()
+            pages = session.scan(file, "acquisition", 0.1, watch=mark).pages
+        ended = time.monotonic()
+    readings, mentions = ([x for call in commit.mock_calls for x in call.args[n]] for n in (2, 3))
+    writing, stored, looking = _storing(readings, mentions)
     (ranking, before), (reading, after) = marks["ranking"], marks["reading"]
-    costs = {
+    seconds = {
         "parsing and ranking": (reading - ranking) * cores(),
         "reading the best tenth": (ended - reading) * cores(),
         "reading all": (whole_seconds - (reading - started)) * cores(),
-        "the one writer, for a tenth": writing,
+        "storing a tenth's results, by the one writer": writing,
     }
-    amounts = {
+    sizes = {
         "the corpus, as JSONL": file.stat().st_size,
-        "parsed pages, in the workers' caches": after - before,
-        "the database, for a tenth": stored - empty,
+        "parsed pages, in the workers' cache folders": after - before,
+        "a tenth's results, before DuckDB compresses them": stored,
     }
-    factor = ARCHIVE / done.pages
-    hours = {name: seconds * factor / 3600 for name, seconds in costs.items()}
+    counts = {"passages read, for a tenth": len(readings), "mentions in them": len(mentions)}
+    factor = ARCHIVE / pages
+    hours = {name: own * factor / 3600 for name, own in seconds.items()}
     table(
-        ["Cost", f"A page, of {done.pages:,}", "100 million pages"],
+        ["What", f"A page, of {pages:,}", "100 million pages"],
         *(
-            [n, f"{1000 * s / done.pages:.2f} ms", f"{hours[n]:,.0f} core-hours"]
-            for n, s in costs.items()
+            [k, f"{1000 * v / pages:.2f} ms", f"{hours[k]:,.0f} core-hours"]
+            for k, v in seconds.items()
         ),
-        *(
-            [n, f"{size / done.pages:,.0f} B", f"{size * factor / 1e9:,.0f} GB"]
-            for n, size in amounts.items()
-        ),
+        *([k, f"{v / pages:,.0f} B", f"{v * factor / 1e9:,.0f} GB"] for k, v in sizes.items()),
+        *([k, f"{v / pages:.2f}", f"{v * factor / 1e6:,.0f} million"] for k, v in counts.items()),
         [
-            "mentions, for a tenth",
-            f"{mentions / done.pages:.3f}",
-            f"{mentions * factor / 1e6:.0f} million",
+            "a look-up among those passages",
+            "",
+            f"{looking * len(readings) * factor:.1f} s of one core",
         ],
     )
-    ranked, tenth, everything, writer = hours.values()
+    ranked, tenth, everything, _ = hours.values()
     table(
         ["Cores", "`--share 0.1`", "`--share 1`"],
         *(
-            [n, *(f"{max((ranked + read) / n, writer):,.0f} h" for read in (tenth, everything))]
+            [n, *(f"{(ranked + read) / n:,.0f} h" for read in (tenth, everything))]
             for n in (16, 64, 256)
         ),
     )
@@ -192,7 +210,7 @@ def _cluster(size: int) -> Iterator[tuple[str, list[psutil.Popen]]]:
 
 
 def cluster(corpus: Path, pages: int) -> None:
-    file = sample(corpus, pages or 350)
+    file = sample(corpus, pages or 200)
     with _cluster(1) as (address, _):
         one = scan(file, 1, "--cluster", address)
     with _cluster(2) as (address, workers):

@@ -35,18 +35,22 @@ _WHOLE = Part()
 _left_open: dict[tuple[Path, int], BufferedIOBase] = {}
 
 
-def corpus_files(path: Path) -> list[Path]:
-    """In a fixed order. What can't be entered is listed too, so that read_file reports it."""
+def check_corpus(path: Path) -> None:
+    """What can be told without going through a folder."""
     try:
-        is_folder = path.is_dir()
         path.stat()
     except FileNotFoundError:
         raise AdhocError(f"The corpus {path} does not exist.") from None
     except OSError as error:
         raise AdhocError(f"The corpus {path} can't be read: {error.strerror}.") from error
-    if not is_folder:
-        if kind_of(path) not in _KINDS:
-            raise AdhocError(f"The corpus {path} is not a file of {_KINDS_IN_WORDS}.")
+    if not path.is_dir() and kind_of(path) not in _KINDS:
+        raise AdhocError(f"The corpus {path} is not a file of {_KINDS_IN_WORDS}.")
+
+
+def corpus_files(path: Path) -> list[Path]:
+    """In a fixed order. What can't be entered is listed too, so that read_file reports it."""
+    check_corpus(path)
+    if not path.is_dir():
         return [path]
     files = sorted(_walk(path))
     if all(kind_of(file) in _OTHER_DOCUMENTS for file in files):

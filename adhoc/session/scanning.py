@@ -29,6 +29,8 @@ def scan_request(
     workers: int | None,
     cluster: str | None,
 ) -> Request:
+    from adhoc.pages.corpus import check_corpus  # its parsers stay off the start-up path
+
     if not (wanted := tuple(dict.fromkeys(relations))):
         raise UsageError("a scan needs at least one relation")
     if not (isinstance(share, Real) and 0 < float(share) <= 1):
@@ -42,4 +44,5 @@ def scan_request(
     if cluster is not None and not cluster.strip():  # Dask would start a cluster of its own
         raise UsageError("the cluster's address is empty")
     path = Path(corpus).expanduser().resolve()
+    check_corpus(path)
     return Request(path, wanted, float(share), extractor, workers, cluster)

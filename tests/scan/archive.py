@@ -29,7 +29,7 @@ class Noting(Deals):
         notes = Path(os.environ["ADHOC_TEST_NOTES"])
         sentences = [passage.sentence for passage in passages]
         if self._meets(notes / "hold", sentences):
-            (notes / "held").write_text(f"{os.getppid()}\n")
+            (notes / "held").write_text(f"{os.getppid()} {os.getpid()}")
             while (notes / "hold").exists():
                 time.sleep(0.02)
         if self._meets(notes / "die once", sentences):
@@ -82,6 +82,15 @@ def take_read():
     sentences = file.read_text().splitlines() if file.exists() else []
     file.unlink(missing_ok=True)
     return sentences
+
+
+def release_once_another_reads(_):
+    """A watcher. It lets the held process go on when a second one has read something."""
+    notes = Path(os.environ["ADHOC_TEST_NOTES"])
+    if (notes / "held").exists() and (notes / "readers").exists():
+        held = (notes / "held").read_text().split()
+        if held and set((notes / "readers").read_text().split()).difference(held):
+            (notes / "hold").unlink(missing_ok=True)
 
 
 def wait_for(condition):

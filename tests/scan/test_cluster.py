@@ -6,7 +6,7 @@ import pytest
 
 import adhoc
 from adhoc.engine.scan import cluster
-from tests.scan.archive import buyers, scan, take_read, write
+from tests.scan.archive import buyers, release_once_another_reads, scan, take_read, write
 from tests.scan.dask import dask_scheduler, dask_worker, wait_for_workers
 
 
@@ -41,7 +41,7 @@ def test_a_worker_that_is_killed_half_way_loses_nothing(address, start_workers, 
     def kill_the_held_one(_):
         held = notes / "held"
         if held.exists() and held.read_text() and (notes / "hold").exists():
-            victim = workers.pop(int(held.read_text()))
+            victim = workers.pop(int(held.read_text().split()[0]))
             for process in [victim, *victim.children()]:
                 process.kill()
             (notes / "hold").unlink()
@@ -57,12 +57,7 @@ def test_a_worker_that_is_killed_half_way_loses_nothing(address, start_workers, 
 def test_each_thread_of_a_worker_gets_a_process(address, start_workers, notes):
     start_workers({}, threads=2)
     (notes / "hold").write_text("Buyer0 ")
-
-    def release(progress):
-        if progress.new_facts >= 30:
-            (notes / "hold").unlink(missing_ok=True)
-
-    scan(write(Path("a.jsonl"), range(60)), cluster=address, watch=release)
+    scan(write(Path("a.jsonl"), range(60)), cluster=address, watch=release_once_another_reads)
     assert len(set((notes / "readers").read_text().split())) == 2
     assert buyers() == list(range(60))
 

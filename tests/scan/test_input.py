@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import adhoc
 from adhoc.engine import corpora, tasks
-from adhoc.engine.scan import places
+from adhoc.engine.scan import places, scanner
 from adhoc.pages.corpus import read_file
 from adhoc.pages.parts import cut_file
 from tests.cli.helpers import ADHOC, LOOKUP, WEB, csv_rows
@@ -115,6 +115,19 @@ def test_a_data_room():
     assert scan(room).skipped_count == 8 and buyers() == [1, 2, 3, 4, 5, 6]
     with adhoc.connect("scan.duckdb", corpus=room) as session, session.attached():
         assert session.store.private_names(["Buyer1", "Other"], []) == {"Buyer1"}
+
+
+def test_a_file_that_goes_missing_is_not_taken_for_unreadable(monkeypatch):
+    """As for a worker that has only some of the corpus."""
+    write(Path("c/a.jsonl"), [1])
+    other = write(Path("c/b.jsonl"), [2])
+    real = scanner.check_extractor  # the next step after the files are listed
+    with monkeypatch.context() as patch:
+        patch.setattr(scanner, "check_extractor", lambda name: (other.unlink(), real(name)))
+        with pytest.raises(adhoc.AdhocError, match=r"b\.jsonl is missing"):
+            scan("c")
+    assert scan("c").skipped_count == 0 and buyers() == [1]
+    assert rows("SELECT stop_reason FROM runs") == [("failed",), ("exhausted",)]
 
 
 def test_a_file_name_that_is_not_unicode():

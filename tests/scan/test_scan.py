@@ -9,7 +9,17 @@ import pytest
 import adhoc
 from adhoc.model.folders import cache_folder
 from tests.cli.helpers import ADHOC, WEB
-from tests.scan.archive import NOTING, buyers, line, rows, scan, take_read, wait_for, write
+from tests.scan.archive import (
+    NOTING,
+    buyers,
+    line,
+    release_once_another_reads,
+    rows,
+    scan,
+    take_read,
+    wait_for,
+    write,
+)
 
 COMMAND = [*ADHOC, "scan", "a.jsonl", "--relation", "acquisition", "--share", "1"]
 COMMAND += ["--db", "scan.duckdb", "--extractor", NOTING, "--workers", "1"]
@@ -69,14 +79,7 @@ def test_one_gzipped_file_spreads_over_the_workers(notes):
     corpus = Path("a.jsonl.gz")
     corpus.write_bytes(gzip.compress("".join(map(line, range(400))).encode()))
     (notes / "hold").write_text("Buyer0 ")
-
-    def release(_):  # only another process can read while this one is held
-        if (notes / "held").exists() and (notes / "readers").exists():
-            readers = set((notes / "readers").read_text().split())
-            if len(readers) > 1 or "Buyer399 " in (notes / "read").read_text():
-                (notes / "hold").unlink(missing_ok=True)
-
-    assert scan(corpus, workers=2, watch=release).pages == 400
+    assert scan(corpus, workers=2, watch=release_once_another_reads).pages == 400
     assert buyers() == list(range(400))
     assert len(set((notes / "readers").read_text().split())) == 2
 
@@ -100,6 +103,13 @@ def test_a_relation_that_was_dropped_is_filled_again():
             done = session.scan(corpus, ["Deal"], 1)
             assert (done.new_facts, done.untrained) == (3, ("deal",))
     assert len(take_read()) == 27
+
+
+def test_a_learned_relation_is_read_with_its_patterns():
+    seeds = "(VALUES ('Buyer1', 'Target1'), ('Buyer2', 'Target2'), ('Buyer3', 'Target3'))"
+    with adhoc.connect("scan.duckdb", corpus=write(Path("a.jsonl"), range(12))) as session:
+        session.sql(f"LEARN RELATION owns (owner company, owned company) FROM {seeds} WITHIN 5m")
+        assert session.scan(write(Path("b.jsonl"), [50]), "owns", 1).new_facts == 1
 
 
 def test_a_process_that_dies_and_a_passage_that_fails_lose_nothing(notes):

@@ -41,10 +41,12 @@ def scan(
     from adhoc.cli.scans import scan_watcher, tell_scan
     from adhoc.model.errors import AdhocError
     from adhoc.model.run import Stop
+    from adhoc.session.scanning import scan_request
     from adhoc.session.session import Session
 
-    for name in relation:
-        find_relation(name, settings)  # before a database is made
+    # A wrong argument is told before a database is made.
+    wanted = [find_relation(name, settings) for name in relation]
+    scan_request(path, wanted, share, settings.extractor, workers, cluster)
     with Session(settings.db, settings.options) as session, scan_watcher() as watch:
         done = session.scan(path, relation, share, workers=workers, cluster=cluster, watch=watch)
     tell_scan(done, share)

@@ -118,8 +118,9 @@ def _brief(address: Address) -> Brief:
 
 def _documents(source: Source) -> Iterator[Document | Skipped]:
     for file, listed, part in source.pieces:
-        if stamp(Path(file))[0] < listed[0]:  # one that has grown is taken up by the next scan
-            raise AdhocError(f"{file} is gone or shorter than it was when the scan began")
+        # One that has grown is taken up by the next scan.
+        if stamp(Path(file))[0] < listed[0] and not Path(file).is_dir():
+            raise AdhocError(f"{file} is missing, or shorter than when the scan began")
         yield from read_file(Path(file), _brief(source.address).corpus, part)
 
 
