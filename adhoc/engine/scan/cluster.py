@@ -204,3 +204,5 @@ class Cluster:
                 await asyncio.wait_for(ending, CONNECT_SECONDS)
         with suppress(Exception):
             await self._client.close(timeout=CONNECT_SECONDS)
+        # Dask's sender has a 10 ms timer left, and logs an error if the loop closes under it.
+        await asyncio.sleep(0.05)
