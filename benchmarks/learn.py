@@ -1,6 +1,6 @@
 """LEARN RELATION against reference lists: the paper's five filters, our default, and its ideas.
 
-python -m benchmarks.learn CORPUS REFERENCE_FOLDER [--part filters|wrong|ideas|judge]...
+python -m benchmarks.learn CORPUS REFERENCE_FOLDER [--part default|filters|wrong|ideas|judge]...
 """
 
 import argparse
@@ -22,6 +22,7 @@ import adhoc
 from adhoc.bootstrap.careful import Careful
 from adhoc.bootstrap.ideas import ALL_IDEAS, Ideas
 from adhoc.engine import tasks
+from adhoc.engine.gather import RunFailedError
 from adhoc.model.names import name_key
 from adhoc.model.page import Passage
 from adhoc.model.places import place_parts
@@ -29,7 +30,7 @@ from adhoc.session.session import Session, relations_in
 from adhoc.sql.statements import FILTERS
 
 Pair = tuple[str, str]
-PARTS = ("filters", "wrong", "ideas", "judge")
+PARTS = ("default", "filters", "wrong", "ideas", "judge")
 JUDGED = 150  # pairs of a run
 
 
@@ -149,12 +150,16 @@ class Bench:
             f"{using and 'USING'} {using} ITERATIONS 5 WITHIN {round(within * 1000)}ms"
         )
         with patch("adhoc.bootstrap.learning.Careful", partial(Careful, ideas=ideas)):
-            run = sql(statement, {"a": [a for a, _ in seeds], "b": [b for _, b in seeds]}).run
+            try:
+                run = sql(statement, {"a": [a for a, _ in seeds], "b": [b for _, b in seeds]}).run
+            except RunFailedError as error:
+                print(error, file=sys.stderr)
+                return Outcome([], error.run.seconds, error.run.pages_seen)
         assert run
         found = sql(f"SELECT #1, #2, quote FROM {task.name} WHERE NOT seed WITHIN 0s").fetchall()
         rows = [Row((a, b), quote, self._verdict(a, b)) for a, b, quote in found]
         outcome = Outcome(rows, run.seconds, run.pages_seen)
-        print(task.name, using or ideas, *_figures([outcome]), file=sys.stderr)
+        print(task.name, using or (~ideas).name or "default", *_figures([outcome]), file=sys.stderr)
         return outcome
 
     def _verdict(self, first: str, second: str) -> bool | None:
@@ -211,7 +216,9 @@ def _precision(outcome: Outcome) -> float:
 
 def measures(bench: Bench, parts: Sequence[str]) -> Iterator[tuple[str, list[Outcome]]]:
     task = bench.task
-    yield "default", (default := bench.each_set())
+    default = bench.each_set() if {"default", "judge"}.intersection(parts) else []
+    if default:
+        yield "default", default
     if "filters" in parts:
         filters = {name: bench.each_set(name) for name in FILTERS}
         yield from filters.items()
@@ -234,7 +241,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("reference", type=Path)
-    parser.add_argument("--part", action="append", choices=[*PARTS, "default"])
+    parser.add_argument(
+        "--part", action="append", choices=PARTS, help="without one: the first three"
+    )
     parser.add_argument("--relation", action="append", choices=[task.name for task in TASKS])
     parser.add_argument("--set", action="append", type=int, choices=range(3), help="of seeds")
     parser.add_argument("--sample", type=int, default=0, help="unlisted pairs to print, of a row")
@@ -245,7 +254,7 @@ def main() -> None:
     with adhoc.connect(":memory:", corpus=options.corpus) as session:
         for task in (t for t in TASKS if t.name in (options.relation or [t.name])):
             bench = Bench(session, task, options.reference, options.set or range(3))
-            for method, outcomes in measures(bench, options.part or ["filters", "wrong"]):
+            for method, outcomes in measures(bench, options.part or PARTS[:3]):
                 print("|", " | ".join([task.name, method, *_figures(outcomes)]), "|", flush=True)
                 unlisted = [row for each in outcomes for row in each.rows if row.verdict is None]
                 samples += [(method, row) for row in _sample(unlisted, options.sample)]

@@ -23,11 +23,12 @@ from adhoc.search.names import bare_name
 from adhoc.search.protocol import KeywordQuery
 
 GAP = 8  # "is a small town in the north of"
-PAGES = 1500  # in an iteration
+PAGES = 1200  # in an iteration
 TRUSTED_FROM = 2  # pages
 ENOUGH_PAIRS = 10
 """Until there are so many to learn from, one page will do."""
 ANCHORS_SEARCHED = 40
+LEADS, LEAD_PAIRS = 2, 4
 _LISTED = ((Sort.COUNTRY,), (Sort.STATE,))
 
 
@@ -65,9 +66,9 @@ class Careful:
         study = self._study
         pairs = study.unsearched(self._trusted)
         job = Neighbours(Occurrences(study.types, pairs, GAP), self._screen.forms, self._known())
-        found = await study.search_pairs(pairs.values(), job)
-        study.note_occurrences(pairs, (each for own in found.values() for each in own.occurrences))
-        if study.iteration == 1:
+        found = await study.search_pairs(pairs, job)
+        study.note_occurrences(each for own in found.values() for each in own.occurrences)
+        if self._shape is None:
             self._screen = self._first_screen()
         others = (each for own in found.values() for each in own.others)
         self._others += (each for each in others if self._screen.has_types(each.spellings))
@@ -98,7 +99,7 @@ class Careful:
         )
         if self._shape is None and patterns:  # later pairs were chosen to fit it
             self._shape = shape
-            anchors = self._seed_anchors(patterns, shape.anchor)
+            anchors = self._sound_seeds(patterns)
             self._screen = replace(self._screen, anchor=shape.anchor)
             if Ideas.ANCHORS in self._ideas and self._screen.sorts[shape.anchor] not in _LISTED:
                 self._screen = replace(
@@ -106,7 +107,7 @@ class Careful:
                 )
         return patterns
 
-    def _seed_anchors(self, patterns: dict[Pattern, float], side: int) -> list[Pair]:
+    def _sound_seeds(self, patterns: dict[Pattern, float]) -> list[Pair]:
         """The seeds that the patterns bear out. A wrong one vouches for nothing."""
         study = self._study
         contexts = Contexts(
@@ -133,12 +134,22 @@ class Careful:
         names = (bare_name(name) for name in self._anchor_names())
         return frozenset(word for text in (*told, *given, *names) for word in words_in(text)[-1:])
 
+    def _leads(self) -> list[str]:
+        """The words that most often come before a pair, such as "born in"."""
+        sightings = (*self._occurrences(), *(e for own in self._pairs.values() for e in own))
+        uses = {(each.context.left, each.keys): 0 for each in sightings}
+        counts = Counter(left for left, _ in uses if any(map(is_telling, left)))
+        common = (left for left, count in counts.most_common(LEADS) if count >= LEAD_PAIRS)
+        return [" ".join(filter(str.isalnum, left)) for left in common]
+
     def _queries(self, patterns: dict[Pattern, float]) -> list[KeywordQuery]:
         """A pattern with no word to search for is found through the names that anchor it."""
         phrases = [each.phrases() for each in patterns if any(map(is_telling, each.literals))]
         is_vague = not all(each.is_telling for each in patterns)
         names = self._anchor_names()[:ANCHORS_SEARCHED] if is_vague else []
-        turns = zip_longest(map(phrase_query, phrases), map(KeywordQuery, names))
+        leads = [*((phrase,) for phrase in self._leads()), ()] if names else []
+        anchored = (KeywordQuery(name, keywords=lead) for name in names for lead in leads)
+        turns = zip_longest(map(phrase_query, phrases), anchored)
         queries = [query for turn in turns for query in turn if query]
         return queries or [phrase_query(each.phrases()) for each in patterns]
 
@@ -171,12 +182,24 @@ class Careful:
                 parsers = study.survey.context.resources.parsers
                 screen = await parsers.run(svm.fitted, screen, right, wrong)
         if screen.anchors is not None:
-            seeds = self._seed_anchors(patterns, screen.anchor)
+            seeds = self._sound_seeds(patterns)
             usage = await asyncio.to_thread(self._usage, screen.anchor, seeds)
             screen = replace(
                 screen, anchors=await asyncio.to_thread(case.anchors, screen, seeds, usage)
             )
         pairs = await asyncio.to_thread(case.believed, screen, study.seeds, Ideas.SHAPE in ideas)
+        self._screen, self._pairs = screen, pairs
+        self._trusted = study.seeds | self._to_learn_from(vague)
+        confidences = {keys: case.confidence(own) for keys, own in pairs.items()}
+        used = {pattern for own in pairs.values() for each in own for pattern in each.patterns}
+        patterns = {p: score for p, score in patterns.items() if p in used or p in study.given}
+        # Later queries send the keywords anywhere, so names from a corpus alone are left out.
+        is_public = vague and study.survey.context.resources.web
+        keywords = self._anchor_names() if is_public else ()
+        return Harvest(screen, patterns, pairs, confidences, keywords)
+
+    def _to_learn_from(self, vague: list[Pattern]) -> dict[Pair, Pair]:
+        study, screen, pairs = self._study, self._screen, self._pairs
         pages = {keys: len({each.url for each in own}) for keys, own in pairs.items()}
         # A new anchor is not learned from, so that one mistake does not lead to the next.
         given = {keys[screen.anchor] for keys in study.seeds}
@@ -190,9 +213,4 @@ class Careful:
         ranked = sorted(sound, key=lambda keys: -pages[keys])
         lacking = ENOUGH_PAIRS - len(study.seeds)
         best = [k for place, k in enumerate(ranked) if place < lacking or pages[k] >= TRUSTED_FROM]
-        self._trusted = study.seeds | {keys: pairs[keys][0].spellings for keys in best}
-        self._screen, self._pairs = screen, pairs
-        confidences = {keys: case.confidence(own) for keys, own in pairs.items()}
-        used = {pattern for own in pairs.values() for each in own for pattern in each.patterns}
-        patterns = {p: score for p, score in patterns.items() if p in used or p in study.given}
-        return Harvest(screen, patterns, pairs, confidences, self._anchor_names() if vague else ())
+        return {keys: pairs[keys][0].spellings for keys in best}

@@ -56,12 +56,16 @@ class Learning:
                 quoted = len(self._best[1]) if self._best else 0
                 reserve = COMMIT_SECONDS + SECONDS_A_MENTION * quoted
                 study.ends = context.budget - min(reserve, context.budget / 3)
+                before = context.seconds - survey.seconds_searching
                 async with asyncio.timeout(study.ends - context.seconds):
                     harvest = await method.iterate()
                     if not harvest.patterns:
+                        if study.unsearched(study.seeds):
+                            continue
                         break
                     self._best = harvest, await self._quote(study, harvest)
                 self._done = study.iteration
+                study.deliberation = context.seconds - survey.seconds_searching - before
                 for pattern in harvest.patterns:
                     self._learned_in.setdefault(pattern, study.iteration)
                 done = f"iteration {self._done} of {self._iterations}"

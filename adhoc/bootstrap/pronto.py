@@ -39,8 +39,8 @@ class Pronto:
     async def _match_tuples(self) -> None:
         study = self._study
         pairs = study.unsearched(self._accepted)
-        found = await study.search_pairs(pairs.values(), Occurrences(study.types, pairs, GAP))
-        study.note_occurrences(pairs, (each for own in found.values() for each in own))
+        found = await study.search_pairs(pairs, Occurrences(study.types, pairs, GAP))
+        study.note_occurrences(each for own in found.values() for each in own)
 
     def _learn(self) -> Matched:
         occurrences = self._study.occurrences

@@ -17,6 +17,7 @@ from adhoc.pages.passages import split
 
 T = TypeVar("T")
 
+MOST_OTHERS = 60  # of a page
 OPENING = 12  # sentences
 REFUSED_KEPT, USES_KEPT = 2, 6  # of a page
 
@@ -59,13 +60,14 @@ class Neighbours:
             if not any(word in text for word in words):
                 continue
             found.occurrences.extend(self.pairs.within(page.url, passage))
-            if len(found.others) < MOST_ON_A_PAGE:
-                found.others.extend(
-                    each._replace(patterns=())
-                    for each in self._anything.within(page.url, passage, Sentence(passage.sentence))
-                    if (each.keys[0] in firsts or each.keys[1] in seconds)
-                    and each.keys not in self.pairs.pairs
-                )
+            if len(found.others) >= MOST_OTHERS:
+                break  # for both, or a long page would seem to agree more than it does
+            found.others.extend(
+                each._replace(patterns=())
+                for each in self._anything.within(page.url, passage, Sentence(passage.sentence))
+                if (each.keys[0] in firsts or each.keys[1] in seconds)
+                and each.keys not in self.pairs.pairs
+            )
         return found
 
 

@@ -22,8 +22,9 @@ PAIRS_SEARCHED = 30
 PAIR_PAGES = 400
 """The most that one iteration takes from each backend."""
 MOST_OF_A_PAIR = 40  # occurrences; a famous pair has thousands
-# Shares of the time that is left. Without the seeds' pages there is nothing to go on.
-SEEDS_SHARE, PAIRS_SHARE, PATTERNS_SHARE = 0.45, 0.25, 0.65
+SEEDS_SHARE = 0.45
+"""Of all the time that is left: without the seeds' pages there is nothing to go on."""
+PAIRS_SHARE, DELIBERATION_SHARE = 0.3, 0.3  # of an iteration's time
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,8 @@ class Study:
     ends: float
     """In seconds of the run."""
     iteration: int = 0
+    deliberation: float = 0.0
+    """The seconds that the last iteration spent on anything but searching."""
     occurrences: dict[Pair, list[Sighting]] = field(default_factory=dict)
     """Of the pairs that were searched for."""
 
@@ -61,29 +64,41 @@ class Study:
         }
         """The user's own patterns, which are always kept."""
 
+    @property
+    def _left(self) -> float:
+        return max(self.ends - self.survey.context.seconds, 0)
+
     def seconds(self, share: float) -> float:
-        """That share of this iteration's time."""
-        left = max(self.ends - self.survey.context.seconds, 0)
-        return share * left / (self.iterations - self.iteration + 1)
+        """That share of the time that this iteration has for searching."""
+        rounds = self.iterations - self.iteration + 1
+        # With little time, a few whole iterations find more than many that only deliberate.
+        while rounds > 1 and self._left / rounds < 3 * self.deliberation:
+            rounds -= 1
+        own = self._left / rounds
+        return share * max(own - max(1.5 * self.deliberation, DELIBERATION_SHARE * own), 0)
 
     def unsearched(self, pairs: Mapping[Pair, Pair]) -> dict[Pair, Pair]:
         """The first of the pairs whose turn it is."""
         waiting = [keys for keys in pairs if keys not in self.occurrences]
         return {keys: pairs[keys] for keys in waiting[:PAIRS_SEARCHED]}
 
-    async def search_pairs(self, pairs: Iterable[Pair], job: Callable[[Page], T]) -> dict[str, T]:
-        share = SEEDS_SHARE * self.iterations if self.iteration == 1 else PAIRS_SHARE
-        return await self.survey.search(
+    async def search_pairs(
+        self, pairs: Mapping[Pair, Pair], job: Callable[[Page], T]
+    ) -> dict[str, T]:
+        has_seeds = not self.seeds.keys().isdisjoint(pairs)
+        found = await self.survey.search(
             self.relation.name,
-            {pair_query(pair): job for pair in pairs},
+            {pair_query(pair): job for pair in pairs.values()},
             pages=PAIR_PAGES,
-            depth=4 if self.iteration == 1 else 1,
-            seconds=self.seconds(share),
+            depth=4 if has_seeds else 1,
+            seconds=SEEDS_SHARE * self._left if has_seeds else self.seconds(PAIRS_SHARE),
         )
+        for keys, pair in pairs.items():  # the others get their turn in the next iteration
+            if self.survey.was_answered(pair_query(pair)):
+                self.occurrences.setdefault(keys, [])
+        return found
 
-    def note_occurrences(self, searched: Iterable[Pair], found: Iterable[Sighting]) -> None:
-        for keys in searched:
-            self.occurrences.setdefault(keys, [])
+    def note_occurrences(self, found: Iterable[Sighting]) -> None:
         for each in found:
             own = self.occurrences.setdefault(each.keys, [])
             if len(own) < MOST_OF_A_PAIR and each not in own:
@@ -92,7 +107,7 @@ class Study:
     async def search_patterns(
         self, jobs: Mapping[KeywordQuery, Callable[[Page], T]], pages: int
     ) -> dict[str, T]:
-        seconds = self.seconds(PATTERNS_SHARE)
+        seconds = self.seconds(1)
         return await self.survey.search(
             self.relation.name, jobs, pages=pages, depth=10, seconds=seconds
         )

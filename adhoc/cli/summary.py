@@ -26,9 +26,9 @@ REACHES = {
 }
 
 
-def tell_summary(run: Run, skipped: Sequence[Skipped]) -> None:
+def tell_summary(run: Run, skipped: Sequence[Skipped], skipped_count: int) -> None:
     tell(headline(run), "dim")
-    for line in (*troubles(run), *unreadable(skipped[:LISTED], len(skipped), INDEX_LISTS)):
+    for line in (*troubles(run), *unreadable(skipped[:LISTED], skipped_count, INDEX_LISTS)):
         tell(line, "yellow")
     for line in (*names_reached(run), *remainder(run)):
         tell(line, "dim")

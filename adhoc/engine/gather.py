@@ -15,6 +15,7 @@ from adhoc.engine.resources import Resources
 from adhoc.engine.scheduler import Scheduler
 from adhoc.engine.survey import Errand
 from adhoc.model.errors import AdhocError
+from adhoc.model.run import Stop
 from adhoc.sql.plan import Plan
 from adhoc.store.history import LastQuery
 from adhoc.store.store import Store
@@ -58,9 +59,12 @@ async def _run(store: Store, resources: Resources, job: Job, emit: Watcher) -> R
         Context(store, resources, run_id, job.started, job.budget, emit, reads)
     ) as context:
         scheduler = Scheduler(context, job.plan, saved, stream=job.watch is not None)
+        survey = scheduler.survey()
         if job.errand:
-            context.spawn(job.errand(scheduler.survey()))
+            context.spawn(job.errand(survey))
         stop = await scheduler.run(job.interrupted)
+    if stop is Stop.EXHAUSTED and survey.was_cut_short:
+        stop = Stop.DEADLINE
     seconds, tally = context.seconds, context.tally
     run = Run(
         run_id,

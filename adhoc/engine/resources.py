@@ -10,11 +10,12 @@ from adhoc.engine.report import SettingUp, Watcher
 from adhoc.engine.workers import Pool, cores
 from adhoc.extract.registry import check_extractor, extractor_for
 from adhoc.model.errors import AdhocError, UsageError
-from adhoc.model.page import Document, Page, Skipped
+from adhoc.model.page import Skipped
 from adhoc.model.relation import Relation
-from adhoc.pages.corpus import corpus_files, read_file
+from adhoc.pages.corpus import corpus_files
 from adhoc.rank.ranker import Ranker, load_ranker
 from adhoc.search.corpus import CorpusIndex, IndexReport
+from adhoc.search.corpus_writer import Item
 from adhoc.search.protocol import SearchBackend
 from adhoc.search.registry import DEFAULT_SEARCHES, open_backend
 
@@ -34,7 +35,8 @@ class Resources:
         self.web = self._given_web
         self.indexes: dict[str, CorpusIndex] = {}
         self.skipped: list[Skipped] = []
-        """Documents of the corpora that could not be read."""
+        """Documents of the corpora that could not be read: the first of each file."""
+        self.skipped_count = 0
         self.paces: dict[str, Pace] = {}
         """By backend, since a rate limit holds from one statement to the next."""
         self.readers = Pool(min(cores(), MOST_READERS))
@@ -76,10 +78,10 @@ class Resources:
             lambda progress: watch(SettingUp(task, progress.bytes_done, progress.bytes_total)),
         )
 
-    def _pages_of(self, corpus: Path, file: Path) -> Iterator[tuple[Document, Page] | Skipped]:
-        from adhoc.engine.corpora import parsed
+    def _pages_of(self, corpus: Path, files: Sequence[Path]) -> Iterator[Iterator[Item]]:
+        from adhoc.engine.corpora import parsed_by_file
 
-        return parsed(self.parsers, read_file(file, corpus))
+        return parsed_by_file(self.parsers, corpus, files)
 
     def index(self, watch: Watcher) -> list[IndexReport]:
         self.find_corpora(watch)
@@ -88,6 +90,7 @@ class Resources:
     def _update_indexes(self) -> list[IndexReport]:
         reports = [index.update() for index in self.indexes.values()]
         self.skipped = [skipped for report in reports for skipped in report.skipped]
+        self.skipped_count = sum(report.skipped_count for report in reports)
         return reports
 
     def set_up(self, watch: Watcher, earlier: Sequence[str] = (), extractor: bool = True) -> None:

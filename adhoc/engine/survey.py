@@ -10,7 +10,7 @@ from adhoc.engine import tasks
 from adhoc.engine.context import Context
 from adhoc.engine.library import Library
 from adhoc.engine.searches import Searches
-from adhoc.engine.supply import CHUNK, MOST_LOADING, parse_apart
+from adhoc.engine.supply import CHUNK, MOST_LOADING, MOST_PARSING, parse_apart
 from adhoc.model.page import Document, Page, Skipped
 from adhoc.search.protocol import Hit, KeywordQuery, SearchBackend
 
@@ -25,6 +25,7 @@ class Survey:
         self._cursors: dict[tuple[str, KeywordQuery], str | None] = {}
         self._loading = asyncio.Semaphore(MOST_LOADING)
         self._parsing = asyncio.Semaphore(context.resources.parsers.size + 1)
+        self.seconds_searching = 0.0
         self.was_cut_short = False
         """Whether some search or page was left for want of time."""
 
@@ -46,7 +47,12 @@ class Survey:
         visits: list[asyncio.Task[None]] = []
 
         async def ask(backend: SearchBackend, waiting: deque[KeywordQuery], got: set[str]) -> None:
+            ahead = MOST_PARSING if backend.capabilities.local else MOST_LOADING
             while waiting and len(got) < pages:
+                # Results that the time does not reach would be lost, and they are the best left.
+                if len(pending := [each for each in visits if not each.done()]) >= ahead:
+                    await asyncio.wait(pending, return_when=asyncio.FIRST_COMPLETED)
+                    continue
                 hits = await self._next_hits(backend, relation, query := waiting.popleft())
                 fresh = {hit.url: hit for hit in hits if hit.url not in results}
                 results.update(dict.fromkeys(fresh))
@@ -63,7 +69,7 @@ class Survey:
                 await _all([asyncio.create_task(ask(backend, waiting, got)) for _ in range(lanes)])
 
         await self._library.opened.wait()
-        backends = self.context.resources.backends
+        backends, started = self.context.resources.backends, self.context.seconds
         try:
             async with asyncio.timeout(seconds):
                 await _all([asyncio.create_task(ask_all(backend)) for backend in backends])
@@ -72,6 +78,7 @@ class Survey:
             self.was_cut_short = True
         finally:
             await _end(visits)
+        self.seconds_searching += self.context.seconds - started
         return {url: result for url, result in results.items() if result is not None}
 
     async def revisit(
@@ -85,6 +92,9 @@ class Survey:
             )
         )
         return {url: result for url, result in results.items() if result is not None}
+
+    def was_answered(self, query: KeywordQuery) -> bool:
+        return any((each.name, query) in self._cursors for each in self.context.resources.backends)
 
     def counter(self, count: int, seconds: float) -> SearchBackend | None:
         """The backend whose hit counts stand for all, if it can give so many in that time."""

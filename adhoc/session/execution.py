@@ -100,7 +100,10 @@ class Execution:
         return replace(result, run=run, statement=query.statement, question=question)
 
     def _gather(self, query: LastQuery, planned: Plan, budget: float) -> Run | None:
-        if not planned.demands or not budget:
+        # A learned relation whose patterns were all deleted has nothing to be read with.
+        demands = tuple(d for d in planned.demands if d.relation.patterns or not d.relation.learned)
+        planned = replace(planned, demands=demands)
+        if not demands or not budget:
             return None
         from adhoc.extract.patterns.extractor import require_patterns
         from adhoc.extract.registry import PATTERNS, extractor_for

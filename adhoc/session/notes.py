@@ -12,6 +12,9 @@ def notes_on(plan: Plan, connection: duckdb.DuckDBPyConnection) -> Iterator[str]
     def count(sql: str) -> int:
         return int(connection.execute(sql, plan.params_for(sql)).fetchall()[0][0])
 
+    for relation in dict.fromkeys(demand.relation for demand in plan.demands):
+        if relation.learned and not relation.patterns:
+            yield f"{relation.name} has no patterns left, so nothing can be gathered for it."
     caveats = plan.caveats
     if caveats.aggregates:
         yield "Counts and other aggregates cover only the facts found so far."

@@ -56,6 +56,8 @@ def test_deleting_a_pattern_drops_the_rows_that_only_it_supports(session):
     assert set(session.sql("SELECT supplier, customer FROM supplies").fetchall()).isdisjoint(only)
     session.sql("INSERT INTO patterns (relation, pattern) VALUES ('supplies', $p)", {"p": BUYS})
     assert pairs(session) == GIVEN | NEW
+    result = session.sql("DELETE FROM patterns; SELECT supplier, customer FROM supplies")
+    assert set(result.fetchall()) == GIVEN and "no patterns left" in result.notes[0]
 
 
 @pytest.mark.parametrize("using", ["", "USING pmi2"])

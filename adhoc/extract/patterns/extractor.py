@@ -37,8 +37,8 @@ def require_patterns(relation: Relation) -> None:
     if not relation.patterns:
         raise AdhocError(
             f"{relation.name} has no patterns to be read with: INSERT INTO patterns (relation, "
-            f"pattern) VALUES ('{relation.name}', '...'), or "
-            + ("add WITHIN 0s" if relation.learned else "use another --extractor")
+            f"pattern) VALUES ('{relation.name}', '...')"
+            + ("" if relation.learned else ", or use another --extractor")
         )
 
 

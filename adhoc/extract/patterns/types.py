@@ -81,7 +81,7 @@ def sort_of(name: str) -> Sort:
 def most_words(kind: ColumnType, seeds: Iterable[str]) -> int:
     """A longer run of capitals is more than one name, as a rule. Companies have long ones."""
     longest = max((len(seed.split()) for seed in seeds), default=LONGEST_NAME)
-    return LONGEST_NAME if kind is ColumnType.COMPANY else longest + 1 + kind.is_entity
+    return LONGEST_NAME if kind is ColumnType.COMPANY else longest + 2 * kind.is_entity
 
 
 def sorts_for(kind: ColumnType, seeds: Iterable[str]) -> tuple[Sort, ...]:
