@@ -40,9 +40,6 @@ class Curve:
     def recall_at_cost(self, share: float) -> float:
         return float(self.recall[self.cost.searchsorted(share + 1e-12, "right") - 1])
 
-    def cost_of_recall(self, share: float) -> float:
-        return float(self.cost[self.recall.searchsorted(share - 1e-12)])
-
 
 @dataclass(frozen=True)
 class Result:

@@ -7,10 +7,10 @@ from pathlib import Path
 
 from adhoc.cli.summary import unreadable
 from adhoc.cli.terminal import tell
+from adhoc.engine import corpora
 from adhoc.engine.report import SettingUp, Watcher
 from adhoc.model.page import Document, Skipped
 from adhoc.model.relation import Relation
-from adhoc.pages.corpus import corpus_files, read_file
 from adhoc.session.scanning import relation_named
 from adhoc.session.session import Session, builtin_relations
 from adhoc.session.settings import Settings
@@ -26,20 +26,12 @@ def find_relation(name: str, settings: Settings) -> Relation:
 
 
 def documents(corpus: Path, verb: str, watch: Watcher | None) -> Iterator[Document | Skipped]:
-    """Reports progress by the file. A missing or empty corpus is an error at once."""
-    corpus = corpus.expanduser().resolve()
-    files = corpus_files(corpus)
+    def report(number: int, files_done: int, files: int) -> None:
+        if watch:
+            watch(SettingUp(f"{verb} {name}: document {number:,}", files_done, files))
 
-    def each() -> Iterator[Document | Skipped]:
-        count = 0
-        for done, file in enumerate(files):
-            for document in read_file(file, corpus):
-                count += 1
-                if watch:
-                    watch(SettingUp(f"{verb} {corpus.name}: document {count:,}", done, len(files)))
-                yield document
-
-    return each()
+    name = corpus.expanduser().resolve().name
+    return corpora.documents(corpus, report)
 
 
 def print_record(record: Mapping[str, object]) -> None:

@@ -1,34 +1,29 @@
 """An answer on stdout."""
 
-import re
 import sys
 from collections.abc import Collection, Sequence
 
 from adhoc.cli.terminal import counted, one_line, say, width_of
+from adhoc.export.formats import numeric_columns, render
 from adhoc.session.result import Result
 
 MOST_ROWS = 200  # on a terminal
 WRAPPED_ROWS = 50  # beyond these, a row gets one line
 CELL_HEIGHT = 6
-_NUMBER = re.compile(r"U?[A-Z]*INT(EGER)?|FLOAT|DOUBLE|DECIMAL\(.*\)")
 
 
 def show(result: Result, format: str, numbered: bool = False) -> None:
     if format == "table":
         _show_table(result, numbered)
     else:
-        from adhoc.export.formats import render
-
         render(result, format, sys.stdout)
         sys.stdout.flush()
 
 
 def _show_table(result: Result, numbered: bool) -> None:
-    relation, columns = result.relation, result.columns
-    assert relation is not None
-    total = result.row_count
+    columns, total = result.columns, result.row_count
     rows: Sequence[Sequence[object]] = result.texts(MOST_ROWS if sys.stdout.isatty() else None)
-    numeric = [i for i, kind in enumerate(relation.types) if _NUMBER.fullmatch(str(kind))]
+    numeric = [place for place, is_numeric in enumerate(numeric_columns(result)) if is_numeric]
     if numbered:
         columns, numeric = ("#", *columns), [0, *(index + 1 for index in numeric)]
         rows = [(number, *row) for number, row in enumerate(rows, 1)]

@@ -93,7 +93,7 @@ def summarise(session: Session, run: Run | None) -> None:
     if run:
         from adhoc.cli.summary import tell_summary
 
-        tell_summary(run, session.resources.skipped)
+        tell_summary(run, session.resources.skipped, session.resources.skipped_count)
 
 
 def conclude(session: Session, run: Run | None, notes: Sequence[str] = ()) -> None:

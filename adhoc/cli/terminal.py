@@ -6,7 +6,7 @@ import sys
 import textwrap
 from typing import TextIO
 
-from adhoc.export.text import plain
+from adhoc.session.text import plain
 
 _STYLES = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33}
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from adhoc.engine import tasks
 from adhoc.engine.resources import Resources
-from adhoc.engine.workers import WorkerLostError
+from adhoc.engine.workers import blaming
 from adhoc.model.errors import AdhocError
 from adhoc.model.folders import cache_folder
 from adhoc.model.page import Passage
@@ -42,7 +42,7 @@ class Labeller:
 
     @cached_property
     def version(self) -> str:
-        with self._naming_the_extractor():
+        with blaming(f"the extractor {self.extractor}"):
             return self._readers.submit(tasks.extractor_version, self.extractor).result()
 
     def label(
@@ -51,7 +51,7 @@ class Labeller:
         """Tells `on_progress` how many are done. An interrupted call keeps what it had read."""
         digests = [passage.digest for passage in passages]
         key = self.version, relation.fingerprint
-        with self._cache() as cache, self._naming_the_extractor():
+        with self._cache() as cache, blaming(f"the extractor {self.extractor}"):
             rows = cache.execute("SELECT * FROM answers WHERE extractor = ? AND relation = ?", key)
             known = {digest: (facts, seconds) for _, _, digest, facts, seconds in rows}
             new = list(
@@ -80,13 +80,6 @@ class Labeller:
             raise AdhocError(f"the extractor {self.extractor} could not read any passage")
         facts, costs = np.array([known.get(d, (0, 0.0)) for d in digests]).reshape(-1, 2).T
         return Answers(facts.astype(np.int64), failed, float(costs.sum()) / self._readers.size)
-
-    @contextmanager
-    def _naming_the_extractor(self) -> Iterator[None]:
-        try:
-            yield
-        except WorkerLostError as error:
-            raise AdhocError(f"the extractor {self.extractor} {error}") from error
 
     @contextmanager
     def _cache(self) -> Iterator[sqlite3.Connection]:

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain, count
 from pathlib import Path
 from typing import TypeVar
 
 from adhoc.engine import tasks
-from adhoc.engine.workers import Pool, WorkerLostError
+from adhoc.engine.workers import Pool, WorkerLostError, blaming
 from adhoc.extract.mentions import mentions_on
-from adhoc.model.errors import AdhocError
 from adhoc.model.mention import Mention
 from adhoc.model.page import Document, Page, Passage, Skipped
 from adhoc.model.relation import Relation
@@ -22,13 +22,29 @@ T = TypeVar("T")
 
 PARSE_CHUNK = 400_000  # characters or bytes sent to a worker at once
 EXTRACT_CHUNK = 15_000
+READ_AT_ONCE = 256  # passages
+_END_OF_FILE = Skipped("", "the end of a file")
 
 
-def documents(corpus: Path) -> Iterator[Document | Skipped]:
-    """A missing or empty corpus is an error at once, before the first document is asked for."""
+def documents(
+    corpus: Path, on_document: Callable[[int, int, int], None] | None = None
+) -> Iterator[Document | Skipped]:
+    """A missing or empty corpus is an error at once, before the first document is asked for.
+
+    `on_document` is told the document's number, the files done, and the files in all.
+    """
     corpus = corpus.expanduser().resolve()
     files = corpus_files(corpus)
-    return (document for file in files for document in read_file(file, corpus))
+
+    def each() -> Iterator[Document | Skipped]:
+        numbers = count(1)
+        for done, file in enumerate(files):
+            for document in read_file(file, corpus):
+                if on_document:
+                    on_document(next(numbers), done, len(files))
+                yield document
+
+    return each()
 
 
 def _chunks(items: Iterable[Document | Skipped], size: int) -> Iterator[list[Document | Skipped]]:
@@ -71,10 +87,10 @@ def _over_documents(
 
     for chunk, future in pool.in_order(submit, _chunks(items, PARSE_CHUNK)):
         for item, result in zip(chunk, results(chunk, future), strict=True):
-            if isinstance(result, Skipped):
-                yield result
-            elif isinstance(item, Document):
-                yield item, result
+            if isinstance(item, Skipped):
+                yield item
+            else:
+                yield result if isinstance(result, Skipped) else (item, result)
 
 
 def _itself(page: Page) -> Page:
@@ -85,6 +101,15 @@ def parsed(
     pool: Pool, items: Iterable[Document | Skipped], rough: bool = True
 ) -> Iterator[tuple[Document, Page] | Skipped]:
     return _over_documents(pool, _itself, rough, items)
+
+
+def parsed_by_file(
+    pool: Pool, corpus: Path, files: Sequence[Path]
+) -> Iterator[Iterator[tuple[Document, Page] | Skipped]]:
+    """Small files share a call to a parser. Read each file's items before the next file's."""
+    items = (item for file in files for item in chain(read_file(file, corpus), [_END_OF_FILE]))
+    results = parsed(pool, items)
+    return (iter(results.__next__, _END_OF_FILE) for _ in files)
 
 
 @dataclass(frozen=True, slots=True)
@@ -130,7 +155,7 @@ def extract_pages(name: str, relation: Relation, pages: Sequence[Page]) -> list[
 
     passages = [split(page) for page in pages]
     everything = [passage for own in passages for passage in own]
-    steps = [everything[i : i + 256] for i in range(0, len(everything), 256)]
+    steps = [everything[i : i + READ_AT_ONCE] for i in range(0, len(everything), READ_AT_ONCE)]
     readings = [tasks.read(name, relation, step)[0] for step in steps]
     findings = (found for reading in readings for found in reading.findings)
     dropped, extracted = sum(reading.dropped for reading in readings), []
@@ -162,9 +187,7 @@ def extract(
 
     submit = partial(readers.submit, extract_pages, name, relation)
     for _, future in readers.in_order(submit, chunks()):
-        try:
+        with blaming(f"the extractor {name}"):
             yield from future.result()
-        except WorkerLostError as error:
-            raise AdhocError(f"the extractor {name} {error}") from error
         while skipped:
             yield skipped.pop(0)

@@ -9,7 +9,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
@@ -32,6 +32,15 @@ TUNING = {
 
 class WorkerLostError(AdhocError):
     """A worker crashed, or was killed for taking too long."""
+
+
+@contextmanager
+def blaming(culprit: str) -> Iterator[None]:
+    """Makes a lost worker an error that says what it was running."""
+    try:
+        yield
+    except WorkerLostError as error:
+        raise AdhocError(f"{culprit} {error}") from error
 
 
 def cores() -> int:

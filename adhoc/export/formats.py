@@ -7,10 +7,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TextIO
 
-from adhoc.export.text import is_link, plain
+from adhoc.export.links import is_link
 from adhoc.model.errors import UsageError
 from adhoc.session.result import Result
-from adhoc.session.text import CONTROLS, NUMBERS, inert_columns
+from adhoc.session.text import CONTROLS, NUMBERS, inert_columns, plain
 from adhoc.sql.tokens import quote_name
 
 _BLOCK = 1 << 16

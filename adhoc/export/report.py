@@ -7,13 +7,14 @@ from importlib.resources import files
 
 from adhoc.export.account import PARTIAL, REACH, account_of
 from adhoc.export.formats import numeric_columns
+from adhoc.export.links import is_link
 from adhoc.export.plot import plot
-from adhoc.export.text import is_link, plain
 from adhoc.model.errors import AdhocError
 from adhoc.model.run import Coverage, Reach
 from adhoc.session.evidence import Quote, quotes_of
 from adhoc.session.result import Result, counted
 from adhoc.session.session import Session
+from adhoc.session.text import plain
 from adhoc.session.tracing import facts_behind
 
 MOST_ROWS = 100_000

@@ -10,6 +10,7 @@ from typing import Any, Self
 import httpx
 
 from adhoc.model.errors import AdhocError, UsageError
+from adhoc.model.hosts import is_loopback
 from adhoc.model.waits import retry_after
 
 ATTEMPTS = 4
@@ -19,6 +20,7 @@ REPLY_SECONDS = 120.0
 REPLY_BYTES = 1 << 20
 REPLY_TOKENS = 2048
 _BUSY = (408, 429, 502, 503, 504)
+_ABOUT_THE_TEXT = ("exceed_context_size", "context_length_exceeded", "content_filter")
 
 
 @dataclass(frozen=True)
@@ -64,9 +66,16 @@ class Chat:
         self.server = base.netloc.decode()
         """The host and port, without any secret that the address may hold."""
         headers = {"Authorization": f"Bearer {settings.key}"} if settings.key else {}
-        self._client = httpx.Client(
-            headers=headers, timeout=httpx.Timeout(REPLY_SECONDS, connect=10)
-        )
+        try:
+            self._client = httpx.Client(
+                headers=headers,
+                verify=httpx.create_ssl_context(),
+                timeout=httpx.Timeout(REPLY_SECONDS, connect=10),
+                trust_env=not is_loopback(base.host),  # else a proxy would get the text and the key
+            )
+        except (ValueError, ImportError, OSError, httpx.InvalidURL):
+            message = "cannot be asked with the environment's proxy or certificate settings"
+            raise self._error(message) from None
         self._cap = "max_tokens"
         self._resume_at = 0.0
 
@@ -143,9 +152,6 @@ class Chat:
             what = what.replace(self._settings.key, "[key]")
         shown = "".join(each if each.isprintable() else " " for each in what[:400])
         return kind(f"the LLM server at {self.server} {shown.rstrip(': ')}")
-
-
-_ABOUT_THE_TEXT = ("exceed_context_size", "context_length_exceeded", "content_filter")
 
 
 def parse_json(text: str | bytearray) -> Any:

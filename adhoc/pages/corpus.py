@@ -107,6 +107,8 @@ def read_file(file: Path, corpus: Path, part: Part = _WHOLE) -> Iterator[Documen
         yield Skipped(url, "the gzip file is damaged")
     except OSError as error:
         yield Skipped(url, f"can't be read: {error.strerror}")
+    except ValueError as error:  # whatever else a reader chokes on costs only this file's rest
+        yield Skipped(url, f"can't be read: {error}")
 
 
 def _refusal(file: Path) -> str | None:

@@ -12,15 +12,8 @@ from adhoc.pages.text import one_line
 
 _DATE_NAMES = (
     *("article:published_time", "datePublished", "citation_publication_date", "parsely-pub-date"),
-    *(
-        "sailthru.date",
-        "pubdate",
-        "publishdate",
-        "publish-date",
-        "dc.date.issued",
-        "dc.date",
-        "date",
-    ),
+    *("sailthru.date", "pubdate", "publishdate", "publish-date"),
+    *("dc.date.issued", "dc.date", "date"),
 )
 _DATE_TAGS = (
     '[itemprop~="datePublished"]',

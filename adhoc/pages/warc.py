@@ -1,5 +1,7 @@
 """The pages in a web archive. Its images, scripts, redirects and error pages are passed over."""
 
+import logging
+import re
 from collections.abc import Iterator
 from io import BufferedIOBase
 
@@ -10,6 +12,11 @@ from adhoc.model.page import Document, Skipped
 from adhoc.pages.formats import unreadable
 from adhoc.pages.limits import MAX_CORPUS_BYTES, MEGABYTE, too_large
 from adhoc.pages.text import one_line
+
+_LENGTH = re.compile(r"[0-9]{1,18}")  # a longer one overflows a read
+
+# Without a handler, its warnings would put a record's raw address on the terminal.
+logging.getLogger("warcio").addHandler(logging.NullHandler())
 
 
 def read_warc(stream: BufferedIOBase, file_url: str) -> Iterator[Document | Skipped]:
@@ -43,7 +50,7 @@ def _record(
         record = loader.parse_record_stream(stream, line, "warc", no_record_parse=True)
     except ArchiveLoadFailed:
         return None
-    if not (record.rec_headers.get_header("Content-Length") or "").isdecimal():
+    if not _LENGTH.fullmatch(record.rec_headers.get_header("Content-Length") or ""):
         return None
     url = record.rec_headers.get_header("WARC-Target-URI") or ""
     record.http_headers = loader.load_http_headers(

@@ -7,17 +7,18 @@ and an interruption at any moment leaves them in agreement.
 import ctypes
 import json
 import platform
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import tantivy
 
-from adhoc.model.errors import AdhocError
 from adhoc.model.page import Document, Page, Skipped
 from adhoc.search.corpus_schema import tag, tagged, to_entry
 
-Reader = Callable[[Path], Iterator[tuple[Document, Page] | Skipped]]
+Item = tuple[Document, Page] | Skipped
+Reader = Callable[[Sequence[Path]], Iterator[Iterator[Item]]]
+"""Gives each file's items in turn. It is told of all the files, so that it can work ahead."""
 Stamp = list[int]
 
 _HEAP_BYTES = 96_000_000
@@ -39,11 +40,8 @@ class FileRecord:
 class IndexProgress:
     """Counts only the files that need indexing."""
 
-    files_done: int
-    files_total: int
     bytes_done: int
     bytes_total: int
-    documents: int
 
 
 def stamp(file: Path) -> Stamp:
@@ -91,21 +89,23 @@ class IndexWriter:
     def _add_files(
         self, todo: Mapping[str, Stamp], read: Reader, on_progress: Callable[[IndexProgress], None]
     ) -> None:
-        total, done, documents = sum(now[0] for now in todo.values()), 0, 0
-        for number, (file, now) in enumerate(todo.items()):
-            on_progress(IndexProgress(number, len(todo), done, total, documents))
+        total, done = sum(now[0] for now in todo.values()), 0
+        contents = read([Path(file) for file in todo])
+        for (file, now), items in zip(todo.items(), contents, strict=True):
+            on_progress(IndexProgress(done, total))
             record = self._records[file] = FileRecord()
-            for item in _readable(Path(file), read):
+            for number, item in enumerate(items, 1):
                 self._add(item, file, record)
-                documents += 1
-                if documents % _PROGRESS_EVERY == 0:
-                    on_progress(IndexProgress(number, len(todo), done, total, documents))
+                if number % _PROGRESS_EVERY == 0:  # shows that a large file is not stuck
+                    on_progress(IndexProgress(done, total))
             record.stamp = now
             done += now[0]
         if todo:
-            on_progress(IndexProgress(len(todo), len(todo), total, total, documents))
+            on_progress(IndexProgress(total, total))
 
-    def _add(self, item: tuple[Document, Page] | Skipped, file: str, record: FileRecord) -> None:
+    def _add(self, item: Item, file: str, record: FileRecord) -> None:
+        if not (isinstance(item, Skipped) or item[1].text.strip()):
+            item = Skipped(item[0].url, "no text")
         if isinstance(item, Skipped):
             record.skipped_count += 1
             if len(record.skipped) < _LISTED_PER_FILE:
@@ -133,15 +133,3 @@ class IndexWriter:
         if platform.libc_ver()[0] == "glibc":
             # Each commit starts a new indexing thread, and glibc keeps the old one's heap.
             ctypes.CDLL(None).malloc_trim(0)
-
-
-def _readable(file: Path, read: Reader) -> Iterator[tuple[Document, Page] | Skipped]:
-    """A file's documents. One that fails part-way costs only its rest."""
-    try:
-        for item in read(file):
-            if isinstance(item, Skipped) or item[1].text.strip():
-                yield item
-            else:
-                yield Skipped(item[0].url, "no text")
-    except (AdhocError, OSError, ValueError) as error:
-        yield Skipped(file.absolute().as_uri(), str(error))

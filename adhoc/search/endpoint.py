@@ -2,7 +2,6 @@
 
 import base64
 import html
-import ipaddress
 import json
 import os
 import re
@@ -11,6 +10,7 @@ from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 from adhoc.model.errors import UsageError
+from adhoc.model.hosts import is_loopback
 
 _SECRET_PARAMETER = re.compile("key|token|secret|pass|auth|sig", re.IGNORECASE)
 
@@ -48,14 +48,7 @@ def parse_endpoint(service: str, url: str) -> Endpoint:
         secrets += [f"{user}:{password}", password or user, basic_auth]
     origin = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
     path = parts.path.rstrip("/")
-    return Endpoint(origin, path, _is_loopback(host), parameters, basic_auth, tuple(secrets))
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
+    return Endpoint(origin, path, is_loopback(host), parameters, basic_auth, tuple(secrets))
 
 
 def read_key(variable: str) -> str | None:

@@ -72,6 +72,12 @@ def test_data_goes_to_stdout_and_the_summary_to_stderr(adhoc, tmp_path):
     assert "1 document of the corpus could not be read" in done.err and "broken.pdf" in done.err
 
 
+def test_the_summary_counts_unreadable_documents_past_those_that_are_listed(adhoc, tmp_path):
+    (tmp_path / "lines.jsonl").write_text('{"text": "Nothing happened."}\n' + "oops\n" * 150)
+    done = adhoc("query", QUILLBASE, "--corpus", "lines.jsonl")
+    assert "150 documents of the corpus could not be read" in done.err
+
+
 def test_no_hits_refused_pages_and_failed_searches_read_differently(adhoc):
     with Web() as web:
         search = ("--search", f"searxng={web.url()}")

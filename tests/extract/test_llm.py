@@ -1,3 +1,4 @@
+import os
 import threading
 import traceback
 
@@ -35,6 +36,19 @@ def test_the_request_follows_the_protocol(server):
         {"type": "string", "enum": ["completed", "announced", "rumoured", "cancelled"]},
         {"type": "null"},
     ]
+
+
+def test_text_for_a_server_on_this_machine_never_goes_to_a_proxy(server, monkeypatch):
+    monkeypatch.setenv("http_proxy", os.environ["ADHOC_LLM_URL"].partition("/v1")[0])
+    monkeypatch.setenv("no_proxy", "")
+    assert read() == FOUND
+    assert server.requests[0][0] == "/v1/chat/completions"  # a proxy gets the whole address
+
+
+def test_unusable_certificate_settings_are_named(server, monkeypatch, tmp_path):
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "missing.pem"))
+    with pytest.raises(AdhocError, match="proxy or certificate settings"):
+        read()
 
 
 def test_requests_go_several_at_once(server):

@@ -1,5 +1,6 @@
 import gzip
 import json
+import logging
 import os
 from datetime import date
 
@@ -130,3 +131,15 @@ def test_a_warc_cut_anywhere_says_so(tmp_path, pack):
 def test_no_file_raises(tmp_path_factory, start, rest, name):
     items = read(tmp_path_factory.getbasetemp(), name, start + rest)
     assert all(isinstance(item, Document | Skipped) for item in items)
+
+
+def test_a_warc_record_of_an_absurd_length_costs_only_itself(tmp_path):
+    absurd = warc("a", b"lost").replace(b"Content-Length: ", b"Content-Length: " + b"9" * 25)
+    items = read(tmp_path, "a.warc", absurd + warc("b", b"kept"))
+    assert gist(items) == ["a part of the WARC file is damaged", b"kept"]
+
+
+def test_a_warc_address_with_a_space_prints_nothing(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(logging.root, "handlers", [])  # as outside pytest
+    [document] = read(tmp_path, "a.warc", warc("a b", b"text"))
+    assert (document.url, capsys.readouterr().err) == ("http://a.example/a%20b", "")

@@ -1,13 +1,17 @@
 import asyncio
 import gzip
 import zlib
+from contextlib import asynccontextmanager
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
+from itertools import accumulate
+from types import SimpleNamespace
 
 import pytest
 
 from adhoc.model.waits import retry_after
 from adhoc.pages.fetch import Fetched
+from adhoc.pages.fetching import pauses
 from tests.pages.fetching import fetch_each, local_fetcher, outcome
 from tests.web import Fault, Web
 
@@ -100,7 +104,9 @@ def test_user_agent_names_the_operator(web, monkeypatch):
     assert agent.endswith(" (zo%C3%AB@example.org X: %281%29)")
 
 
-def test_retry_after_pauses_the_host_and_no_other(web):
+def test_retry_after_pauses_the_host_and_no_other(web, monkeypatch):
+    clock = SimpleNamespace(monotonic=lambda: 0.0)
+    monkeypatch.setattr(pauses, "time", clock)
     busy = web.add("/busy", "at last", fault=Fault.BUSY, fault_times=1)
 
     async def run():
@@ -109,6 +115,7 @@ def test_retry_after_pauses_the_host_and_no_other(web):
             while fetcher.has_room(busy):
                 await asyncio.sleep(0.005)
             assert await outcome(fetcher, web.add("/other", "now", host=1)) == b"now"
+            clock.monotonic = lambda: 60.0
             assert await task == b"at last"
 
     asyncio.run(run())
@@ -130,14 +137,25 @@ def test_retry_after_forms():
     assert [retry_after(text) for text in ("", "-1", "soon", "nan")] == [None] * 4
 
 
-def test_four_at_once_and_waiting_is_not_charged(web):
+def test_four_at_once_and_waiting_is_not_charged(web, monkeypatch):
     urls = [web.add(f"/{n}", "ok", delay=0.1) for n in range(28)]
+    changes = []
+
+    @asynccontextmanager
+    async def deadline(seconds):
+        is_a_pages = seconds is not None
+        changes.append(+is_a_pages)
+        yield
+        changes.append(-is_a_pages)
 
     async def run():
-        async with local_fetcher(timeout=0.6) as fetcher:
+        async with local_fetcher() as fetcher:
+            await outcome(fetcher, urls[0])  # after which robots.txt is known
+            monkeypatch.setattr(asyncio, "timeout", deadline)
             return await asyncio.gather(*(outcome(fetcher, url) for url in urls))
 
     assert asyncio.run(run()) == [b"ok"] * 28
+    assert max(accumulate(changes)) == 4  # deadlines that ran at once
     assert web.most_at_once[0] == 4
     assert web.paths().count("/robots.txt") == 1
 

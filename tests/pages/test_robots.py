@@ -46,8 +46,8 @@ def test_when_there_are_no_rules(web, how, expected):
 
 def test_a_silent_site_is_waited_for_once(web):
     web.add("/robots.txt", fault=Fault.HANG)
-    reasons = fetch_each(web.add("/a"), web.add("/b"), timeout=0.2)
-    assert reasons[1] == "no answer for robots.txt within 0.2 s"
+    reasons = fetch_each(web.add("/a"), web.add("/b"), web.add("/c"), timeout=0.2)
+    assert reasons[-1] == "no answer for robots.txt within 0.2 s"
     assert "/b" not in web.paths()
 
 

@@ -24,7 +24,6 @@ def test_a_curve_counts_only_what_fits_in_the_budget():
     assert curve.recall.tolist() == [0, 0.5, 0.75, 1, 1]
     assert [curve.recall_at_cost(share) for share in (0.05, 0.3, 0.69, 1)] == [0, 0.75, 0.75, 1]
     assert curve.recall_at_items(0.25) == 0.5
-    assert curve.cost_of_recall(0.8) == 0.7
 
 
 def test_the_table(evaluation):

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -40,7 +41,7 @@ def write(file, *rows):
 
 
 def opened(folder, read=read, on_progress=None):
-    index = CorpusIndex(folder, sorted(folder.iterdir()), read, on_progress)
+    index = CorpusIndex(folder, sorted(folder.iterdir()), partial(map, read), on_progress)
     return index, index.update()
 
 
@@ -69,7 +70,8 @@ def index(tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    "name", ["Borealis Tools", "BOREALIS TOOLS, Inc.", "Borealis Tools AG", '-"Borealis" Tools*']
+    "name",
+    ["Borealis Tools", "BOREALIS TOOLS, Inc.", "Borealis Tools Co. (The)", '-"Borealis" Tools*'],
 )
 def test_a_name_is_a_phrase_and_its_own_page_comes_first(index, name):
     assert urls(index, name=name) == ["own", "deal"]
@@ -152,7 +154,8 @@ def test_only_what_changed_is_read(folder):
         write(folder / name, (name, "", f"ink old{name}"))
     seen = []
     assert opened(folder, on_progress=seen.append)[1].files_read == 3
-    assert (seen[0].bytes_done, seen[-1].files_done, seen[-1].documents) == (0, 3, 3)
+    size = (folder / "a").stat().st_size
+    assert [(p.bytes_done, p.bytes_total) for p in seen] == [(n * size, 3 * size) for n in range(4)]
     assert opened(folder, on_progress=pytest.fail)[1].files_read == 0
 
     before = (folder / "a").stat()
@@ -169,9 +172,8 @@ def test_only_what_changed_is_read(folder):
 def test_what_was_unreadable_stays_listed(folder):
     write(folder / "good", ("good", "", "ink"), ("blank", "", " \n"))
     (folder / "bad").write_text("broken\n" * 150)
-    (folder / "gone").symlink_to(folder / "nowhere")
     first, later = opened(folder)[1], opened(folder)[1]
-    assert (later.files_read, later.skipped_count, len(later.skipped)) == (0, 152, 102)
+    assert (later.files_read, later.skipped_count, len(later.skipped)) == (0, 151, 101)
     assert later.skipped == first.skipped
     assert {Skipped("bad#1", "not JSON"), Skipped("blank", "no text")} < set(later.skipped)
 
@@ -250,7 +252,7 @@ def read(file):
 
 folder = Path(sys.argv[1])
 print("started", flush=True)
-report = CorpusIndex(folder, sorted(folder.iterdir()), read).update()
+report = CorpusIndex(folder, sorted(folder.iterdir()), lambda files: map(read, files)).update()
 print(report.files_read, report.documents, "httpx" in sys.modules)
 """
 

@@ -35,6 +35,14 @@ def test_a_name_is_one_phrase(name, text):
         ("Orla Pvt. Ltd.", "Orla"),
         ("AG", "AG"),
         ("Co Op", "Co Op"),
+        ("Orla Mills Company (The)", "Orla Mills"),
+        ("Orla Mills Co., THE ", "Orla Mills"),
+        ("Orla Inc. (Class A)", "Orla"),
+        ("Orla Company (The) (Class B)", "Orla"),
+        ("Orla, Class C", "Orla"),
+        ("First Class A", "First Class A"),
+        ("Orla (Tarn)", "Orla (Tarn)"),
+        ("(The)", "(The)"),
     ],
 )
 def test_legal_forms_are_not_required(name, bare):

@@ -57,7 +57,7 @@ def evaluate(
             for relation in wanted
         }
     _show(table({name: each.evaluation for name, each in experiments.items()}), settings.format)
-    tell_skipped(resources.skipped)
+    tell_skipped(resources.skipped, resources.skipped_count)
     tell("pages_5, text_5 and so on: the share of the facts in the best 5% of the pages or text.")
     tell(DIFFERENCES)
     for each in experiments.values():

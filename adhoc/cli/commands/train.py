@@ -44,7 +44,7 @@ def train(
         resources.set_up(watch)
         lesson = Lesson(pages, passages, path.resolve().name)
         taught = teach(Retriever(resources), Labeller(resources), wanted, lesson, watch)
-    tell_skipped(resources.skipped)
+    tell_skipped(resources.skipped, resources.skipped_count)
     trained, saved = taught.trained, taught.trained.save()
     say(
         f"Read {len(taught.examples):,} of {counted(taught.passages, 'passage')} on "

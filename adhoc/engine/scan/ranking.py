@@ -50,10 +50,8 @@ class Ranking(Step):
         return shard.standings.keys() == self._rankings.keys()
 
     async def _cut(self, file: str, stamp: Stamp, lane: Lane) -> None:
-        size, is_warc = (
-            shards.SHARD_TEXT * shards.bytes_per_text(file),
-            kind_of(Path(file)) == ".warc",
-        )
+        size = shards.SHARD_TEXT * shards.bytes_per_text(file)
+        is_warc = kind_of(Path(file)) == ".warc"
         parts = await insist(lane, f"reading {file}", cut_file, Path(file), is_warc, size)
         own = [
             replace(before, pieces=shard.pieces, weight=shard.weight)

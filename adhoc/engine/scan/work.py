@@ -242,10 +242,8 @@ def read(
     if fresh:
         readings, seconds = tasks.read(brief.extractor, relation, list(fresh.values()))
         answers = zip(fresh, readings.findings, strict=True)
-        findings, dropped = (
-            {d: found for d, found in answers if found is not None},
-            readings.dropped,
-        )
+        findings = {digest: found for digest, found in answers if found is not None}
+        dropped = readings.dropped
     mentions = [
         mention
         for digest, number, passage in chosen

@@ -1,10 +1,6 @@
-"""Text from pages, made safe to show."""
+"""Which cells become links."""
 
 import re
-
-from adhoc.session.text import plain
-
-__all__ = ["is_link", "plain"]
 
 _LINK = re.compile(r"""(?i)https?://[^\s/?#<>"\\]+(?:[/?#][^\s<>"\\]*)?""")
 
