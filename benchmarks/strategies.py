@@ -20,6 +20,7 @@ from adhoc.pages.parse import parse
 from adhoc.pages.passages import split
 from adhoc.session.session import builtin_relations
 from benchmarks.common import BUILD, adhoc_command, deal_pages, empty_database, show, write_jsonl
+from relpredict.data import cost
 
 SHARE = 0.8
 COLOURS = {"passages": "#1b6ca8", "pages": "#d9822b", "search": "#777777"}
@@ -35,7 +36,7 @@ def perfect_seconds(pages: list[dict[str, Any]], mentions: list[dict[str, Any]])
         for passage in split(parse(Document(page["url"], page["text"], title=page["title"])))
         if (page["url"], passage.sentence) in counts
     ]
-    passages.sort(key=lambda each: -each[0] / tasks.cost_of(each[1]))
+    passages.sort(key=lambda each: -each[0] / cost(each[1]))
     needed, found = [], 0
     for count, passage in passages:
         if found < SHARE * len(mentions):

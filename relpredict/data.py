@@ -17,15 +17,13 @@ Weights = Sequence[float | Sequence[float]]
 Groups = Sequence[Hashable]
 Names = Sequence[Sequence[str]]
 
-TOKENS_A_PASSAGE = 12
-CHARACTERS_A_TOKEN = 4.5
+QUESTION_AND_CONTEXT, USUAL_SENTENCE = 100, 150  # characters
 SHORTEST_TELLING_SENTENCE = 40
 
 
 def cost(passage: PassageLike) -> float:
-    """About how many tokens an extractor spends on a passage, with its question and context."""
-    characters = len(passage.title) + len(passage.before) + len(passage.sentence)
-    return TOKENS_A_PASSAGE + characters / CHARACTERS_A_TOKEN
+    """What an extractor spends on a passage, where a usual one costs 1."""
+    return (QUESTION_AND_CONTEXT + len(passage.sentence)) / (QUESTION_AND_CONTEXT + USUAL_SENTENCE)
 
 
 def checked_pages(pages: Pages, names: Names | None) -> tuple[list[list[PassageLike]], Names]:

@@ -8,8 +8,9 @@ from adhoc.cli.endings import Quit
 from adhoc.cli.output import print_table
 from adhoc.cli.runner import Runner, save
 from adhoc.cli.scripts import read_script
-from adhoc.cli.terminal import counted, one_line, say
+from adhoc.cli.terminal import one_line, say
 from adhoc.model.errors import AdhocError, UsageError
+from adhoc.model.plurals import counted
 from adhoc.model.relation import Column, Role
 from adhoc.session.result import Result
 from adhoc.session.session import Session

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
-from adhoc.cli.terminal import counted, has_escapes, one_line
+from adhoc.cli.terminal import has_escapes, one_line
 from adhoc.engine.report import Event, FactFound, Progress, RowsFound, SettingUp, Watcher
+from adhoc.model.plurals import counted
 
 if TYPE_CHECKING:
     from rich.console import RenderableType

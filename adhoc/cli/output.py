@@ -3,8 +3,9 @@
 import sys
 from collections.abc import Collection, Sequence
 
-from adhoc.cli.terminal import counted, one_line, say, width_of
+from adhoc.cli.terminal import one_line, say, width_of
 from adhoc.export.formats import numeric_columns, render
+from adhoc.model.plurals import counted
 from adhoc.session.result import Result
 
 MOST_ROWS = 200  # on a terminal

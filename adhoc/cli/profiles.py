@@ -4,8 +4,9 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 
-from adhoc.cli.terminal import counted, one_line, say
+from adhoc.cli.terminal import one_line, say
 from adhoc.engine.report import Run
+from adhoc.model.plurals import counted
 from adhoc.model.values import column_group
 from adhoc.session.profile import Fact, Section, Standing
 from adhoc.session.result import Result

@@ -8,10 +8,11 @@ from adhoc.cli.endings import Quit, Status
 from adhoc.cli.live import watching
 from adhoc.cli.output import show
 from adhoc.cli.scripts import Step, check, located, read_parameters
-from adhoc.cli.terminal import counted, tell
+from adhoc.cli.terminal import tell
 from adhoc.engine.report import Run, Watcher
 from adhoc.export.files import check_destination, write
 from adhoc.model.errors import AdhocError, UsageError
+from adhoc.model.plurals import counted
 from adhoc.model.run import Stop
 from adhoc.session.result import Result
 from adhoc.session.session import Session

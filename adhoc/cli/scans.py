@@ -7,9 +7,10 @@ from contextlib import contextmanager
 from adhoc.cli.corpus_work import tell_skipped
 from adhoc.cli.live import watching
 from adhoc.cli.summary import dropped
-from adhoc.cli.terminal import counted, tell
+from adhoc.cli.terminal import tell
 from adhoc.engine.report import SettingUp
 from adhoc.engine.scan.report import Scan, ScanProgress, ScanWatcher
+from adhoc.model.plurals import counted
 from adhoc.model.run import Stop
 
 LOG_SECONDS = 30  # between lines, where stderr is no terminal

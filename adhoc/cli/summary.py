@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from urllib.parse import unquote
 
-from adhoc.cli.terminal import counted, one_line, tell
+from adhoc.cli.terminal import one_line, tell
 from adhoc.engine.report import Run
 from adhoc.model.page import Skipped
+from adhoc.model.plurals import counted
 from adhoc.model.run import Reach, Stop
 
 LISTED = 3

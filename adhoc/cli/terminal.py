@@ -57,7 +57,3 @@ def _write(stream: TextIO, text: str, style: str | None, wrap: bool) -> None:
             )
         stream.write(styled(line, style, stream) + "\n")
     stream.flush()
-
-
-def counted(number: int, noun: str, plural: str | None = None) -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -16,6 +16,7 @@ from adhoc.model.errors import AdhocError
 from adhoc.model.page import Document, Page, Passage, Skipped
 from adhoc.model.relation import Relation
 from adhoc.model.words import stems
+from relpredict.data import cost
 from relpredict.features import Features, Featurizer
 
 T = TypeVar("T")
@@ -23,8 +24,6 @@ T = TypeVar("T")
 PARSE_SECONDS = 10.0
 """The longest that one document may take to parse."""
 
-# A passage's cost is its length in characters, as the extractor sees it.
-QUESTION_COST, LONGEST_TITLE, LONGEST_BEFORE, USUAL_COST = 50, 120, 240, 400
 OPENING_LENGTH = 600
 
 extractor_named = cache(open_extractor)
@@ -39,12 +38,6 @@ def read(name: str, relation: Relation, passages: Sequence[Passage]) -> tuple[Re
     extractor = extractor_named(extractor_for(relation, name))
     started = time.monotonic()
     return read_passages(extractor, relation, passages), time.monotonic() - started
-
-
-def cost_of(passage: Passage) -> float:
-    """Of reading a passage, where a usual one costs 1."""
-    context = min(len(passage.title), LONGEST_TITLE) + min(len(passage.before), LONGEST_BEFORE)
-    return (QUESTION_COST + context + len(passage.sentence)) / USUAL_COST
 
 
 def bounds_of(passages: Sequence[Passage]) -> NDArray[np.int32]:
@@ -135,7 +128,7 @@ def _sheet(source: Document | Page, wanted: Wanted, rough: bool) -> Sheet | Skip
         page,
         bounds_of(passages),
         np.array([passage.digest for passage in passages], np.int64),
-        np.array([cost_of(passage) for passage in passages], np.float32),
+        np.array([cost(passage) for passage in passages], np.float32),
         features,
         on_topic & features.named if wanted.names else on_topic,
     )

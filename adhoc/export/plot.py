@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from adhoc.session.result import counted
+from adhoc.model.plurals import counted
 from adhoc.store.database import HOME, to_json
 from adhoc.store.store import Store
 

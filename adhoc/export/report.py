@@ -10,9 +10,10 @@ from adhoc.export.formats import numeric_columns
 from adhoc.export.links import is_link
 from adhoc.export.plot import plot
 from adhoc.model.errors import AdhocError
+from adhoc.model.plurals import counted
 from adhoc.model.run import Coverage, Reach
 from adhoc.session.evidence import Quote, quotes_of
-from adhoc.session.result import Result, counted
+from adhoc.session.result import Result
 from adhoc.session.session import Session
 from adhoc.session.text import plain
 from adhoc.session.tracing import facts_behind

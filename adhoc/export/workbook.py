@@ -14,7 +14,8 @@ from adhoc.export.account import PARTIAL, REACH, account_of
 from adhoc.export.formats import numeric_columns
 from adhoc.export.links import is_link
 from adhoc.model.errors import AdhocError
-from adhoc.session.result import Result, counted
+from adhoc.model.plurals import counted
+from adhoc.session.result import Result
 from adhoc.session.session import Session
 from adhoc.session.text import plain
 from adhoc.session.tracing import facts_behind

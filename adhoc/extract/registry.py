@@ -10,7 +10,6 @@ from adhoc.extract.protocol import Extractor
 from adhoc.model.errors import AdhocError, UsageError
 from adhoc.model.relation import Relation
 
-DEFAULT_EXTRACTOR = "neural"
 PATTERNS = "patterns"
 
 

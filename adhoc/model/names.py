@@ -24,6 +24,9 @@ _IGNORED_FORMS = (
 LEGAL_FORMS = frozenset({*_IGNORED_FORMS.split("|"), "pbc", "sas"})
 """The words that can end a company's name, in lower case. A key keeps the last two."""
 
+LIST_TAIL = r"(?: ?\((?:the|class [a-z])\)|, ?(?:the|class [a-z])){1,2} ?$"
+"""Lists of companies move the article to the end, and add the kind of share."""
+
 _LEGAL_FORM = f" (?:{_IGNORED_FORMS}|and co|and company|a s|sab? de cv|group|holdings?)"
 # "Capital Group" and "Capital Corp" share only a word that names nobody.
 _COMMON_WORD = (
@@ -48,6 +51,7 @@ _OFFICERS = {
 SPELLING_RULES: dict[ColumnType, tuple[Rule, ...]] = {
     ColumnType.COMPANY: (
         (f"[.{_SILENT}]", ""),
+        (LIST_TAIL, ""),
         ("&", " and "),
         (f"[{_GAPS}{_DASHES}]+", " "),
         ("^ ?the |^ | $", ""),

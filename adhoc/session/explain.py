@@ -8,7 +8,7 @@ from adhoc.engine.goals import PROMISING, Goals
 from adhoc.engine.resources import Resources
 from adhoc.engine.searches import searches_for
 from adhoc.model.demand import Demand, Name
-from adhoc.session.result import counted
+from adhoc.model.plurals import counted
 from adhoc.sql.names import fetch_names
 from adhoc.sql.plan import Plan
 from adhoc.store.store import Store

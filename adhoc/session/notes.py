@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import duckdb
 
-from adhoc.session.result import counted
+from adhoc.model.plurals import counted
 from adhoc.sql.plan import Plan
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 
 from adhoc.model.errors import AdhocError
+from adhoc.model.plurals import counted
 from adhoc.session.text import plain
 from adhoc.sql.plan import Plan
 
@@ -124,10 +125,6 @@ class Result:
             status += f"; {found} in {run.seconds:.1f} s ({run.stop_reason})"
         table = [[_one_line(cell) for cell in row] for row in [self.columns, *rows] if row]
         return table, [status, *map(plain, self.notes)]
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _one_line(text: str | None) -> str:

@@ -17,13 +17,14 @@ from adhoc.engine.options import Options
 from adhoc.engine.report import Watcher
 from adhoc.engine.scan.report import Scan, ScanWatcher
 from adhoc.model.errors import AdhocError, UsageError
+from adhoc.model.plurals import counted
 from adhoc.model.relation import Relation
 from adhoc.model.run import Stop
 from adhoc.session.evidence import Quote, quotes_of
 from adhoc.session.execution import Execution
 from adhoc.session.frames import callers_frames
 from adhoc.session.novelty import row_hashes, statement_key, with_rows
-from adhoc.session.result import Result, counted
+from adhoc.session.result import Result
 from adhoc.session.scanning import relation_named, scan_request
 from adhoc.session.stopping import PATIENCE
 from adhoc.session.streaming import stream_rows

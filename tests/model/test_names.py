@@ -8,6 +8,7 @@ from adhoc.model.names import name_key
     [
         ("company", ["Vantor AG", "VANTOR", "The Vantor Corp.", "Vantor GmbH & Co. KG", "Vantor®"]),
         ("company", ["Hale & Rook, Inc.", "Hale and Rook", "HALE&ROOK Group Holdings plc"]),
+        ("company", ["Tarn", "Tarn Company (The)", "Tarn Co., The", "Tarn Inc. (Class A)"]),
         ("company", ["Café-Nord S.A.", "CafeNord", "Cafe Nord"]),
         ("person", ["Dr. Ida O’Brandt", "IDA O'BRANDT", " Ida\u00a0OBrandt"]),
         ("place", ["the U.S.", "USA", "United States of America"]),

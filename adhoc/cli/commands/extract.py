@@ -20,12 +20,13 @@ def extract(settings: Settings, path: CorpusPath, relation: RelationName) -> Non
     from adhoc.cli import summary
     from adhoc.cli.corpus_work import documents, find_relation, print_record, tell_skipped
     from adhoc.cli.live import watching
-    from adhoc.cli.terminal import counted, tell
+    from adhoc.cli.terminal import tell
     from adhoc.engine import corpora
     from adhoc.engine.workers import Pool, cores
     from adhoc.extract.registry import check_extractor, extractor_for
     from adhoc.model.errors import AdhocError
     from adhoc.model.page import Skipped
+    from adhoc.model.plurals import counted
 
     wanted = find_relation(relation, settings)
     name = extractor_for(wanted, settings.extractor)

@@ -11,9 +11,10 @@ def index(settings: Settings, path: CorpusPath) -> None:
 
     from adhoc.cli.corpus_work import tell_skipped
     from adhoc.cli.live import watching
-    from adhoc.cli.terminal import counted, tell
+    from adhoc.cli.terminal import tell
     from adhoc.engine.options import Options
     from adhoc.engine.resources import Resources
+    from adhoc.model.plurals import counted
 
     with closing(Resources(Options(corpora=(path,)))) as resources, watching() as watch:
         [report] = resources.index(watch or (lambda _: None))

@@ -18,10 +18,11 @@ def rank(settings: Settings, path: CorpusPath, relation: RelationName) -> None:
     """
     from adhoc.cli.corpus_work import documents, find_relation, print_record, tell_skipped
     from adhoc.cli.live import watching
-    from adhoc.cli.terminal import counted, tell
+    from adhoc.cli.terminal import tell
     from adhoc.engine import corpora
     from adhoc.engine.resources import Resources
     from adhoc.engine.workers import Pool, cores
+    from adhoc.model.plurals import counted
 
     if settings.strategy is Strategy.SEARCH:
         raise UsageError("the strategy search gives no scores: rank with passages or pages")

@@ -31,11 +31,12 @@ def train(
     """
     from adhoc.cli.corpus_work import find_relation, tell_skipped
     from adhoc.cli.live import watching
-    from adhoc.cli.terminal import counted, say
+    from adhoc.cli.terminal import say
     from adhoc.engine.answers import Labeller
     from adhoc.engine.resources import Resources
     from adhoc.engine.retrieval import Retriever
     from adhoc.engine.teaching import Lesson, teach
+    from adhoc.model.plurals import counted
 
     wanted = find_relation(relation, settings)
     options = replace(settings.options, corpora=(path,), searches=())
