@@ -24,6 +24,8 @@ from adhoc.search.protocol import KeywordQuery
 
 GAP = 8  # "is a small town in the north of"
 PAGES = 1200  # in an iteration
+FEW_PAGES = 200
+"""With fewer, even a search for "is in", or for nothing, is worth its time."""
 TRUSTED_FROM = 2  # pages
 ENOUGH_PAIRS = 10
 """Until there are so many to learn from, one page will do."""
@@ -54,6 +56,9 @@ class Careful:
         self._catches |= await study.survey.revisit(dict.fromkeys(urls, job))
         jobs = dict.fromkeys(self._queries(patterns), job)
         self._catches |= await study.search_patterns(jobs, PAGES)
+        if len(self._catches) < FEW_PAGES and not all(each.is_telling for each in patterns):
+            poor = (phrase_query(each.phrases()) for each in patterns if not each.is_telling)
+            self._catches |= await study.search_patterns(dict.fromkeys(poor, job), FEW_PAGES)
         return await self._judge(patterns)
 
     def _known(self) -> frozenset[str]:
@@ -99,13 +104,14 @@ class Careful:
         )
         if self._shape is None and patterns:  # later pairs were chosen to fit it
             self._shape = shape
-            anchors = self._sound_seeds(patterns)
-            self._screen = replace(self._screen, anchor=shape.anchor)
-            if Ideas.ANCHORS in self._ideas and self._screen.sorts[shape.anchor] not in _LISTED:
-                self._screen = replace(
-                    self._screen, anchors=tuple(keys[shape.anchor] for keys in anchors)
-                )
+            side, anchors = shape.anchor, None
+            if self._needs_anchors(side):
+                anchors = tuple(keys[side] for keys in self._sound_seeds(patterns))
+            self._screen = replace(self._screen, anchor=side, anchors=anchors)
         return patterns
+
+    def _needs_anchors(self, side: int) -> bool:
+        return Ideas.ANCHORS in self._ideas and self._screen.sorts[side] not in _LISTED
 
     def _sound_seeds(self, patterns: dict[Pattern, float]) -> list[Pair]:
         """The seeds that the patterns bear out. A wrong one vouches for nothing."""
@@ -150,8 +156,7 @@ class Careful:
         leads = [*((phrase,) for phrase in self._leads()), ()] if names else []
         anchored = (KeywordQuery(name, keywords=lead) for name in names for lead in leads)
         turns = zip_longest(map(phrase_query, phrases), anchored)
-        queries = [query for turn in turns for query in turn if query]
-        return queries or [phrase_query(each.phrases()) for each in patterns]
+        return [query for turn in turns for query in turn if query]
 
     def _usage(self, side: int, pairs: Iterable[Pair]) -> Usage | None:
         if Ideas.USAGE not in self._ideas:
@@ -181,7 +186,9 @@ class Careful:
             if min(len(right), len(wrong)) >= svm.LEAST_OF_A_CLASS:
                 parsers = study.survey.context.resources.parsers
                 screen = await parsers.run(svm.fitted, screen, right, wrong)
-        if screen.anchors is not None:
+        if case.is_mostly_about(study.seeds):
+            screen = replace(screen, anchors=None)
+        elif self._needs_anchors(screen.anchor):
             seeds = self._sound_seeds(patterns)
             usage = await asyncio.to_thread(self._usage, screen.anchor, seeds)
             screen = replace(

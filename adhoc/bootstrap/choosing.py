@@ -117,7 +117,11 @@ def _candidates(
             continue
         if not pattern.is_telling:
             turned = _seen(contexts.matched_by(pattern._replace(turned=not pattern.turned)))
-            is_list = alike and pattern.middle and _OF_LISTS.issuperset(pattern.middle)
+            is_list = (
+                alike
+                and pattern.middle not in ((), (",",))
+                and _OF_LISTS.issuperset(pattern.middle)
+            )
             if is_list or 2 * len(turned) >= len(found):  # "{a} with {b}" is also "{b} with {a}"
                 continue
         candidates.append((pattern, found))

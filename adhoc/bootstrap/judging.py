@@ -20,6 +20,7 @@ RIVAL_SHARE = 0.5
 PARTNERS_OF_AN_ANCHOR = 5
 ANCHORS_SHARE = 0.8
 """Of the trusted anchors' share of sentences that the SVM takes, for a new one."""
+SEEDS_SHARE = 0.1
 PART_OF_A_NAME = 0.3
 MOST_EXAMPLES = 3000
 
@@ -66,6 +67,12 @@ class Case:
                 if each.patterns:
                     is_vague = all(pattern in vague for pattern in each.patterns)
                     (self._vague if is_vague else self._told).append(each)
+
+    def is_mostly_about(self, seeds: Collection[Pair]) -> bool:
+        """Whether so many of the vague matches are seeds that these pages mean just one thing."""
+        pairs = {each.keys for each in self._vague}
+        are_apart = all(each.context.middle for each in self._vague)
+        return are_apart and len(pairs.intersection(seeds)) > SEEDS_SHARE * len(self._pages)
 
     def barred(self) -> list[str]:
         """Names that go with anything, belong on the other side, or are another's plural."""

@@ -12,7 +12,7 @@ from adhoc.extract.patterns.arguments import Form, Sentence
 from adhoc.extract.patterns.screen import Pair, Screen
 from adhoc.extract.patterns.types import AREAS
 from adhoc.model.page import Page
-from adhoc.model.patterns import ANY, Pattern
+from adhoc.model.patterns import ANY, Pattern, is_telling
 from adhoc.pages.passages import split
 
 T = TypeVar("T")
@@ -118,8 +118,9 @@ class Catching:
         for each, is_chained in found:
             # A run of capitals is two names only if the page also has the anchor by itself.
             is_two = each.context.middle or each.spellings[screen.anchor] in uses
-            is_sound = not is_chained and (is_two or screen.is_anchored(each.keys))
-            if not (is_sound and screen.has_types(each.spellings)):
+            is_sound = not is_chained and bool(is_two or screen.is_anchored(each.keys))
+            is_sound = is_sound and screen.has_types(each.spellings)
+            if not is_sound or self._is_common_word(each, page):
                 refused.append(each)
             elif screen.is_delimited(each.context, each.passage):
                 sightings.append(each)
@@ -136,6 +137,12 @@ class Catching:
             ],
             _spread([use for own in uses.values() for use in own], USES_KEPT),
         )
+
+    def _is_common_word(self, sighting: Sighting, page: Page) -> bool:
+        """Whether a name, such as "Culture", starts with a word that the page has in lower case."""
+        word = sighting.spellings[1 - self.screen.anchor].partition(" ")[0]
+        is_checked = any(self.screen.sorts) and not sighting.context.is_telling and word.istitle()
+        return is_checked and is_telling(word.lower()) and f" {word.lower()} " in page.text
 
     def _is_chained(self, sighting: Sighting, own: Sequence[Sighting]) -> bool:
         if len(own) < 2 or sighting.context.is_telling:

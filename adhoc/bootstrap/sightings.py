@@ -42,7 +42,7 @@ def keys_of(types: Types, spellings: Pair) -> Pair:
 
 def first_word(spelling: str) -> str:
     """What a sentence with this value holds, in lower case and without accents."""
-    return folded(TOKEN.findall(bare_name(spelling))[0])
+    return folded(TOKEN.findall(spelling if spelling[0].isdigit() else bare_name(spelling))[0])
 
 
 def folded(text: str) -> str:

@@ -57,12 +57,22 @@ class Study:
     def __post_init__(self) -> None:
         first, second = self.relation.keys
         self.types: Types = first.type, second.type
-        self.seeds = {keys_of(self.types, seed): seed for seed in self.relation.seeds}
+        self.seeds = {
+            keys_of(self.types, seed): self._written(seed) for seed in self.relation.seeds
+        }
         self.given = {
             read_pattern(text, (first.name, second.name)): score
             for text, score in self.relation.patterns
         }
         """The user's own patterns, which are always kept."""
+
+    def _written(self, seed: Pair) -> Pair:
+        """Pages write 4,200 where a table has 4200."""
+        first, second = (
+            f"{int(text):,}" if kind is ColumnType.INTEGER and text.isdecimal() else text
+            for kind, text in zip(self.types, seed, strict=True)
+        )
+        return first, second
 
     @property
     def _left(self) -> float:

@@ -49,3 +49,15 @@ def test_two_names_that_touch_need_an_anchor_and_a_fitting_sentence(tmp_path):
     texts += ["Yesterday Arvel Zanotanner sang with Tom for pupils."]
     found, later = learned(tmp_path, texts, "model text, maker company", cars[:10])
     assert found == later == set(cars)
+
+
+def test_a_vague_pattern_needs_no_anchor_where_it_means_one_thing(tmp_path):
+    towns = list(zip(NAMES[:20], NAMES[20:40], strict=True))
+    texts = [f"{town} is in {land}." for town, land in towns]
+    assert learned(tmp_path, texts, "town place, land place", towns[:5])[0] == set(towns)
+
+
+def test_a_column_of_numbers(tmp_path):
+    staff = [(name, 4200 + n) for n, name in enumerate(NAMES[:8])]
+    texts = [f"{name} employs {count:,} people." for name, count in staff]
+    assert learned(tmp_path, texts, "firm company, staff integer", staff[:3])[0] == set(staff)
