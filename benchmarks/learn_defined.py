@@ -1,6 +1,6 @@
 """Three relations by CREATE RELATION alone: prints random rows of each, to be read.
 
-python -m benchmarks.learn_defined CORPUS [--rows 50] [--within 60s]
+python -m benchmarks.learn_defined CORPUS [--relation NAME]... [--rows 50] [--within 60s]
 """
 
 import argparse
@@ -18,6 +18,7 @@ DRAWN_FROM = 2  # times as many rows as are printed
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
+    parser.add_argument("--relation", action="append")
     parser.add_argument("--rows", type=int, default=50)
     parser.add_argument("--within", default="60s", help="for each relation")
     options = parser.parse_args()
@@ -27,7 +28,7 @@ def main() -> None:
             built_in = session.relations()
             session.sql(DEFINITIONS.read_text(encoding="utf-8"))
             for name, relation in session.relations().items():
-                if name in built_in:
+                if name in built_in or name not in (options.relation or [name]):
                     continue
                 run = session.sql(f"FROM {name} LIMIT {DRAWN_FROM * options.rows}").run
                 assert run

@@ -12,6 +12,6 @@ CREATE RELATION match_won (
 ) KEYWORDS ('beat', 'defeated', 'win over', 'victory over');
 
 CREATE RELATION named_after (
-  thing    text   KEY ASK 'What is named after a person?',
-  namesake person KEY ASK 'Who is {thing} named after?'
+  namesake person KEY ASK 'Who was it named after?',
+  thing    text   KEY ASK 'What was named after {namesake}?'
 ) KEYWORDS ('named after', 'named for', 'named in honor of', 'named in honour of');

@@ -20,6 +20,7 @@ from adhoc.extract.registry import PATTERNS, extractor_for
 from adhoc.model.errors import AdhocError
 from adhoc.model.mention import Finding, Mention
 from adhoc.model.relation import Relation
+from adhoc.rank.ranker import Origin
 from adhoc.store.readings import Reading
 
 BATCH_SECONDS = 0.15  # short enough to act on new pages, long enough to hide the commit
@@ -120,7 +121,10 @@ class Reader:
 
         with frontier.overlooking() as overlook:
             while len(picks) < self._batch_size and (lead := frontier.best(ranker)):
-                if lead.priority < floor or lead.best < least_value:
+                # A guess that its first answers have discouraged recovers only by reading on.
+                is_guess = lead.goal.ranker.origin in (Origin.COLD, Origin.LEARNED)
+                is_poor = lead.best < least_value and (overlooked or not is_guess)
+                if lead.priority < floor or is_poor:
                     break
                 if lead.document is None:
                     ranker, floor = lead.goal.ranker, floor or TOO_POOR_TO_JOIN * lead.priority

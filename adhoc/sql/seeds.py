@@ -100,12 +100,9 @@ def _text_rows(path: Path) -> list[list[str]]:
         text = "\0"
     if "\0" in text:
         raise AdhocError(f"{path} is not UTF-8 text: save it as CSV UTF-8")
-    lines = [line for line in text.splitlines() if not re.match(r"#|sep=.$|\s*$", line)]
+    lines = [f"{line}\n" for line in text.splitlines() if not re.match(r"#|sep=.$|\s*$", line)]
     layouts = [
-        *(
-            [next(csv.reader([line], delimiter=each, skipinitialspace=True)) for line in lines]
-            for each in _DELIMITERS
-        ),
+        *(list(csv.reader(lines, delimiter=each, skipinitialspace=True)) for each in _DELIMITERS),
         [_GAP.split(line.strip()) for line in lines],
     ]
     return max(layouts, key=lambda rows: Counter(len(row) > 1 for row in rows)[True])

@@ -39,6 +39,7 @@ def sighting(first, second, middle, left=("<s>",), right=(".",), url="u"):
         "São Paulo\tBrazil\t\n\nWashington, D.C.\tUnited States\t\nSão Paulo\tBrazil\t\n",
         "My seeds\n\nCountry|City\nBrazil|São Paulo\nUnited States|Washington, D.C.\nPeru|\n",
         '# two\n,City name,Country\n,São Paulo,Brazil\n,"Washington, D.C.",United States\n',
+        '"São\nPaulo",Brazil\n"Washington, D.C.",United States\n',
         "São Paulo -> Brazil\rWashington, D.C. -> United States\r",
     ],
 )
