@@ -23,7 +23,7 @@ from adhoc.search.names import bare_name
 from adhoc.search.protocol import KeywordQuery
 
 GAP = 8  # "is a small town in the north of"
-PAGES = 1200  # in an iteration
+PAGES = 1500  # in an iteration
 FEW_PAGES = 200
 """With fewer, even a search for "is in", or for nothing, is worth its time."""
 TRUSTED_FROM = 2  # pages
