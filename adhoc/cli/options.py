@@ -30,7 +30,9 @@ SETTING_OPTIONS = {
     "strategy": _option(
         str, "--strategy", "NAME", "The order of reading: passages (default), pages or search."
     ),
-    "extractor": _option(str, "--extractor", "NAME", "neural (default), llm or module:attr."),
+    "extractor": _option(
+        str, "--extractor", "NAME", "neural (default), patterns, llm or module:attr."
+    ),
     "allow_private": _option(
         bool, "--allow-private", None, "Fetch result pages from private addresses too."
     ),
