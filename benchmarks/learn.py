@@ -1,6 +1,6 @@
 """LEARN RELATION against reference lists: the paper's five filters, our default, and its ideas.
 
-python -m benchmarks.learn CORPUS REFERENCE_FOLDER [--part default|filters|wrong|ideas|judge]...
+python -m benchmarks.learn CORPUS REFERENCE_FOLDER [--part PART]...
 """
 
 import argparse
@@ -30,7 +30,7 @@ from adhoc.session.session import Session, relations_in
 from adhoc.sql.statements import FILTERS
 
 Pair = tuple[str, str]
-PARTS = ("default", "filters", "wrong", "ideas", "judge")
+PARTS = ("default", "filters", "decay", "wrong", "ideas", "judge")
 JUDGED = 150  # pairs of a run
 
 
@@ -141,13 +141,18 @@ class Bench:
         self._seconds = set().union(*self._partners.values())
 
     def learn(
-        self, seeds: Sequence[Pair], using: str = "", within: float = 180, ideas: Ideas = ALL_IDEAS
+        self,
+        seeds: Sequence[Pair],
+        using: str = "",
+        within: float = 180,
+        ideas: Ideas = ALL_IDEAS,
+        iterations: int = 5,
     ) -> Outcome:
         task, sql = self.task, self._session.sql
         sql(f"DROP RELATION IF EXISTS {task.name}")
         statement = (
             f"LEARN RELATION {task.name} ({task.columns}) FROM (SELECT unnest($a), unnest($b)) "
-            f"{using and 'USING'} {using} ITERATIONS 5 WITHIN {round(within * 1000)}ms"
+            f"{using and 'USING'} {using} ITERATIONS {iterations} WITHIN {round(within * 1000)}ms"
         )
         with patch("adhoc.bootstrap.learning.Careful", partial(Careful, ideas=ideas)):
             try:
@@ -226,6 +231,9 @@ def measures(bench: Bench, parts: Sequence[str]) -> Iterator[tuple[str, list[Out
         times = zip(bench.sets, filters[best], strict=True)
         in_its_time = [bench.learn(task.seeds[n], within=each.seconds) for n, each in times]
         yield f"default, in the time of {best}", in_its_time
+    for count in range(1, 5) if "decay" in parts else ():
+        runs = [bench.learn(task.seeds[n], "pmi2", iterations=count) for n in bench.sets]
+        yield f"pmi2 after {count}", runs
     if "wrong" in parts:
         mixed = [[*task.seeds[n][:-1], task.wrong_seeds[n]] for n in bench.sets]
         yield "default, one seed wrong", [bench.learn(seeds) for seeds in mixed]
