@@ -63,13 +63,16 @@ async def _run(store: Store, resources: Resources, job: Job, emit: Watcher) -> R
         if job.errand:
             context.spawn(job.errand(survey))
         stop = await scheduler.run(job.interrupted)
+        seconds, tally = context.seconds, context.tally
+        started = datetime.now(UTC) - timedelta(seconds=seconds)
+        if stop is not Stop.FAILED:
+            await scheduler.steering.read_lists(job.interrupted)
     if stop is Stop.EXHAUSTED and survey.was_cut_short:
         stop = Stop.DEADLINE
-    seconds, tally = context.seconds, context.tally
     run = Run(
         run_id,
         query.statement,
-        datetime.now(UTC) - timedelta(seconds=seconds),
+        started,
         round(seconds, 3),
         stop,
         tally.pages_seen,

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from adhoc.engine import tasks
+from adhoc.engine.batches import MOST_CRASHES, BatchSize
 from adhoc.engine.context import Context
 from adhoc.engine.frontier import Lead
 from adhoc.engine.goals import PROMISING
@@ -24,10 +25,9 @@ from adhoc.rank.ranker import Origin
 from adhoc.store.readings import Reading
 
 BATCH_SECONDS = 0.15  # short enough to act on new pages, long enough to hide the commit
-SMALLEST_BATCH, LARGEST_BATCH = 4, 64
+LARGEST_BATCH = 64
 TOO_POOR_TO_JOIN = 0.1  # of the batch's first passage
 MOST_OVERLOOKED = 50  # better pages that wait to be cleaned
-MOST_CRASHES = 5  # in a row
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +51,7 @@ class Reader:
         self._being_read: dict[tuple[str, int], asyncio.Future[Findings]] = {}
         self._digests_read: set[int] = set()
         self._pages_read: set[str] = set()
-        self._batch_size = SMALLEST_BATCH
+        self._batch_size = BatchSize(BATCH_SECONDS, LARGEST_BATCH)
         self._owed_to_doubt = 0.0
         self._crashes = 0
 
@@ -120,7 +120,7 @@ class Reader:
             lead.goal.spent += 1
 
         with frontier.overlooking() as overlook:
-            while len(picks) < self._batch_size and (lead := frontier.best(ranker)):
+            while len(picks) < self._batch_size.passages and (lead := frontier.best(ranker)):
                 # A guess that its first answers have discouraged recovers only by reading on.
                 is_guess = lead.goal.ranker.origin in (Origin.COLD, Origin.LEARNED)
                 is_poor = lead.best < least_value and (overlooked or not is_guess)
@@ -185,10 +185,7 @@ class Reader:
             readings, seconds = Readings([None], 0), BATCH_SECONDS
         else:
             self._crashes = 0
-        fitting = round(BATCH_SECONDS * len(picks) / max(seconds, 1e-6))
-        self._batch_size = max(
-            SMALLEST_BATCH, min((self._batch_size + fitting) // 2, LARGEST_BATCH)
-        )
+        self._batch_size.note(len(picks), seconds)
         answered = {}
         for pick, passage, found in zip(picks, passages, readings.findings, strict=True):
             if found is None:

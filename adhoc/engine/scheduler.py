@@ -52,7 +52,7 @@ class Scheduler:
         self._reader = Reader(context, self._library, self._ledger)
         self._supply = Supply(context, self._library, self._reader, saved.get("pages", {}))
         self._searches = Searches(context, self._supply, saved.get("searches", {}))
-        self._steering = Steering(context, plan, self._promote, stream)
+        self.steering = Steering(context, plan, self._promote, stream)
         self._ranking_first = context.options.strategy is Strategy.PAGES
         self._reported = self._saved = 0.0
 
@@ -90,7 +90,7 @@ class Scheduler:
         reasons = {
             Stop.FAILED: self._context.error is not None,
             Stop.INTERRUPTED: interrupted.is_set(),
-            Stop.LIMIT: self._steering.limit_reached,
+            Stop.LIMIT: self.steering.limit_reached,
             Stop.DEADLINE: self._context.seconds >= self._budget,
         }
         return next((stop for stop, holds in reasons.items() if holds), None)
@@ -98,14 +98,14 @@ class Scheduler:
     def _is_exhausted(self) -> bool:
         context = self._context
         waiting = len(context.frontier) or len(self._supply) or len(self._searches)
-        working = context.busy or self._ledger or not self._steering.is_current
+        working = context.busy or self._ledger or not self.steering.is_current
         return not (waiting or working or context.error)
 
     async def _step(self) -> None:
         context = self._context
         context.frontier.rescore()
         self._ledger.commit_if_due(idle=not context.busy and not len(context.frontier))
-        self._steering.dispatch(idle=not context.busy)
+        self.steering.dispatch(idle=not context.busy)
         await self._supply.dispatch(self._is_worth)
         if len(self._supply) < MOST_UNFETCHED or not self._supply.loading:
             self._searches.dispatch(self._is_worth)
@@ -176,7 +176,7 @@ class Scheduler:
         await context.cancel()
         context.write(lambda: None)  # ends when the store's thread is free
         while context.busy:  # again and again, since it may fall between two queries
-            self._steering.interrupt()
+            self.steering.interrupt()
             await asyncio.sleep(0.002)
         await self._library.close()
         for backend in context.resources.backends:
@@ -193,27 +193,28 @@ class Scheduler:
         return None
 
     def coverage(self) -> list[Coverage]:
+        """A name with several goals gets the status that comes first in `order`."""
         reading = {lead.goal for lead, value in self._reader.unfinished() if value >= PROMISING}
-        worst: dict[tuple[str, str], Coverage] = {}
+        rows: dict[tuple[str, str], Coverage] = {}
         order = [Reach.FOUND, Reach.FAILED, Reach.NOT_REACHED, Reach.NOT_FOUND]
         for goal in self._context.goals:
             if goal.name is not None:
                 own = Coverage(goal.relation.name, goal.name, self._reach(goal, goal in reading))
-                other = worst.get((own.relation, goal.key), own)
-                worst[own.relation, goal.key] = min(own, other, key=lambda c: order.index(c.status))
-        for demand, names in self._steering.unfinished:
+                other = rows.get((own.relation, goal.key), own)
+                rows[own.relation, goal.key] = min(own, other, key=lambda c: order.index(c.status))
+        listed = {(row.relation, row.name) for row in rows.values()}
+        for demand, name in self.steering.names():
             relation = demand.relation
-            for name in names:
-                unreached = Coverage(relation.name, name.text, Reach.NOT_REACHED)
-                worst.setdefault(
-                    (relation.name, self._context.goals.key(relation, name)), unreached
-                )
-        return list(worst.values())
+            if (relation.name, name.text) not in listed:  # spares most names their key
+                key = relation.name, self._context.goals.key(relation, name)
+                rows.setdefault(key, Coverage(relation.name, name.text, Reach.NOT_REACHED))
+        return list(rows.values())
 
     def _reach(self, goal: Goal, being_read: bool) -> Reach:
         if goal.found:
             return Reach.FOUND
-        if self._searches.have_failed(goal) or 0 < len(goal.lost) >= len(goal.seen) / 2:
+        half_lost = goal.lost and len(goal.lost) >= len(goal.seen) / 2
+        if half_lost or self._searches.have_failed(goal):
             return Reach.FAILED
         waiting = self._supply.has_promising(goal) or self._context.frontier.has_promising(goal)
         if being_read or waiting or not self._searches.have_covered(goal):

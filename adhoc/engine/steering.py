@@ -1,9 +1,11 @@
 """The SQL that runs while gathering: names for joins, the stop test, and rows to stream."""
 
 import asyncio
+import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import duckdb
@@ -21,6 +23,7 @@ T = TypeVar("T")
 
 SQL_SHARE = 0.08  # of the run's time
 NAMES_A_STEP = 300
+CTRL_C_CHECK = 0.02  # seconds
 MOST_STREAMED = 10_000  # rows; comparing more would hold up the deadline
 
 
@@ -32,15 +35,15 @@ class Steering:
     ) -> None:
         self._context, self._plan, self._promote = context, plan, promote
         self._stream_sql = plan.stream_sql if stream else None
-        self._offered: dict[NameQuery, set[str]] = {}
+        self._offered: dict[NameQuery, dict[str, None]] = {}
         self._offers: Counter[tuple[int, str, Goal]] = Counter()
         self._streamed: list[Row] = []
         self._mentions_seen = -1
         self._sql_seconds = 0.0
         self._running = self._in_sql = False
+        self._leaving_sql = threading.Lock()
+        self._queries = dict.fromkeys(q for demand in plan.demands for q in demand.name_queries)
         self.limit_reached = False
-        self.unfinished: list[tuple[Demand, Sequence[Name]]] = [(d, d.names) for d in plan.demands]
-        """Names of which some may have no goal yet."""
 
     @property
     def is_current(self) -> bool:
@@ -54,8 +57,30 @@ class Steering:
             self._context.spawn(self._look(first=self._mentions_seen < 0))
 
     def interrupt(self) -> None:
-        if self._in_sql:
-            self._context.store.connection.interrupt()
+        """The lock keeps it from hitting the commit that follows on the store's thread."""
+        with self._leaving_sql:
+            if self._in_sql:
+                self._context.store.connection.interrupt()
+
+    async def read_lists(self, interrupted: threading.Event) -> None:
+        """After the run: gets the names of the user's lists that it ended too soon to look at."""
+        for query in self._queries:
+            if not (query.grows or query in self._offered or interrupted.is_set()):
+                work = asyncio.create_task(self._new_names(query))
+                while not work.done():
+                    await asyncio.wait([work], timeout=CTRL_C_CHECK)
+                    if interrupted.is_set():
+                        self.interrupt()
+                with suppress(AdhocError):  # the answer reads the list too, and tells of a fault
+                    work.result()
+
+    def names(self) -> Iterator[tuple[Demand, Name]]:
+        """All that are known to be wanted, whether or not they have a goal yet."""
+        for demand in self._plan.demands:
+            yield from ((demand, name) for name in demand.names)
+            for query in demand.name_queries:
+                for text in self._offered.get(query, ()):
+                    yield demand, Name(query.column, text)
 
     async def _sql(self, function: Callable[..., T], *arguments: Any) -> T:
         def timed() -> T:
@@ -65,13 +90,14 @@ class Steering:
             except duckdb.Error as error:
                 raise AdhocError(str(error)) from error
             finally:
-                self._in_sql = False
+                with self._leaving_sql:
+                    self._in_sql = False
                 self._sql_seconds += time.monotonic() - started
 
         return await self._context.in_store(timed)
 
     async def _look(self, first: bool) -> None:
-        plan, connection = self._plan, self._context.store.connection
+        plan = self._plan
         self._mentions_seen = self._context.mentions
         if plan.stop:
             _, [(rows,)] = await self._sql(self._answer, plan.stop.sql)
@@ -80,21 +106,21 @@ class Steering:
             if demand.open:
                 self._raise(demand, None, OPEN_IN_A_JOIN if demand.name_queries else 1.0)
             await self._want(demand, demand.names, sides=1, private=False)
-        queries = dict.fromkeys(query for demand in plan.demands for query in demand.name_queries)
-        for query in (q for q in queries if (first or q.grows) and not self.limit_reached):
-            known = self._offered.setdefault(query, set())
-            texts = await self._sql(fetch_names, connection, plan, query)
-            names = [Name(query.column, text) for text in texts if text not in known]
-            known.update(texts)
-            demands = [demand for demand in plan.demands if query in demand.name_queries]
-            self.unfinished = [(demand, names) for demand in demands]
-            for demand in demands:
+        for query in (q for q in self._queries if (first or q.grows) and not self.limit_reached):
+            names = await self._new_names(query)
+            for demand in (each for each in plan.demands if query in each.name_queries):
                 sides = sum(other.column == query.column for other in demand.name_queries)
                 await self._want(demand, names, sides, private=query.grows)
-            self.unfinished = []
         if self._stream_sql:
             await self._sql(self._stream, self._stream_sql)
         self._running = False
+
+    async def _new_names(self, query: NameQuery) -> list[Name]:
+        texts = await self._sql(fetch_names, self._context.store.connection, self._plan, query)
+        known = self._offered.setdefault(query, {})
+        names = [Name(query.column, text) for text in texts if text not in known]
+        known.update(dict.fromkeys(texts))
+        return names
 
     async def _want(self, demand: Demand, names: Sequence[Name], sides: int, private: bool) -> None:
         """A name is worth more for each of the join's other `sides` that already has it."""

@@ -94,6 +94,28 @@ def test_coverage_tells_found_from_not_found_and_not_reached(connect):
     }
 
 
+@pytest.mark.parametrize("ending", ["WITHIN 0.001ms", "LIMIT 0 WITHIN 1m"])
+def test_a_run_that_ends_before_it_looks_at_a_list_still_covers_it(connect, ending):
+    session = connect("tests.lookup:Stuck")
+    session.sql("CREATE TABLE firms AS SELECT unnest(['Arvo', 'ARVO Inc.', 'Belk']) AS name")
+    run = session.sql(f"FROM firms JOIN company_product ON company = name {ending}").run
+    assert [each.status for each in run.coverage] == ["not_reached"] * 2
+    assert values(session, "SELECT lower(name[:4]) FROM coverage") == {"arvo", "belk"}
+
+
+def test_ctrl_c_ends_the_reading_of_a_slow_list_after_the_run(connect, monkeypatch):
+    session = connect("tests.lookup:Stuck")
+
+    def endless(connection, *_):
+        session.interrupt()
+        return connection.execute("SELECT sum(hash(i)) FROM range(1e12::BIGINT) t(i)").fetchall()
+
+    monkeypatch.setattr(steering, "fetch_names", endless)
+    session.sql("CREATE TABLE firms AS SELECT 'Arvo' AS name")
+    run = session.sql("FROM firms JOIN company_product ON company = name WITHIN 0.001ms").run
+    assert (run.stop_reason, run.coverage) == (Stop.DEADLINE, ())
+
+
 def test_a_stuck_extractor_does_not_hold_the_run(connect):
     run = connect("tests.lookup:Stuck").sql("FROM acquisition WITHIN 1500ms").run
     assert (run.stop_reason, run.new_facts) == (Stop.DEADLINE, 0)
@@ -189,7 +211,9 @@ def test_a_fact_off_the_topic_does_not_make_a_name_found(connect):
 
 def test_a_passage_that_crashes_the_extractor_costs_that_passage_alone(connect, tmp_path):
     corpus = write_corpus(tmp_path / "c.jsonl", pages=4, filler=1)
-    result = connect("tests.engine.extractors:Fragile", corpus=corpus).sql("FROM acquisition")
+    result = connect("tests.engine.extractors:Fragile", corpus=corpus, within="1m").sql(
+        "FROM acquisition"
+    )
     assert (len(result.fetchall()), result.run.tally.passages_failed) == (3, 1)
 
 

@@ -1,6 +1,9 @@
+import asyncio
 import os
+import threading
 import time
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -8,11 +11,16 @@ from hypothesis import strategies as st
 
 from adhoc import AdhocError
 from adhoc.engine import corpora, tasks
+from adhoc.engine.batches import BatchSize
+from adhoc.engine.context import Context
+from adhoc.engine.options import Options
 from adhoc.engine.queues import BestFirst
 from adhoc.engine.rows import new_rows
+from adhoc.engine.steering import Steering
 from adhoc.engine.workers import Pool, WorkerLostError
 from adhoc.model.page import Document, Page, Skipped
 from adhoc.pages.passages import split
+from adhoc.sql.plan import Plan
 from relpredict.features import Featurizer
 
 
@@ -82,3 +90,34 @@ def test_a_row_that_changed_in_a_detail_is_not_new():
     before = [("Arvo", "Belk", "announced"), ("Corl", "Dunn", "completed")]
     now = [("Arvo", "Eske", "announced"), ("Arvo", "Belk", "completed"), before[1], before[1]]
     assert new_rows(before, now) == [("Arvo", "Eske", "announced"), before[1]]
+
+
+def test_a_batch_follows_the_extractors_speed_within_its_bounds():
+    size, sizes = BatchSize(seconds=1.0, largest=64), []
+    for passages, seconds in [(4, 0.1), (22, 0.0), (64, 100.0), (32, 100.0), *[(4, 100.0)] * 3]:
+        size.note(passages, seconds)
+        sizes.append(size.passages)
+    assert sizes == [22, 64, 32, 16, 8, 4, 4]
+
+
+def test_cutting_off_the_steering_sql_never_hits_the_commit_after_it():
+    in_sql, may_end, committing, hit = threading.Event(), threading.Event(), threading.Event(), []
+
+    def late_interrupt():
+        may_end.set()
+        hit.append(committing.wait(0.2))
+
+    store = SimpleNamespace(entity_key=None, connection=SimpleNamespace(interrupt=late_interrupt))
+
+    async def run():
+        with closing(Context(store, SimpleNamespace(options=Options()), 1, 0, 1, print)) as context:
+            steering = Steering(context, Plan(""), print, stream=False)
+            sql = asyncio.create_task(steering._sql(lambda: (in_sql.set(), may_end.wait())))
+            await asyncio.to_thread(in_sql.wait)
+            context.write(committing.set)
+            steering.interrupt()
+            await sql
+            await context.cancel()
+
+    asyncio.run(run())
+    assert hit == [False] and committing.is_set()

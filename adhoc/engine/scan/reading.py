@@ -7,8 +7,8 @@ from functools import partial
 
 import numpy as np
 
+from adhoc.engine.batches import MOST_CRASHES, BatchSize
 from adhoc.engine.ledger import Findings
-from adhoc.engine.reading import MOST_CRASHES
 from adhoc.engine.scan import places, work
 from adhoc.engine.scan.board import Board, Job
 from adhoc.engine.scan.crew import Lane
@@ -20,7 +20,7 @@ from adhoc.model.relation import Relation
 from relpredict.features import Floats
 
 BATCH_SECONDS = 1.0
-SMALLEST_BATCH, FIRST_BATCH, LARGEST_BATCH = 4, 32, 1000
+FIRST_BATCH, LARGEST_BATCH = 32, 1000
 
 
 @dataclass(slots=True)
@@ -68,7 +68,7 @@ class Reading(Step):
                     self.total += places.between(_sizes(shard, name), cut, standing.cut)
         self.board = Board({host: self._jobs(own) for host, own in claims.items()})
         self._pages_read: defaultdict[Shard, int] = defaultdict(int)
-        self._batch_size = FIRST_BATCH
+        self._batch_size = BatchSize(BATCH_SECONDS, LARGEST_BATCH, FIRST_BATCH)
         self._crashes = 0
 
     def _jobs(self, claims: Sequence[_Claim]) -> Iterator[Job]:
@@ -100,7 +100,7 @@ class Reading(Step):
         needed = [digest for digest in digests if known.get(digest, True)]
         each = characters / max(len(digests), 1)
         self.total -= characters - each * len(needed)
-        size = self._batch_size
+        size = self._batch_size.passages
         steps = [needed[first : first + size] for first in range(0, len(needed), size)]
         self._add(
             lane, [_Batch(claim, s, {d: known[d] for d in s if d in known}, each) for s in steps]
@@ -129,9 +129,7 @@ class Reading(Step):
             self.done += batch.characters_each * len(batch.digests)
             if read.findings:
                 self._crashes = 0
-                fitting = round(BATCH_SECONDS * len(read.findings) / max(read.seconds, 1e-6))
-                size = (self._batch_size + min(fitting, LARGEST_BATCH)) // 2
-                self._batch_size = max(SMALLEST_BATCH, size)
+                self._batch_size.note(len(read.findings), read.seconds)
         self._end_job(claim)
 
     def _after_crash(self, batch: _Batch, lane: Lane, error: WorkerLostError) -> None:
