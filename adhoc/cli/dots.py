@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from adhoc.cli.endings import Quit
 from adhoc.cli.output import print_table
@@ -10,8 +9,10 @@ from adhoc.cli.runner import Runner, save
 from adhoc.cli.scripts import read_script
 from adhoc.cli.terminal import one_line, say
 from adhoc.model.errors import AdhocError, UsageError
+from adhoc.model.folders import expanded
 from adhoc.model.plurals import counted
 from adhoc.model.relation import Column, Role
+from adhoc.session.evidence import Quote
 from adhoc.session.result import Result
 from adhoc.session.session import Session
 from adhoc.session.settings import READERS, read_setting
@@ -146,30 +147,31 @@ def explain_row(runner: Runner, argument: str) -> None:
     for column, text in zip(result.columns, result.texts(number)[-1], strict=True):
         if text is not None:
             say(f"{one_line(column)}: {one_line(text)}")
-    by_fact: dict[tuple[str, int], list[str]] = {}
+    by_fact: dict[tuple[str, int], list[Quote]] = {}
     for each in runner.session.evidence(result, number - 1):
-        stated = ", ".join(f"{name} = {value}" for name, value in each.fields.items() if value)
-        published = f", published {each.published}" if each.published else ""
-        by_fact.setdefault((each.relation, each.fact_id), []).append(
-            f"  “{one_line(each.quote)}”\n    {one_line(stated)}\n    {one_line(each.url)}\n"
-            f"    confidence {each.confidence:.2f}{published}"
-        )
+        by_fact.setdefault((each.relation, each.fact_id), []).append(each)
     for (relation, fact_id), quotes in by_fact.items():
         say(f"\n{relation}, fact {fact_id}: {counted(len(quotes), 'mention')}", "bold")
         for quote in quotes[:MOST_QUOTES]:
-            words, _, source = quote.partition("\n")
-            say(words)
-            say(source, "dim")
+            _show_quote(quote)
         if len(quotes) > MOST_QUOTES:
             say(f"  For all of them: FROM evidence WHERE fact_id = {fact_id};", "dim")
     if not by_fact:
         say("\nNo stored fact can be traced from this row.", "dim")
 
 
+def _show_quote(quote: Quote) -> None:
+    stated = ", ".join(f"{name} = {value}" for name, value in quote.fields.items())
+    published = f", published {quote.published}" if quote.published else ""
+    say(f"  “{one_line(quote.quote)}”")
+    for line in (stated, quote.url, f"confidence {quote.confidence:.2f}{published}"):
+        say(f"    {one_line(line)}", "dim")
+
+
 @dot(".save", "FILE")
 def save_answer(runner: Runner, file: str) -> None:
     """Write the last answer to a file, in the format of its suffix."""
-    save(_last_answer(runner), Path(file).expanduser(), runner.session)
+    save(_last_answer(runner), expanded(file), runner.session)
 
 
 def _last_answer(runner: Runner) -> Result:
@@ -181,7 +183,7 @@ def _last_answer(runner: Runner) -> Result:
 @dot(".read", "FILE")
 def run_file(runner: Runner, name: str) -> None:
     """Run a script."""
-    file = Path(name).expanduser()
+    file = expanded(name)
     if file.resolve() in runner.reading:
         raise AdhocError(f"{name} reads itself")
     runner.reading.append(file.resolve())

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
-from adhoc.cli.terminal import has_escapes, one_line
-from adhoc.engine.report import Event, FactFound, Progress, RowsFound, SettingUp, Watcher
+from adhoc.cli.terminal import has_escapes, one_line, width_of
+from adhoc.engine.report import Event, FactFound, Progress, RowsFound, SettingUp, Tally, Watcher
 from adhoc.model.plurals import counted
 
 if TYPE_CHECKING:
@@ -86,13 +86,7 @@ class Display:
         match self._state:
             case Progress(seconds, budget, tally):
                 left = f"{_clock(budget - seconds)} left (Ctrl-C answers now)"
-                counts = (
-                    f"{counted(tally.searches, 'search', 'searches')}, "
-                    f"{counted(tally.pages_seen, 'page')} ranked, {tally.pages_read:,} read, "
-                    f"{counted(tally.new_facts, 'new fact')}"
-                )
-                if tally.stage:
-                    counts = f"{counts.partition(' ranked')[0]} read: {tally.stage}"
+                counts = _counts(tally)
                 if self._row_count:
                     counts += f", {counted(self._row_count, 'row')}"
                 lines = [Text(line, no_wrap=True, overflow="ellipsis") for line in self._latest()]
@@ -105,15 +99,23 @@ class Display:
     def _latest(self) -> list[str]:
         """The answer's rows where they can stream, else the facts that it will be made from."""
         from adhoc.cli.layout import lay_out
-        from adhoc.cli.terminal import width_of
 
         if rows := list(self._rows):
             table = lay_out(self._columns, rows, width_of(sys.stderr))
             return [*table.header, table.rule, *table.body]
-        return [
-            one_line(f"+ {fact.relation}: {', '.join(str(v) for v in fact.values.values() if v)}")
-            for fact in list(self._facts)
-        ]
+        return [_fact_line(fact) for fact in list(self._facts)]
+
+
+def _counts(tally: Tally) -> str:
+    seen = f"{counted(tally.searches, 'search', 'searches')}, {counted(tally.pages_seen, 'page')}"
+    if tally.stage:
+        return f"{seen} read: {tally.stage}"
+    return f"{seen} ranked, {tally.pages_read:,} read, {counted(tally.new_facts, 'new fact')}"
+
+
+def _fact_line(fact: FactFound) -> str:
+    values = (str(value) for value in fact.values.values() if value is not None)
+    return one_line(f"+ {fact.relation}: {', '.join(values)}")
 
 
 def _bar(done: float, total: float, label: str) -> "RenderableType":

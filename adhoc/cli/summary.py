@@ -11,7 +11,7 @@ from adhoc.model.plurals import counted
 from adhoc.model.run import Reach, Stop
 
 LISTED = 3
-INDEX_LISTS = ", which `adhoc index` lists"
+SEE_INDEX = "; `adhoc index` gives a longer list"
 STOPS = {
     Stop.DEADLINE: "The time was up after {:.1f} s",
     Stop.EXHAUSTED: "Nothing was left to read after {:.1f} s",
@@ -29,7 +29,7 @@ REACHES = {
 
 def tell_summary(run: Run, skipped: Sequence[Skipped], skipped_count: int) -> None:
     tell(headline(run), "dim")
-    for line in (*troubles(run), *unreadable(skipped[:LISTED], skipped_count, INDEX_LISTS)):
+    for line in (*troubles(run), *unreadable(skipped[:LISTED], skipped_count, SEE_INDEX)):
         tell(line, "yellow")
     for line in (*names_reached(run), *remainder(run)):
         tell(line, "dim")
@@ -86,7 +86,7 @@ def dropped(count: int) -> str:
 
 
 def unreadable(skipped: Sequence[Skipped], count: int, others: str) -> Iterator[str]:
-    """The first of `count` documents. `others` says where the rest are listed."""
+    """The first of `count` documents. `others` says where to find more."""
     if skipped:
         yield f"{counted(count, 'document')} of the corpus could not be read:"
     for each in skipped:

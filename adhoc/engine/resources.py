@@ -10,6 +10,7 @@ from adhoc.engine.report import SettingUp, Watcher
 from adhoc.engine.workers import Pool, cores
 from adhoc.extract.registry import check_extractor, extractor_for
 from adhoc.model.errors import AdhocError, UsageError
+from adhoc.model.folders import expanded
 from adhoc.model.page import Skipped
 from adhoc.model.relation import Relation
 from adhoc.pages.corpus import corpus_files
@@ -60,7 +61,7 @@ class Resources:
         if earlier and not (paths or self.options.searches):
             paths = tuple(Path(n.removeprefix(CORPUS)) for n in earlier if n.startswith(CORPUS))
             self.web = [backend for backend in self.web if backend.name in earlier]
-        corpora = dict.fromkeys(path.expanduser().resolve() for path in paths)
+        corpora = dict.fromkeys(expanded(path).resolve() for path in paths)
         self.indexes = {str(path): self._index_of(path, watch) for path in corpora}
         if missing := [n for n in earlier if all(n != backend.name for backend in self.backends)]:
             options = " ".join(

@@ -56,6 +56,11 @@ def _locate(name: str) -> tuple[str, list[str]]:
     if not all(part.isidentifier() for part in (*packages, *attributes)):
         raise UsageError(f"unknown extractor {name!r}: use neural, patterns, llm or module:attr")
     top = packages[0]
+    if top == "__main__":
+        raise UsageError(
+            f"extractor {name}: worker processes cannot import the running script or notebook, "
+            "so put the extractor in a module of its own"
+        )
     spec = importlib.util.find_spec(top) or PathFinder.find_spec(top, [str(Path.cwd())])
     for part in packages[1:]:  # find_spec on a dotted name would run the packages above it
         spec = spec and PathFinder.find_spec(part, list(spec.submodule_search_locations or ()))

@@ -14,3 +14,8 @@ def cache_folder() -> Path:
 def data_folder() -> Path:
     """For what cannot: trained predictors and the shell's history."""
     return Path(os.environ.get("ADHOC_DATA_DIR") or user_data_path("adhoc"))
+
+
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """With `~` for the home folder. A name such as `~old.csv` stays, where Path would raise."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111

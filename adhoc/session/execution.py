@@ -160,8 +160,8 @@ class Execution:
         """DuckDB heeds Ctrl-C in some of its calls only, and an interrupt in all."""
         task = Task(work, "adhoc-sql")
         try:
-            while not task.has_ended() and not self.interrupted.is_set():
-                pass
+            while not (task.outcome.done() or self.interrupted.is_set()):
+                task.wait_a_moment()
         finally:
             task.end(self.store.connection.interrupt)
         return task.outcome.result()

@@ -60,7 +60,7 @@ def _steps(plan: Plan, store: Store, resources: Resources) -> Iterator[tuple[str
         count = totals[backend.name]
         least = max(count - 1, 0) * backend.capabilities.interval
         pace = f"at least {least:,.1f} s under its rate limit" if least else "with no wait"
-        yield "time", f"{backend.name}: {count:,} first search{'es' * (count != 1)}, {pace}"
+        yield "time", f"{backend.name}: {counted(count, 'first search', 'first searches')}, {pace}"
     yield "stop", f"at {plan.stop.rows:,} rows, or the deadline" if plan.stop else "at the deadline"
 
 

@@ -34,47 +34,51 @@ def row_hashes(result: Result, store: Store) -> list[int]:
         rows = comparable(relation)
     binding = bound(result.question, store) if result.question else None
     if binding and not binding.root.opaque:
-        passing = list(_passing(binding.root, binding))
+        incidental = list(_incidental_columns(binding.root, binding))
     else:
-        passing = [name in _OF_SOURCES for name in result.columns]
-    if not any(passing):
+        incidental = [name in _OF_SOURCES for name in result.columns]
+    if not any(incidental):
         return [digest(row) for row in rows]
     return [
-        digest([v for v, skip in zip(row, passing, strict=True) if not skip], sorted(facts))
+        digest([v for v, skip in zip(row, incidental, strict=True) if not skip], sorted(facts))
         if facts
         else digest(row)
         for row, facts in zip(rows, facts_behind(result, store), strict=True)
     ]
 
 
-def _passing(query: Query, binding: Binding) -> Iterator[bool]:
+def _incidental_columns(query: Query, binding: Binding) -> Iterator[bool]:
     """For each column, whether it can change with nothing new to tell."""
     if query.branches:
         flags = {
             output: flag
             for branch in query.branches
-            for output, flag in zip(branch.outputs, _passing(branch, binding), strict=True)
+            for output, flag in zip(
+                branch.outputs, _incidental_columns(branch, binding), strict=True
+            )
         }
         yield from (any(flags[part] for part in o.branches if part) for o in query.outputs)
         return
     for item in query.node["select_list"]:
         columns = expand_star(item, query) if is_plain_star(item) else None
-        yield from (_passes(value, binding) for _, value in columns or [("", item)])
+        yield from (_is_incidental(value, binding) for _, value in columns or [("", item)])
 
 
-def _passes(value: Field | Node, binding: Binding) -> bool:
+def _is_incidental(value: Field | Node, binding: Binding) -> bool:
     if isinstance(value, Field):
         source = value.source
         if source and source.query and not source.query.opaque:
-            return list(_passing(source.query, binding))[value.index]
+            return list(_incidental_columns(source.query, binding))[value.index]
         if source and source.query:
             return value.name in _OF_SOURCES
         return any(origin.name in _OF_SOURCES for origin in value.origins)
     for node in tree.walk(value, subqueries=False):
         if (tree.function_name(node) or ".".join(node.get("column_names", ())).lower()) in _CLOCKS:
-            return id(node) not in binding.fields or _passes(binding.fields[id(node)], binding)
+            return id(node) not in binding.fields or _is_incidental(
+                binding.fields[id(node)], binding
+            )
     fields = binding.fields_in(value)
-    return bool(fields) and all(_passes(field, binding) for field in fields)
+    return bool(fields) and all(_is_incidental(field, binding) for field in fields)
 
 
 def with_rows(result: Result, places: Sequence[int]) -> Result:

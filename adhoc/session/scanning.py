@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterable, Mapping
 from numbers import Real
-from pathlib import Path
 
 from adhoc.engine.scan.report import Request
 from adhoc.model.errors import UsageError
+from adhoc.model.folders import expanded
 from adhoc.model.relation import Relation
 from adhoc.sql.suggestions import did_you_mean
 
@@ -43,6 +43,6 @@ def scan_request(
         raise UsageError("a cluster brings its own workers: leave their number out")
     if cluster is not None and not cluster.strip():  # Dask would start a cluster of its own
         raise UsageError("the cluster's address is empty")
-    path = Path(corpus).expanduser().resolve()
+    path = expanded(corpus).resolve()
     check_corpus(path)
     return Request(path, wanted, float(share), extractor, workers, cluster)

@@ -53,7 +53,7 @@ class Session:
 
     def __init__(self, db: Path, options: Options) -> None:
         self.options = options
-        self._db = f"{db}{os.getpid()}-{id(self)}" if str(db) == MEMORY else str(db.absolute())
+        self._db_name = f"{db}{os.getpid()}-{id(self)}" if str(db) == MEMORY else str(db.absolute())
         self.store = Store(db)
         self.store.install(builtin_relations().values())
         # DuckDB would take a misspelt table for one of our own Python variables.
@@ -186,7 +186,7 @@ class Session:
             request = scan_request(corpus, wanted, share, self.options.extractor, workers, cluster)
             if self.store.in_transaction():
                 raise AdhocError("a scan cannot run inside a transaction: COMMIT first")
-            return scan(self.store, self._db, request, watch, self._interrupted)
+            return scan(self.store, self._db_name, request, watch, self._interrupted)
 
     def evidence(self, result: Result, row: int) -> list[Quote]:
         """The sentences behind a row, counted from 0."""

@@ -13,6 +13,7 @@ from platformdirs import user_config_path
 
 from adhoc.engine.options import Options, Strategy
 from adhoc.model.errors import AdhocError, UsageError
+from adhoc.model.folders import expanded
 from adhoc.sql.durations import parse_duration
 from adhoc.sql.suggestions import did_you_mean
 
@@ -61,7 +62,7 @@ def _text(value: object) -> str:
 
 
 def _path(value: object) -> Path:
-    return Path(os.path.expanduser(_text(value)))  # noqa: PTH111, since Path's raises for ~nobody
+    return expanded(_text(value))
 
 
 def _several(read: Callable[[object], Any], value: object) -> tuple[Any, ...]:

@@ -25,13 +25,12 @@ class Task(Generic[T]):
         finally:
             self._ended.set()
 
-    def has_ended(self) -> bool:
-        """Waits a moment for it."""
-        return self._ended.wait(PATIENCE)
+    def wait_a_moment(self) -> None:
+        self._ended.wait(PATIENCE)
 
     def end(self, ask: Callable[[], object]) -> None:
         """Asks again and again, since a request can fall between two steps of the work."""
         while not self.outcome.done():
             with suppress(KeyboardInterrupt):
                 ask()
-                self.has_ended()
+                self.wait_a_moment()

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from adhoc.model.relation import ColumnType
 from adhoc.sql import tree
-from adhoc.sql.comparisons import EQUAL
+from adhoc.sql.comparisons import EQUAL, equated
 from adhoc.sql.leads import Leads
 from adhoc.sql.plan import Caveats, Dropped, Repeats
 from adhoc.sql.scopes import Binding, Condition, Field, Origin, Output, Source, is_key
@@ -50,10 +50,7 @@ def _repeats(leads: Leads) -> Iterator[Repeats]:
 def _matched(condition: Node) -> Iterator[Node]:
     """The sides of each `=` and IN, also under OR."""
     for node in tree.walk(condition, subqueries=False):
-        if node.get("type") in EQUAL:
-            yield from (node["left"], node["right"])
-        elif node.get("type") == "COMPARE_IN":
-            yield from node["children"]
+        yield from equated(node)
 
 
 def _has_type(origin: Origin, column_type: ColumnType) -> bool:
@@ -65,13 +62,10 @@ def _is_currency(origin: Origin) -> bool:
 
 
 def _joins_people(node: Node, binding: Binding) -> bool:
-    if node["type"] in EQUAL:
-        sides = [node["left"], node["right"]]
-    elif node["type"] == "COMPARE_IN":
-        sides = node["children"]
-    elif node.get("comparison_type") in EQUAL and not binding.subquery(node).is_constant:
+    sides = equated(node)
+    if node.get("comparison_type") in EQUAL and not binding.subquery(node).is_constant:
         sides = [node["child"], node]
-    else:
+    if not sides:
         return False
     is_person = [tree.text_of(kind) for kind in tree.arguments(sides[0])[:1]] == ["person"]
     varying = [not binding.is_constant(side) for side in sides]
@@ -99,11 +93,8 @@ def _mixes_currencies(binding: Binding) -> bool:
             fixed += [output.field for output in query.outputs]
         fixed += [field for partition in query.partitions for field in partition]
         for condition in query.conditions:
-            part = condition.node
-            if part["type"] in EQUAL or (
-                part["type"] == "COMPARE_IN" and len(part["children"]) == 2
-            ):
-                fixed += binding.fields_in(part)
+            if len(equated(condition.node)) == 2:
+                fixed += binding.fields_in(condition.node)
     priced = {o.source for f in weighed if f for o in f.origins if _has_type(o, ColumnType.MONEY)}
     return bool(priced - {o.source for f in fixed if f for o in f.origins if _is_currency(o)})
 

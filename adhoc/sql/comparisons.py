@@ -60,6 +60,13 @@ def parts(node: Node) -> list[Node]:
     return tree.arguments(node) if tree.function_name(node) == "row" else [node]
 
 
+def equated(node: Node) -> list[Node]:
+    """The sides of `a = b` or `a IN (b, c)`; none for any other node."""
+    if node.get("type") in EQUAL:
+        return [node["left"], node["right"]]
+    return node["children"] if node.get("type") == "COMPARE_IN" else []
+
+
 def _row(members: list[Node]) -> Node:
     return members[0] if len(members) == 1 else tree.call("row", members)
 

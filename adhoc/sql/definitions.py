@@ -20,7 +20,7 @@ _NAME = re.compile(r"[a-z][a-z0-9_]{0,62}")
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 _OUR_TABLES = frozenset(
     {"companies", "evidence", "runs", "pages", "searches", "coverage", "patterns"}
-    | {"aliases", "rejected", "corrections"}
+    | {"aliases", "rejected", "corrections", "unreadable"}
 )
 
 

@@ -1,12 +1,12 @@
 """Reads the user's CSV and .xlsx lists as they were meant, whatever saved them."""
 
 import csv
-import os.path
 import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from adhoc.model.errors import AdhocError
+from adhoc.model.folders import expanded
 from adhoc.sql import tree
 from adhoc.sql.catalog import Catalog
 from adhoc.sql.headers import HEAD_ROWS, column_names, header_score
@@ -34,7 +34,7 @@ def open_lists(
         name, sheet = _file_of(node, params)
         if not name.lower().endswith(_LISTS) and sheet is None:
             continue
-        path = Path(os.path.expanduser(name))  # noqa: PTH111 - Path raises for an unknown user
+        path = expanded(name)
         alias = node["alias"] or tree.default_alias(node)
         used = _columns_used(root, alias)
         if sheet is not None or name.lower().endswith(SHEET):

@@ -62,7 +62,7 @@ class Plan:
     repeatable: bool = True
     """Running it again changes nothing but the file or table that it replaces."""
     edits_facts: bool = False
-    """It may write to aliases, rejected or corrections."""
+    """It may write to aliases, rejected, corrections or patterns."""
     demands: tuple[Demand, ...] = ()
     """Empty when there is nothing to gather."""
     stop: StopTest | None = None

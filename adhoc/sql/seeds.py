@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from adhoc.model.errors import AdhocError
+from adhoc.model.folders import expanded
 from adhoc.sql.headers import HEAD_ROWS
 from adhoc.sql.lists import SHEET
 from adhoc.sql.sheets import sheet_rows
@@ -29,14 +30,13 @@ def is_list(name: str) -> bool:
 
 
 def seeds_in_file(name: str, columns: Sequence[str]) -> list[tuple[str, str]]:
-    path = Path(name)
+    path = expanded(name)
     try:
-        path = path.expanduser()
         is_sheet = name.lower().endswith(SHEET) and path.is_file()
         rows: Sequence[Row] = sheet_rows(path, None) if is_sheet else _text_rows(path)
     except OSError as error:
         raise AdhocError(f"cannot read the seeds in {name}: {error.strerror}") from None
-    except (RuntimeError, csv.Error) as error:
+    except csv.Error as error:
         raise AdhocError(f"cannot read the seeds in {name}: {error}") from None
     table = _without_empty_columns([_cells(row) for row in rows if any(_cells(row))])
     for number, row in enumerate(table[:HEAD_ROWS]):

@@ -2,7 +2,7 @@
 
 from adhoc.sql import tree
 from adhoc.sql.catalog import BOTH_WAYS
-from adhoc.sql.comparisons import EQUAL
+from adhoc.sql.comparisons import EQUAL, equated
 from adhoc.sql.scopes import Binding, Origin, Source
 from adhoc.sql.tree import Edits, Node
 
@@ -32,12 +32,8 @@ def turn_symmetric(binding: Binding) -> Edits:
 def _compared(condition: Node, binding: Binding) -> set[Origin]:
     origins: set[Origin] = set()
     for node in tree.walk(condition, subqueries=False):
-        sides = []
-        if node.get("type") in EQUAL:
-            sides = [node["left"], node["right"]]
-        elif node.get("type") == "COMPARE_IN":
-            sides = node["children"]
-        elif node.get("comparison_type") in EQUAL:
+        sides = equated(node)
+        if node.get("comparison_type") in EQUAL:
             sides = [node["child"]]
             origins.update(*(output.origins for output in binding.subquery(node).outputs))
         origins.update(*(field.origins for side in sides if (field := binding.field_of(side))))

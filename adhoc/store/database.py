@@ -13,6 +13,7 @@ from typing import Any
 import duckdb
 
 from adhoc.model.errors import AdhocError
+from adhoc.model.folders import expanded
 
 CATALOG = "adhoc"
 HOME = f"{CATALOG}.main"
@@ -65,7 +66,7 @@ def json_parameter(rows: Iterable[Sequence[object]]) -> str:
 
 class Database:
     def __init__(self, path: str | Path, patience: float) -> None:
-        self.path = None if str(path) == MEMORY else Path(path).expanduser().absolute()
+        self.path = None if str(path) == MEMORY else expanded(path).absolute()
         self.patience = patience
         self.connection = duckdb.connect(
             config={

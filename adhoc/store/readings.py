@@ -48,15 +48,16 @@ class Readings:
         self._db.insert("adhoc_readings", _COLUMNS, rows)
 
     def lookup(
-        self, fingerprint: str, extractor: str, digests: Iterable[int] | None = None
+        self, fingerprint: str, extractor: str, digests: Iterable[int]
     ) -> dict[int, list[Finding]]:
-        """The findings of those passages that were read; of all of them without `digests`."""
-        query = f"SELECT digest, findings FROM {HOME}.adhoc_readings WHERE reader = ?"
-        parameters: list[object] = [_reader(fingerprint, extractor)]
-        if digests is not None:
-            query += " AND digest IN (SELECT unnest(?::JSON::BIGINT[]))"
-            parameters.append(to_json(list(digests)))
+        """The findings of those passages that were read."""
+        rows = self._db.run(
+            f"SELECT digest, findings FROM {HOME}.adhoc_readings"
+            " WHERE reader = ? AND digest IN (SELECT unnest(?::JSON::BIGINT[]))",
+            _reader(fingerprint, extractor),
+            to_json(list(digests)),
+        )
         return {
             passage: [] if text == "[]" else [Finding(*finding) for finding in json.loads(text)]
-            for passage, text in self._db.run(query, *parameters)
+            for passage, text in rows
         }

@@ -57,14 +57,3 @@ class Runs:
             status = "ok" if s.error is None else "failed"
             rows.append((run_id, s.backend, s.relation, s.query, s.cursor, s.error, status, s.urls))
         self._db.insert("searches", _SEARCHES, rows)
-
-    def searches(self, run_id: int) -> list[SearchRecord]:
-        rows = self._db.run(
-            f"SELECT backend, relation, query, cursor, urls, error FROM {HOME}.searches"
-            " WHERE run_id = ? ORDER BY rowid ASC",
-            run_id,
-        )
-        return [
-            SearchRecord(backend, relation, query, cursor, tuple(urls), error)
-            for backend, relation, query, cursor, urls, error in rows
-        ]

@@ -47,6 +47,12 @@ def test_an_error_names_the_innermost_script(adhoc):
     assert "reads itself" in adhoc("run", "inner.sql").err
 
 
+def test_a_tilde_that_names_no_user_is_part_of_the_name(adhoc):
+    Path("~no-such-user.sql").write_text("SELECT 6 * 7 AS n;")
+    assert adhoc("--db", "~no-such-user.duckdb", stdin=b".read ~no-such-user.sql\n").status == 0
+    assert Path("~no-such-user.duckdb").exists()
+
+
 def test_parameters_are_bound_and_typed(adhoc, deals):
     sql = (
         "SELECT acquired, $Text AS text, $day - $n AS day, $code AS code FROM acquisition "

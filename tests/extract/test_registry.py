@@ -33,6 +33,12 @@ def test_unknown_names(name):
         check_extractor(name)
 
 
+def test_an_extractor_in_the_running_script_is_refused(monkeypatch):
+    monkeypatch.setattr(sys.modules["__main__"], "__spec__", None)  # as in a script or notebook
+    with pytest.raises(UsageError, match="a module of its own"):
+        check_extractor("__main__:Deals")
+
+
 @pytest.mark.parametrize("attribute", ["Deals", "instance", "factory"])
 def test_a_class_an_instance_or_a_factory_in_the_current_folder(module, attribute):
     module.write_text(

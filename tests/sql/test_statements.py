@@ -96,6 +96,7 @@ def test_reads_every_clause_of_the_built_in_relations():
         ("CREATE RELATION r (a company KEY)", "needs a question"),
         ("CREATE RELATION r (a compny KEY ASK 'Who?')", "Did you mean 'company'"),
         (f"CREATE RELATION evidence ({KEY})", "reserved"),
+        (f"CREATE RELATION unreadable ({KEY})", "reserved"),
         (f"CREATE RELATION r ({KEY}, A text ASK 'x')", "'a' more than once"),
         (f"CREATE RELATION r ({KEY}, url text ASK 'x')", "url is reserved"),
         (

@@ -166,7 +166,7 @@ def test_a_batch_is_all_or_nothing(store):
     unknown = type(deal("a"))("nothing", {}, 1, "", "", "", None, frozenset(), 0)
     with pytest.raises(AdhocError, match="no relation nothing"):
         store.commit(1, 0, [Reading(7, "f", "e", [])], [deal("a"), unknown])
-    assert store.readings.lookup("f", "e") == {}
+    assert store.readings.lookup("f", "e", [7]) == {}
     assert not store.in_transaction()
 
 

@@ -12,9 +12,9 @@ from tests.store.helper import add, deal, rows, write
 def test_readings_are_kept_by_relation_and_extractor(store):
     found = [Finding({"acquirer": "Vantor"}, 0.75)]
     store.commit(1, 0, [Reading(-(2**63), "f", "e", found), Reading(2, "f", "e", [])], [])
-    assert store.readings.lookup("f", "e") == {-(2**63): found, 2: []}
+    assert store.readings.lookup("f", "e", [-(2**63), 2]) == {-(2**63): found, 2: []}
     assert store.readings.lookup("f", "e", [2, 3]) == {2: []}
-    assert store.readings.lookup("f", "e", []) == store.readings.lookup("f", "e2") == {}
+    assert store.readings.lookup("f", "e", []) == store.readings.lookup("f", "e2", [2]) == {}
 
 
 def test_a_failed_fetch_keeps_the_earlier_text(store):
@@ -36,7 +36,10 @@ def test_a_run(store):
     store.runs.save_searches(run_id, searches)
     record = RunRecord(run_id, "", datetime.now(), 1.5, Stop.DEADLINE, 9, 4, 2)
     store.runs.finish(record, [Coverage("r", "Orla", Reach.NOT_REACHED)])
-    assert store.runs.searches(run_id) == searches
+    assert rows(store, "FROM searches") == [
+        (1, "b", "r", "q", "ok", None, "2", ["u"]),
+        (1, "b", "r", "q", "failed", "x", None, []),
+    ]
     assert rows(store, "SELECT * EXCLUDE started FROM runs") == [
         (1, "FROM acquisition", 1.5, "deadline", 9, 4, 2)
     ]

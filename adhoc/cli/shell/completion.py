@@ -92,11 +92,12 @@ def _in_dot_command(before: str, known: Vocabulary) -> Suggestions:
 
 
 def _values(lead: str, tables: Sequence[str], known: Vocabulary) -> list[str]:
-    compared = _COMPARED.search(lead[-_LOOK_BACK:])
+    if not (compared := _COMPARED.search(lead[-_LOOK_BACK:])):
+        return []
     return [
         "'" + value.replace("'", "''") + "'"
-        for table in (tables if compared else ())
-        for value in known.choices.get((table, compared[1].lower() if compared else ""), ())
+        for table in tables
+        for value in known.choices.get((table, compared[1].lower()), ())
     ]
 
 

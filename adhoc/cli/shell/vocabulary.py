@@ -7,13 +7,14 @@ from adhoc.cli.shell.completion import Vocabulary
 from adhoc.engine.options import Strategy
 from adhoc.session.session import Session
 from adhoc.session.settings import FORMATS, Settings
+from adhoc.store.database import MEMORY
 
 
 def vocabulary_of(session: Session, settings: Settings) -> Vocabulary:
     """Makes no database file: until a statement has, the names are those of an empty one."""
-    if settings.db.exists() or str(settings.db) == ":memory:":
+    if settings.db.exists() or str(settings.db) == MEMORY:
         return _read(session)
-    with Session(Path(":memory:"), settings.options) as empty:
+    with Session(Path(MEMORY), settings.options) as empty:
         return _read(empty)
 
 
