@@ -27,6 +27,7 @@ def connect(
 ) -> "Session":
     """Opens a session. The arguments are the command line's options."""
     from adhoc.engine.options import Options, Strategy
+    from adhoc.model.folders import expanded
     from adhoc.session.session import Session
     from adhoc.sql.durations import parse_duration
 
@@ -34,14 +35,14 @@ def connect(
         raise UsageError(f"unknown strategy {strategy!r}: use {', '.join(Strategy)}")
     corpora = [corpus] if isinstance(corpus, str | os.PathLike) else corpus
     options = Options(
-        tuple(Path(path).expanduser().absolute() for path in corpora),
+        tuple(expanded(path).absolute() for path in corpora),
         (search,) if isinstance(search, str) else tuple(search),
         parse_duration(within if isinstance(within, str) else f"{within:f}s"),
         Strategy(strategy),
         extractor,
         allow_private,
     )
-    path = Path(db).expanduser()
+    path = expanded(db)
     session = Session(path, options)
     if not _can_wait(path):
         try:

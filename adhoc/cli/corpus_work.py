@@ -9,6 +9,7 @@ from adhoc.cli.summary import unreadable
 from adhoc.cli.terminal import tell
 from adhoc.engine import corpora
 from adhoc.engine.report import SettingUp, Watcher
+from adhoc.model.folders import expanded
 from adhoc.model.page import Document, Skipped
 from adhoc.model.relation import Relation
 from adhoc.session.scanning import relation_named
@@ -30,7 +31,7 @@ def documents(corpus: Path, verb: str, watch: Watcher | None) -> Iterator[Docume
         if watch:
             watch(SettingUp(f"{verb} {name}: document {number:,}", files_done, files))
 
-    name = corpus.expanduser().resolve().name
+    name = expanded(corpus).resolve().name
     return corpora.documents(corpus, report)
 
 

@@ -12,6 +12,7 @@ from typing import TypeVar
 from adhoc.engine import tasks
 from adhoc.engine.workers import Pool, WorkerLostError, blaming
 from adhoc.extract.mentions import mentions_on
+from adhoc.model.folders import expanded
 from adhoc.model.mention import Mention
 from adhoc.model.page import Document, Page, Passage, Skipped
 from adhoc.model.relation import Relation
@@ -33,7 +34,7 @@ def documents(
 
     `on_document` is told the document's number, the files done, and the files in all.
     """
-    corpus = corpus.expanduser().resolve()
+    corpus = expanded(corpus).resolve()
     files = corpus_files(corpus)
 
     def each() -> Iterator[Document | Skipped]:

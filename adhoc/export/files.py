@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 from adhoc.export.formats import render, save_csv
 from adhoc.model.errors import AdhocError, UsageError
+from adhoc.model.folders import expanded
 from adhoc.session.result import Result
 from adhoc.session.session import Session
 from adhoc.sql.tokens import quote_name
@@ -78,7 +79,7 @@ def _save_parquet(result: Result, path: Path) -> None:
 
 def _real(path: str | Path) -> Path:
     """Through a symbolic link, which replacing would otherwise break."""
-    return Path(os.path.realpath(Path(path).expanduser()))
+    return Path(os.path.realpath(expanded(path)))
 
 
 @contextmanager
