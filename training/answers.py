@@ -8,16 +8,17 @@ from functools import cache, partial
 from pathlib import Path
 
 from adhoc.engine.workers import Pool, cores
-from adhoc.extract.neural.dialogue import KEY_FLOOR, Candidate, candidates, key_candidates
+from adhoc.extract.neural.dialogue import KEY_FLOOR, Candidate, candidates
 from adhoc.extract.neural.encoder import Encoder
 from adhoc.extract.neural.prompts import Prompter
 from adhoc.extract.neural.weights import prepare
+from adhoc.model.names import LEGAL_FORMS
 from adhoc.model.page import Passage
 from adhoc.model.relation import ColumnType, Relation
 from training.labels import Fact, Labelled
 
 CHUNK = 128
-LEGAL_FORMS = {"the", "inc", "corp", "corporation", "co", "company", "ltd", "llc", "plc", "ag"}
+IGNORED = {"the", *LEGAL_FORMS}
 
 
 @cache
@@ -25,17 +26,12 @@ def _model(folder: Path) -> tuple[Prompter, Encoder]:
     return Prompter(folder / "tokenizer.json"), Encoder(folder)
 
 
-def _answer(
-    folder: Path, floor: float, job: tuple[Relation, list[Passage]], keys_only: bool = False
-) -> list[Candidate]:
-    return (key_candidates if keys_only else candidates)(*job, *_model(folder), floor)
+def _answer(folder: Path, floor: float, job: tuple[Relation, list[Passage]]) -> list[Candidate]:
+    return candidates(*job, *_model(folder), floor)
 
 
 def answers(
-    updates: Path,
-    asked: Sequence[tuple[Relation, Passage]],
-    floor: float = KEY_FLOOR,
-    keys_only: bool = False,
+    updates: Path, asked: Sequence[tuple[Relation, Passage]], floor: float = KEY_FLOOR
 ) -> list[list[Candidate]]:
     """The candidates of each passage."""
     indexes = defaultdict(list)
@@ -45,7 +41,7 @@ def answers(
     jobs = [(asked[chunk[0]][0], [asked[i][1] for i in chunk]) for chunk in chunks]
     found: list[list[Candidate]] = [[] for _ in asked]
     with closing(Pool(cores())) as pool:
-        answer = partial(_answer, prepare(updates), floor, keys_only=keys_only)
+        answer = partial(_answer, prepare(updates), floor)
         results = pool.in_order(partial(pool.submit, answer), jobs)
         for chunk, (_, result) in zip(chunks, results, strict=True):
             for candidate in result.result():
@@ -53,24 +49,24 @@ def answers(
     return found
 
 
-def facts_matched(labelled: Labelled, candidate: Candidate, keys: int | None = None) -> list[Fact]:
-    """The labelled facts that have the candidate's first `keys` keys, give or take a word."""
+def facts_matched(labelled: Labelled, candidate: Candidate) -> list[Fact]:
+    """The labelled facts that have the candidate's keys, give or take a word."""
     columns = labelled.relation.keys
-    told = [candidate.spans[key.name] for key in columns][:keys]
+    told = [candidate.spans[key.name] for key in columns]
     return [
         fact
         for fact in labelled.facts
         for order in ([columns, columns[::-1]] if labelled.relation.symmetric else [columns])
         if all(
             any(_agree(text, each, key.type) for each in fact.spellings.get(key.name, ()))
-            for key, text in zip(order, told, strict=False)
+            for key, text in zip(order, told, strict=True)
         )
     ]
 
 
 def _agree(first: str, second: str, kind: ColumnType) -> bool:
     a, b = (set(re.findall(r"\w+", text.casefold())) for text in (first, second))
-    a, b = a - LEGAL_FORMS or a, b - LEGAL_FORMS or b
+    a, b = a - IGNORED or a, b - IGNORED or b
     if kind is ColumnType.PLACE and (a <= b or b <= a):
         return True
     return 2 * len(a & b) >= (0.6 if kind is ColumnType.TEXT else 0.8) * (len(a) + len(b))

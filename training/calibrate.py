@@ -1,7 +1,6 @@
 """Fits confidence and thresholds on the tuning part: python -m training.calibrate DATA"""
 
 import json
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -18,7 +17,7 @@ from training.answers import answers, facts_matched
 from training.labels import Part
 
 PRECISION = 0.92
-THRESHOLDS = (0.6, 0.65, 0.7)  # above these, recall falls far faster than precision rises
+THRESHOLDS = (0.55, 0.6, 0.65)  # above these, recall falls far faster than precision rises
 RELATION_SCALE = 0.35  # small, so that a relation's own bias needs many rows to grow
 
 
@@ -48,14 +47,12 @@ def main(data: Path, updates: Path = UPDATES, output: Path = CALIBRATION) -> Non
             "threshold": round(threshold, 2),
         }
 
-    entries = {UNSEEN: entry(UNSEEN, 0, THRESHOLDS[0])}
-    facts = Counter(each.relation.name for each in passages for f in each.facts if not f.optional)
+    entries = {UNSEEN: entry(UNSEEN, 0, THRESHOLDS[1])}
     for (name, relation), own, bias in zip(relations.items(), indicators.T, biases, strict=True):
         threshold = _threshold(confidence[own])
         entries[name] = entry(relation.fingerprint, bias * RELATION_SCALE, threshold)
         kept = right[own & (confidence >= threshold)]
-        print(f"{name:26} {threshold:.2f}  precision {kept.mean():.2f}", end="")
-        print(f"  recall {kept.sum() / facts[name]:.2f} of {facts[name]}")
+        print(f"{name:26} {threshold:.2f}  precision {kept.mean():.2f} of {len(kept)} rows")
     lines = [f"  {json.dumps(name)}: {json.dumps(each)}" for name, each in entries.items()]
     output.write_text("{\n" + ",\n".join(lines) + "\n}\n")
 

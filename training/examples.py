@@ -12,18 +12,25 @@ from adhoc.model.relation import Column, ColumnType
 from training.labels import REFERENCE, Fact, Labelled, occurrences
 
 NAME_LIKE = re.compile(r"[A-Z][\w&'’.-]*\w(?: (?:of |& |de )?[A-Z][\w&'’.-]*\w)*")
+REFERENCES = {
+    ColumnType.PERSON: re.compile(r"\b(?:s?he|his|her)\b", re.I),
+    ColumnType.COMPANY: re.compile(r"^Its?\b|\b(?i:the (?:company|firm|group)|we|our)\b"),
+}
 NUMBER_LIKE = re.compile(r"\d[\d,.]*\d")
 
 
-@dataclass
+@dataclass(eq=False)
 class KeyTurn:
+    dialogue: "Dialogue"
+    keys: tuple[Span, ...]
+    """Those already found."""
     prompt: Prompt
     answers: list[list[Span]]
     """For each answer, the spans of which one should score high."""
     ignored: list[Span]
 
 
-@dataclass
+@dataclass(eq=False)
 class DetailTurn:
     prompt: Prompt
     verdict: bool | None
@@ -84,10 +91,7 @@ class Dialogue:
         self.prompter, self.rng = prompter, rng
         self.tokens = prompter.tokens(labelled.passage)
         self.facts = [*labelled.facts, *map(self._turned, labelled.facts * self.relation.symmetric)]
-        self.places = [
-            [locate(fact.spellings.get(key.name, ()), self.tokens) for key in self.relation.keys]
-            for fact in self.facts
-        ]
+        self.places = [[self._places(f, key) for key in self.relation.keys] for f in self.facts]
         self.required = [
             i for i, fact in enumerate(self.facts) if not fact.optional and all(self.places[i])
         ]
@@ -95,6 +99,14 @@ class Dialogue:
         labels_references = labelled.source in ("ours", "invented")
         references = [] if labels_references else REFERENCE.findall(labelled.passage.sentence)
         self.neutral = [] if self.required else locate(references, self.tokens)
+
+    def _places(self, fact: Fact, key: Column) -> list[Span]:
+        """Where a key is named, or else referred to: the model sees only part of the context."""
+        named = locate(fact.spellings.get(key.name, ()), self.tokens)
+        if named or key.type not in REFERENCES:
+            return named
+        words = REFERENCES[key.type].findall(self.labelled.passage.sentence)
+        return locate(words[:1], self.tokens)
 
     def _turned(self, fact: Fact) -> Fact:
         first, second = (key.name for key in self.relation.keys[:2])
@@ -108,17 +120,34 @@ class Dialogue:
 
     def turns(self, wrong_share: float) -> Iterator[Turn]:
         yield from self._from(())
-        if self.labelled.only or self.rng.random() > wrong_share * (2 if self.required else 1):
+        if self.rng.random() > wrong_share * (2 if self.required else 1):
             return
         if len(self.relation.keys) > 1 and (wrong := self._wrong(())):
-            yield KeyTurn(self.prompter.ask_key(self.relation, self.tokens, [wrong]), [], [])
+            yield from self.refusal((wrong,))
         if keys := self._wrong_keys():
-            yield self.refusal(keys)
+            yield from self.refusal(tuple(keys))
 
-    def refusal(self, keys: Sequence[Span]) -> DetailTurn:
-        columns = detail_passes(self.relation)[0]
-        return DetailTurn(
-            self.prompter.ask_details(self.relation, self.tokens, keys, columns), False
+    def refusal(self, keys: tuple[Span, ...]) -> Iterator[Turn]:
+        """The turn that follows wrong keys. None where the labels cannot tell that they are."""
+        if self.labelled.only or self._may_be_right(keys):
+            return
+        if len(keys) < len(self.relation.keys):
+            prompt = self.prompter.ask_key(self.relation, self.tokens, keys)
+            yield KeyTurn(self, keys, prompt, [], [])
+        else:
+            columns = detail_passes(self.relation)[0]
+            prompt = self.prompter.ask_details(self.relation, self.tokens, keys, columns)
+            yield DetailTurn(prompt, False)
+
+    def _may_be_right(self, keys: Sequence[Span]) -> bool:
+        """Whether each key is a fact's, but for its edges or for being a reference to it."""
+        vague = locate(REFERENCE.findall(self.labelled.passage.sentence), self.tokens)
+        return any(key in self.neutral for key in keys) or any(
+            all(
+                not spans or key in vague or any(_overlap(key, span) for span in spans)
+                for key, spans in zip(keys, places, strict=False)
+            )
+            for places in self.places
         )
 
     def matching(self, keys: Sequence[Span]) -> list[int]:
@@ -149,7 +178,7 @@ class Dialogue:
         ]
         if answers or not self.labelled.only:
             prompt = self.prompter.ask_key(self.relation, self.tokens, keys)
-            yield KeyTurn(prompt, answers, ignored + self.neutral)
+            yield KeyTurn(self, keys, prompt, answers, ignored + self.neutral)
         for spans in self.rng.sample(answers, min(len(answers), 2)):
             yield from self._from((*keys, self.rng.choice(spans)))
 

@@ -1,106 +1,111 @@
 """Trains the extractor's updates: python -m training.extractor DATA"""
 
 import random
-from collections.abc import Iterator, Sequence
+import time
+from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
+from statistics import mean
 
 import torch
 import typer
 
-from adhoc.extract.neural.dialogue import Candidate
 from adhoc.extract.neural.prompts import Prompter
 from adhoc.extract.neural.weights import UPDATES, base_file, base_weights
-from adhoc.session.session import builtin_relations
 from training import labels
-from training.answers import answers, facts_matched
 from training.examples import Dialogue, KeyTurn, Turn, shouted
-from training.fit import fit, restore, save
+from training.fit import Trainer, restore, save
 from training.labels import Labelled, Part
+from training.losses import mistake_in
 from training.network import Network
+from training.pruning import prune
 
 CHECKPOINTS = Path("build")
+RATE = 4.5e-4
+PASSAGES_A_ROUND = 500
 SHOUTED_SHARE = 0.02
-ERRORS_A_PASSAGE = 2
+MADE_UP_SHARE = 0.08  # of passages that get a wrong answer to refuse, beside the model's own
+WIDTHS = (2304, 1856, 1536)  # of the 3,072 neurons of a feed-forward layer
+PASSAGES_A_PRUNING = 400
+REPEATED_SHARE = 0.5
+EASIEST = 0.15  # added to a passage's loss, so that some of the easy ones are repeated too
 
 
-class Curriculum:
+class Course:
     def __init__(self, data: Path, seed: int) -> None:
         self.passages = [each for each in labels.load(data) if each.part is Part.TRAIN]
         self.prompter = Prompter(base_file("tokenizer.json"))
         self.rng = random.Random(seed)
+        self.started = time.monotonic()
 
-    def turns(
-        self, passages: Sequence[Labelled], facts: float, empty: float, wrong: float
-    ) -> list[Turn]:
-        """From those shares of the passages with facts and without, and with wrong answers."""
-        rng = self.rng
-        return [
-            turn
-            for each in passages
-            if rng.random() < (facts if each.facts else empty)
-            for told in [shouted(each) if rng.random() < SHOUTED_SHARE else each]
-            for turn in Dialogue(told, self.prompter, rng).turns(wrong)
-        ]
+    def turns(self, labelled: Labelled) -> list[Turn]:
+        told = shouted(labelled) if self.rng.random() < SHOUTED_SHARE else labelled
+        return [*Dialogue(told, self.prompter, self.rng).turns(MADE_UP_SHARE)]
 
-    def own_errors(self, passages: Sequence[Labelled], checkpoint: Path) -> list[Turn]:
-        """Turns that refuse the wrong answers which the checkpoint gives."""
-        asked = [(each.relation, each.passage) for each in passages]
-        found = answers(checkpoint, asked, keys_only=True)
-        return [t for pair in zip(passages, found, strict=True) for t in self._refusals(*pair)]
+    def narrow(self, network: Network) -> None:
+        for width in WIDTHS:
+            sample = self.rng.sample(self.passages, PASSAGES_A_PRUNING)
+            prune(network, [turn for each in sample for turn in self.turns(each)], width, self.rng)
 
-    def _refusals(self, labelled: Labelled, found: Sequence[Candidate]) -> Iterator[Turn]:
-        dialogue = Dialogue(labelled, self.prompter, self.rng)
-        wrong = [each for each in found if not facts_matched(labelled, each)]
-        for candidate in wrong[:ERRORS_A_PASSAGE]:
-            yield dialogue.refusal(candidate.keys)
-        firsts = [
-            each.keys[:1]
-            for each in wrong
-            if len(each.keys) > 1 and not facts_matched(labelled, each, keys=1)
-        ]
-        for keys in firsts[:1]:
-            yield KeyTurn(self.prompter.ask_key(labelled.relation, dialogue.tokens, keys), [], [])
+    def teach(self, network: Network, passages: Sequence[Labelled], checkpoint: Path) -> None:
+        """Goes over all the passages, then over the harder half, at a rate that falls to zero."""
+        trainer, share = Trainer(network, self.rng), REPEATED_SHARE / (1 + REPEATED_SHARE)
+        losses = self._epoch(trainer, passages, 1, share)
+        save(network, checkpoint)
+        # The shared labels set the conventions, so they count as harder than they are.
+        order = sorted(
+            zip(passages, losses, strict=True),
+            key=lambda pair: self.rng.expovariate(
+                min(pair[1], 1) + EASIEST + 0.3 * (pair[0].source != "ours")
+            ),
+        )
+        harder = [each for each, _ in order[: int(len(order) * REPEATED_SHARE)]]
+        self._epoch(trainer, harder, share, 0)
+        save(network, checkpoint)
 
-    def epochs(self, stage: int) -> list[list[Turn]]:
-        easy = [each for each in self.passages if each.round == 1]
-        hard = [each for each in self.passages if each.round > 1 and each.source == "ours"]
-        invented = [each for each in self.passages if each.source == "invented"]
-        if stage == 1:
-            return [self.turns(easy, 0.8, 0.45, 0.2)]
-        if stage == 2:
-            builtins = builtin_relations()
-            builtin = [each for each in invented if each.relation.name in builtins]
-            return [self.turns(easy, 1, 0.45, 0.15) + self.turns(builtin, 1, 1, 0.3)]
-        errors = self.own_errors(hard, checkpoint_of(2))
-        public = [each for each in easy if each.source != "ours"]
-        return [
-            self.turns(hard, 1, 1, 0) + errors + self.turns(invented, 0.6, 0.6, 0.3),
-            self.turns(hard, 0.5, 0.4, 0)
-            + self.rng.sample(errors, len(errors) // 3)
-            + self.turns(invented, 0.4, 0.4, 0.3)
-            + self.turns(public, 0.8, 0.3, 0.15),
-        ]
-
-
-def checkpoint_of(stage: int) -> Path:
-    return CHECKPOINTS / f"stage{stage}.safetensors"
+    def _epoch(
+        self, trainer: Trainer, passages: Sequence[Labelled], left: float, left_after: float
+    ) -> list[float]:
+        """Each passage's loss. Wrong answers that a round gives are refused in the next."""
+        order = self.rng.sample(range(len(passages)), len(passages))
+        losses: dict[int, float] = defaultdict(float)
+        refusals: list[Turn] = []
+        for first in range(0, len(order), PASSAGES_A_ROUND):
+            numbers = order[first : first + PASSAGES_A_ROUND]
+            owners = {turn: number for number in numbers for turn in self.turns(passages[number])}
+            turns, refusals = [*owners, *refusals], []
+            rate = RATE * min(1, 1.25 * (left + (left_after - left) * first / len(order)))
+            for turn, outputs, loss in trainer.learn(turns, rate):
+                if turn in owners:
+                    losses[owners[turn]] += loss
+                if isinstance(turn, KeyTurn) and (wrong := mistake_in(turn, outputs)):
+                    refusals += turn.dialogue.refusal((*turn.keys, wrong))
+            print(
+                f"{first + len(numbers)}/{len(order)}  {len(turns)} turns  "
+                f"loss {mean(losses[number] for number in numbers):.3f} a passage  "
+                f"{time.monotonic() - self.started:.0f} s",
+                flush=True,
+            )
+        return [losses[number] for number in range(len(passages))]
 
 
-def main(data: Path, first: int = 1, last: int = 3, seed: int = 0) -> None:
-    """Runs the stages from `first` to `last`, each going on from the one before."""
+def main(data: Path, narrowed: Path | None = None, seed: int = 0) -> None:
+    """Trains the whole network on the first two rounds, prunes it, and trains it on all labels.
+
+    `narrowed` is a pruned checkpoint to go on from.
+    """
     torch.manual_seed(seed)
-    network = Network(base_weights())
+    network, course = Network(base_weights()), Course(data, seed)
     CHECKPOINTS.mkdir(exist_ok=True)
-    for stage in range(first, last + 1):
-        if stage > 1:
-            restore(network, checkpoint_of(stage - 1))
-        curriculum = Curriculum(data, seed + stage)
-        epochs = curriculum.epochs(stage)
-        print(f"stage {stage}: {[len(turns) for turns in epochs]} turns", flush=True)
-        fit(network, epochs, 1.5e-3 if stage == 1 else 1.1e-3, curriculum.rng)
-        save(network, checkpoint_of(stage))
-    if last == 3:
-        save(network, UPDATES)
+    if narrowed:
+        restore(network, narrowed)
+    else:
+        early = [each for each in course.passages if each.round <= 2]
+        course.teach(network, early, CHECKPOINTS / "whole.safetensors")
+        course.narrow(network)
+        save(network, CHECKPOINTS / "narrowed.safetensors")
+    course.teach(network, course.passages, CHECKPOINTS / "latest.safetensors")
+    save(network, UPDATES)
 
 
 if __name__ == "__main__":

@@ -1,12 +1,12 @@
-"""The training loop."""
+"""One step of training after another."""
 
 import random
-import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import torch
 from safetensors.torch import load_file, save_file
+from torch import Tensor
 
 from adhoc.extract.neural.encoder import by_length
 from training.examples import Turn
@@ -14,46 +14,65 @@ from training.losses import loss_of
 from training.network import Network
 
 BATCH_TOKENS = 640
-BATCHES_A_STEP = 3  # of different lengths, so that a step sees all kinds of turn
+BATCHES_A_STEP = 4  # of different lengths, so that a step sees all kinds of turn
+TURNS_A_STEP = 40
 WARM_UP_STEPS = 40
 
 
-def fit(
-    network: Network, epochs: Sequence[Sequence[Turn]], rate: float, rng: random.Random
-) -> None:
-    """AdamW, at a rate that holds for the first third and then falls to zero."""
-    batches: list[list[Turn]] = []
-    for turns in epochs:
-        mixed = rng.sample(turns, len(turns))
-        groups = list(by_length([len(turn.prompt.ids) for turn in mixed], BATCH_TOKENS))
-        batches += [[mixed[i] for i in group] for group in rng.sample(groups, len(groups))]
-    steps = len(batches) // BATCHES_A_STEP
-    ups = [p for name, p in network.named_parameters() if name.endswith(".up")]
-    others = [p for name, p in network.named_parameters() if not name.endswith(".up")]
-    optimizer = torch.optim.AdamW(
-        [{"params": ups, "lr": rate}, {"params": others, "lr": rate / 3}],
-        betas=(0.9, 0.98),
-        weight_decay=0.0,
-        fused=True,
-    )
-    schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda step: min((step + 1) / WARM_UP_STEPS, 1, 1.5 * (1 - step / steps))
-    )
-    started, losses = time.monotonic(), []
-    for step in range(steps):
-        for batch in batches[step * BATCHES_A_STEP : (step + 1) * BATCHES_A_STEP]:
-            outputs = network([turn.prompt for turn in batch])
-            loss = torch.stack([loss_of(*pair) for pair in zip(batch, outputs, strict=True)])
-            (loss.sum() / 24).backward()  # type: ignore[no-untyped-call]
-            losses += loss.tolist()
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
-        optimizer.step()
-        optimizer.zero_grad()
-        schedule.step()
-        if step % 50 == 49:
-            seconds, mean = time.monotonic() - started, sum(losses) / len(losses)
-            print(f"step {step + 1}/{steps}  loss {mean:.3f}  {seconds:.0f} s", flush=True)
-            losses.clear()
+def batches_of(turns: Sequence[Turn], rng: random.Random) -> list[list[Turn]]:
+    mixed = rng.sample(turns, len(turns))
+    groups = list(by_length([len(turn.prompt.ids) for turn in mixed], BATCH_TOKENS))
+    return [[mixed[i] for i in group] for group in rng.sample(groups, len(groups))]
+
+
+def forward(network: Network, batch: Sequence[Turn]) -> tuple[list[Tensor], Tensor]:
+    """Each turn's outputs, and its loss."""
+    outputs = network([turn.prompt for turn in batch])
+    return outputs, torch.stack([loss_of(*pair) for pair in zip(batch, outputs, strict=True)])
+
+
+class Trainer:
+    """Muon for the low-rank updates, which learn far faster with it, and AdamW for the rest."""
+
+    def __init__(self, network: Network, rng: random.Random) -> None:
+        self._network, self._rng, self._batches = network, rng, 0
+        named = dict(network.named_parameters())
+        ups, downs = (
+            [named.pop(name) for name in list(named) if name.endswith(part)]
+            for part in (".up", ".down")
+        )
+        self._optimizers = (
+            torch.optim.Muon(
+                [{"params": ups, "pace": 1}, {"params": downs, "pace": 1 / 3}],
+                weight_decay=0,
+                momentum=0.9,
+                adjust_lr_fn="match_rms_adamw",
+            ),
+            torch.optim.AdamW(
+                [{"params": [*named.values()], "pace": 1 / 3}],
+                betas=(0.9, 0.98),
+                weight_decay=0,
+                fused=True,
+            ),
+        )
+
+    def learn(self, turns: Sequence[Turn], rate: float) -> Iterator[tuple[Turn, Tensor, float]]:
+        """Yields each turn with the outputs and the loss that it had before it was learned."""
+        for batch in batches_of(turns, self._rng):
+            outputs, losses = forward(self._network, batch)
+            (losses.sum() / TURNS_A_STEP).backward()  # type: ignore[no-untyped-call]
+            self._batches += 1
+            if self._batches % BATCHES_A_STEP == 0:
+                self._step(rate * min(1, self._batches / BATCHES_A_STEP / WARM_UP_STEPS))
+            yield from zip(batch, map(Tensor.detach, outputs), losses.tolist(), strict=True)
+
+    def _step(self, rate: float) -> None:
+        torch.nn.utils.clip_grad_norm_(self._network.parameters(), 2.0)
+        for optimizer in self._optimizers:
+            for group in optimizer.param_groups:
+                group["lr"] = rate * group["pace"]
+            optimizer.step()
+            optimizer.zero_grad()
 
 
 def save(network: Network, file: Path) -> None:
@@ -61,4 +80,9 @@ def save(network: Network, file: Path) -> None:
 
 
 def restore(network: Network, file: Path) -> None:
-    network.load_state_dict(load_file(file))
+    """Into a network that has not been pruned."""
+    state = load_file(file)
+    for number, block in enumerate(network.blocks):
+        kept = state[f"blocks.{number}.neurons"].bool()
+        block.prune(kept, torch.zeros(len(kept)))
+    network.load_state_dict(state)

@@ -75,7 +75,7 @@ def part_of(row: Row) -> Part:
 
 
 def load(data: Path) -> list[Labelled]:
-    relations = builtin_relations()
+    relations = builtin_relations() | invented_relations()
     documents = {row["id"]: row for row in corpus_rows(data)}
     public = [
         (source, row)
@@ -86,13 +86,14 @@ def load(data: Path) -> list[Labelled]:
     return [
         *(each for source, row in public for each in _by_sentence(relations, row, source)),
         *_ours(relations, documents),
-        *_invented(relations | invented_relations()),
+        *_invented(relations),
     ]
 
 
 def _ours(relations: Mapping[str, Relation], documents: Mapping[str, Row]) -> Iterator[Labelled]:
-    for name, relation in relations.items():
-        for row in read_rows(file_of(name)):
+    for file in sorted((HERE / "labels").iterdir()):
+        relation = relations[file.stem]
+        for row in read_rows(file):
             document = documents[row["doc"]]
             part = part_of(document)
             before, sentence = (document["text"][slice(*row[k])] for k in ("before", "sentence"))
@@ -140,7 +141,7 @@ def _by_sentence(relations: Mapping[str, Relation], row: Row, source: str) -> It
     for labelled in row["facts"]:
         spellings = {column: value for column, value in labelled.items() if column != "optional"}
         if row.get("only", {}).keys() == {"location_type"}:
-            spellings |= row["only"]
+            spellings |= {**row["only"], "location": _whole_place(spellings["location"], row)}
         shown = [_share_shown(relation, spellings, passage) for passage in passages]
         best = max(range(len(shown)), key=lambda i: (shown[i], i))
         for i, share in enumerate(shown):
@@ -155,6 +156,13 @@ def _by_sentence(relations: Mapping[str, Relation], row: Row, source: str) -> It
         yield Labelled(
             relation, passage, own, source, part_of(row), 1, unlabelled, row.get("only", {})
         )
+
+
+def _whole_place(spellings: list[str], row: Row) -> list[str]:
+    """KnowledgeNet labels a city and its state as two facts, where we want one."""
+    part = "|".join(re.escape(each) for fact in row["facts"] for each in fact["location"])
+    wholes = re.findall(f"(?:{part})(?:, (?:{part}))+", row["text"])
+    return [whole for whole in wholes if spellings[0] in whole.split(", ")] or spellings
 
 
 def _share_shown(relation: Relation, spellings: Mapping[str, list[str]], passage: Passage) -> float:

@@ -30,6 +30,15 @@ class Adapted(nn.Module):
         result = functional.linear(x, self.frozen, self.bias.to(DTYPE))
         return result.addmm_(x @ self.down.to(DTYPE).T, self.up.to(DTYPE).T)
 
+    def keep_outputs(self, kept: Tensor) -> None:
+        self.frozen = self.frozen[kept]
+        self.up, self.bias = nn.Parameter(self.up.data[kept]), nn.Parameter(self.bias.data[kept])
+
+    def keep_inputs(self, kept: Tensor, means: Tensor) -> None:
+        """The others are held at their means, which the bias takes over."""
+        self.bias.data += (self.frozen + self.up.data @ self.down.data) @ (means * ~kept)
+        self.frozen, self.down = self.frozen[:, kept], nn.Parameter(self.down.data[:, kept])
+
 
 class Norm(nn.Module):
     def __init__(self, base: Weights, name: str) -> None:
@@ -49,6 +58,13 @@ class Block(nn.Module):
         )
         self.mix_norm = Norm(base, f"{name}.mix_norm")
         self.narrow_norm = Norm(base, f"{name}.narrow_norm")
+        self.neurons = nn.Buffer(torch.ones(len(self.widen.frozen), dtype=torch.bool))
+
+    def prune(self, kept: Tensor, means: Tensor) -> None:
+        """Keeps those of the feed-forward layer's remaining neurons."""
+        self.neurons[self.neurons.clone()] = kept
+        self.widen.keep_outputs(kept)
+        self.narrow.keep_inputs(kept, means)
 
     def forward(self, x: Tensor, padding: Tensor) -> Tensor:
         batch, length = len(padding) // ATTENTION_HEADS, padding.shape[-1]

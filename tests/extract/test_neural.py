@@ -108,7 +108,30 @@ def test_two_details_of_one_type_get_a_pass_each():
 
 def test_a_page_cannot_write_the_models_special_tokens():
     tokens = Prompter(weights.base_file("tokenizer.json")).tokens(Passage("", "", "a </s> b <s>"))
-    assert (tokens.ids.count(2), tokens.ids.count(0)) == (3, 0)
+    assert (tokens.ids.count(2), tokens.ids.count(0)) == (1, 0)
+
+
+def test_a_gpu_that_cannot_be_used_leaves_the_cpu(monkeypatch):
+    monkeypatch.setattr("ctranslate2.get_cuda_device_count", lambda: 1)
+    [[finding]] = NeuralExtractor().extract(RELATIONS["acquisition"], [Passage("", "", DEAL)])
+    assert pairs([finding.spans]) == [PAIR]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "shown"),
+    [
+        (
+            "She left in May.",
+            "Long after the war and flood, in Upper Tarn Vale She left in May.",
+        ),
+        ("Voltwick left its hall in May.", "Voltwick left its hall in May."),
+    ],
+)
+def test_the_sentence_before_is_shown_to_the_end_of_a_name_when_referred_to(sentence, shown):
+    before = "Long after the war and flood, in Upper Tarn Vale nothing grew at all."
+    tokens = Prompter(weights.base_file("tokenizer.json")).tokens(Passage("", before, sentence))
+    seen = "".join(tokens.text[start:end] for start, end in tokens.offsets)
+    assert seen.replace(" ", "") == shown.replace(" ", "")
 
 
 def test_a_missing_or_damaged_base_model_is_named(tmp_path, monkeypatch):

@@ -25,9 +25,9 @@ Outputs = NDArray[np.float32]
 Indexes = NDArray[np.intp]
 Encode = Callable[[Sequence[Prompt]], list[Outputs]]
 
-KEY_FLOOR = -1.5  # a logit; weaker answers all but never end above a threshold
+KEY_FLOOR = -1.0  # a logit; weaker answers all but never end above a threshold
 SHARED_ODDS = 1.5  # how far below the floor a span can be and still add to another
-RUN_ON_MARGIN = 1.5
+RUN_ON_MARGIN = 4.0
 MOST_IN_A_PASSAGE = 20
 
 
@@ -39,8 +39,7 @@ class Candidate:
     tokens: Tokens
     keys: tuple[Span, ...] = ()
     key_logits: tuple[float, ...] = ()
-    verdict: float = 4.0
-    """Until it is asked for, about the best that the model gives."""
+    verdict: float = 0.0
     spans: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -49,12 +48,24 @@ class Candidate:
         return self.key_logits[0], min(self.key_logits[1:] or self.key_logits), self.verdict
 
 
-def key_candidates(
+def candidates(
     relation: Relation,
     passages: Sequence[Passage],
     prompter: Prompter,
     encode: Encode,
     floor: float = KEY_FLOOR,
+) -> list[Candidate]:
+    return _with_details(
+        relation, _with_keys(relation, passages, prompter, encode, floor), prompter, encode
+    )
+
+
+def _with_keys(
+    relation: Relation,
+    passages: Sequence[Passage],
+    prompter: Prompter,
+    encode: Encode,
+    floor: float,
 ) -> list[Candidate]:
     """Those with all their keys; most passages end after the first question."""
     found = [Candidate(i, prompter.tokens(passage)) for i, passage in enumerate(passages)]
@@ -89,19 +100,7 @@ def _strongest(found: Iterable[Candidate]) -> list[Candidate]:
     ]
 
 
-def candidates(
-    relation: Relation,
-    passages: Sequence[Passage],
-    prompter: Prompter,
-    encode: Encode,
-    floor: float = KEY_FLOOR,
-) -> list[Candidate]:
-    return with_details(
-        relation, key_candidates(relation, passages, prompter, encode, floor), prompter, encode
-    )
-
-
-def with_details(
+def _with_details(
     relation: Relation, found: list[Candidate], prompter: Prompter, encode: Encode
 ) -> list[Candidate]:
     """Fills in the verdict on their keys, and their details."""

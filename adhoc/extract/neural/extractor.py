@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from adhoc.extract.neural.dialogue import Candidate, key_candidates, with_details
+from adhoc.extract.neural.dialogue import Candidate, candidates
 from adhoc.extract.neural.encoder import Encoder
 from adhoc.extract.neural.prompts import Prompter
 from adhoc.extract.neural.weights import CALIBRATION, UPDATES, digest, prepare
@@ -47,9 +47,7 @@ class NeuralExtractor:
     ) -> list[list[Finding] | None]:
         calibration = self._calibrations.get(relation.fingerprint, self._calibrations[UNSEEN])
         findings: list[list[Finding]] = [[] for _ in passages]
-        found = key_candidates(relation, passages, self._prompter, self._encoder)
-        hopeful = [each for each in found if calibration.confidence(each) >= calibration.threshold]
-        for candidate in with_details(relation, hopeful, self._prompter, self._encoder):
+        for candidate in candidates(relation, passages, self._prompter, self._encoder):
             confidence = calibration.confidence(candidate)
             if confidence >= calibration.threshold:
                 findings[candidate.passage].append(Finding(candidate.spans, round(confidence, 3)))

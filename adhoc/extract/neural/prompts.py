@@ -1,5 +1,6 @@
 """Turns a question and a passage into the encoder's input. Training uses the same code."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -17,6 +18,11 @@ QUESTION, TITLE, BEFORE, SENTENCE = range(4)
 SECTIONS = 4
 MARKS = 3  # unmarked, the first key, a later key
 MAX_TOKENS = {QUESTION: 150, TITLE: 28, BEFORE: 52, SENTENCE: 276}  # 512 with the separators
+HEADING, EARLY = 40, 60  # characters
+_OPENING = re.compile(r"(?:\s*\S+){1,9}(?:\s+(?:of )?[A-Z&]\S*){0,6}")  # never ends within a name
+_REFERENCE = re.compile(
+    r"^(?:The [a-z]|Its?\b|This\b)|\b(?i:s?he|his|her|they|their|the (?:company|firm|group))\b"
+)
 
 Span = tuple[int, int]
 """The first and last token of an answer, counted from the start of the passage."""
@@ -46,20 +52,6 @@ class Tokens:
 
     def spelling(self, span: Span) -> str:
         return self.text[self.offsets[span[0]][0] : self.offsets[span[1]][1]]
-
-    def narrowed(self, keys: Sequence[Span]) -> tuple["Tokens", tuple[Span, ...]]:
-        """Without the sentence before, unless a key is in it; and where the keys then stand."""
-        if any(self.sections[first] == BEFORE for first, _ in keys):
-            return self, tuple(keys)
-        start, end = self.sections.index(BEFORE), self.sections.index(SENTENCE) - 1
-        gap = end - start
-        shorter = Tokens(
-            self.text,
-            self.ids[:start] + self.ids[end:],
-            self.sections[:start] + self.sections[end:],
-            self.offsets[:start] + self.offsets[end:],
-        )
-        return shorter, tuple((a - gap, b - gap) if a > start else (a, b) for a, b in keys)
 
     def edges(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
         """Which tokens can start and end an answer: none that would cut a word."""
@@ -123,14 +115,18 @@ class Prompter:
     def tokens(self, passage: Passage) -> Tokens:
         tokens = Tokens(passage.text, [], [], [])
         base = 0
-        parts = (TITLE, passage.title), (BEFORE, passage.before), (SENTENCE, passage.sentence)
-        for section, text in parts:
-            ids, offsets = self._encode(text)
-            kept = min(len(ids), MAX_TOKENS[section])
-            tokens.ids.extend([*ids[:kept], SEPARATOR])
-            tokens.sections.extend([section] * (kept + 1))
-            tokens.offsets.extend([*((a + base, b + base) for a, b in offsets[:kept]), (0, 0)])
-            base += len(text) + 1
+        parts = (
+            (TITLE, passage.title, _opening(passage.title)),
+            (BEFORE, passage.before, _opening(passage.before) if _looks_back(passage) else ""),
+            (SENTENCE, passage.sentence, passage.sentence),
+        )
+        for section, whole, shown in parts:
+            ids, offsets = self._encode(shown)
+            if kept := min(len(ids), MAX_TOKENS[section]):
+                tokens.ids.extend([SEPARATOR, *ids[:kept]])
+                tokens.sections.extend([section] * (kept + 1))
+                tokens.offsets.extend([(0, 0), *((a + base, b + base) for a, b in offsets[:kept])])
+            base += len(whole) + 1
         return tokens
 
     def ask_key(self, relation: Relation, tokens: Tokens, keys: Sequence[Span]) -> Prompt:
@@ -142,7 +138,6 @@ class Prompter:
         self, relation: Relation, tokens: Tokens, keys: Sequence[Span], columns: Sequence[Column]
     ) -> Prompt:
         """Repeats the last question with its answer, for checking, then asks for the details."""
-        tokens, keys = tokens.narrowed(keys)
         claim = _worded(relation.keys[-1], relation, tokens, keys)
         ids = list(self._encode(f"{claim} {tokens.spelling(keys[-1])}.")[0])
         choices: dict[str, list[int]] = {}
@@ -155,6 +150,16 @@ class Prompter:
         return _prompt(ids, tokens, keys, choices)
 
 
+def _opening(text: str) -> str:
+    """Where a text names its subject. The rest costs more than it tells."""
+    return match[0] if (match := _OPENING.match(text)) else ""
+
+
+def _looks_back(passage: Passage) -> bool:
+    """Whether the sentence refers to something before it, or comes under a heading."""
+    return len(passage.before) < HEADING or bool(_REFERENCE.search(passage.sentence, 0, EARLY))
+
+
 def _worded(column: Column, relation: Relation, tokens: Tokens, keys: Sequence[Span]) -> str:
     question = column.question
     for key, span in zip(relation.keys, keys, strict=False):
@@ -165,7 +170,7 @@ def _worded(column: Column, relation: Relation, tokens: Tokens, keys: Sequence[S
 def _prompt(
     question: list[int], tokens: Tokens, keys: Sequence[Span], choices: dict[str, list[int]]
 ) -> Prompt:
-    opening = [OPEN, *question[: MAX_TOKENS[QUESTION]], SEPARATOR, SEPARATOR]
+    opening = [OPEN, *question[: MAX_TOKENS[QUESTION]]]
     types = list(tokens.sections)
     for turn, (first, last) in enumerate(keys):
         for position in range(first, last + 1):
