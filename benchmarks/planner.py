@@ -62,9 +62,19 @@ def _plain(name: str) -> str:
     return name_key("company", re.sub(r" \(.*\)$", "", name))
 
 
+def _quotes(session, names: Path) -> dict[str, tuple[str, str]]:
+    """What each name's headquarters and founding year rest on."""
+    rows = session.sql(
+        f"SELECT t.name, l.quote, f.quote FROM '{names}' t JOIN companies c ON c.company = t.name"
+        " JOIN company_location l ON l.company = t.name AND l.location = c.headquarters"
+        " JOIN company_founded f ON f.company = t.name AND f.year = c.founded WITHIN 0s"
+    ).fetchall()
+    return {name: (seat, founding) for name, seat, founding in rows}
+
+
 @app.command()
 def enrich(corpus: Path, sp500: Path, seconds: int = 120, seed: int = 0) -> None:
-    """200 of the list's names, left-joined to `companies`."""
+    """200 of the list's names, left-joined to `companies`. Prints the quotes of what differs."""
     with sp500.open(encoding="utf-8") as file:
         listed = random.Random(seed).sample(list(csv.DictReader(file)), 200)
     titles = {_plain(each.title) for each in documents(corpus) if "wikipedia" in each.url}
@@ -76,6 +86,7 @@ def enrich(corpus: Path, sp500: Path, seconds: int = 120, seed: int = 0) -> None
             "SELECT t.name, c.headquarters, c.founded"
             f" FROM '{names}' t LEFT JOIN companies c ON c.company = t.name WITHIN {seconds}s"
         ).fetchall()
+        quotes = _quotes(session, names)
     found = {row[0]: row for row in rows}
     with_article = [row for row in listed if _plain(row["name"]) in titles]
     both = [row for row in with_article if all(found[row["name"]][1:3])]
@@ -88,9 +99,12 @@ def enrich(corpus: Path, sp500: Path, seconds: int = 120, seed: int = 0) -> None
         if same_place and str(year) in row["founded"]:
             agreeing += 1
         else:
-            print(
-                "differs:", row["name"], "|", place, year, "|", row["headquarters"], row["founded"]
-            )
+            print("differs:", row["name"], "|", row["headquarters"], "|", row["founded"])
+            seat, founding = quotes[row["name"]]
+            if not same_place:
+                print(f"  {place}: {seat}")
+            if str(year) not in row["founded"]:
+                print(f"  {year}: {founding}")
     print("blank:", [found[row["name"]][:3] for row in with_article if row not in both])
     show("rows; with an article", f"{len(rows)}; {len(with_article)}")
     show("with a headquarters and a year", f"{len(both)} ({len(both) / len(with_article):.0%})")
