@@ -23,6 +23,13 @@ _NO_NOUN = re.compile(
     r"|announced|opened|agreed|plans|buys|acquires|opens|operates"
     r"|[a-z]+ed (?:an?|the|its|in|to|[A-Z]\w*))\b)"
 )
+_BORN_AS = re.compile(
+    r"(?:In [^,]{4,20}, )?(?P<subject>[Tt]he company|[Ii]t|[A-Z][\w&.-]*(?: [A-Z&][\w&.-]*)*)"
+    r" (?:was (?:\w+ly |first )?(?:founded|formed|established|incorporated)"
+    r"|(?:began|started)(?: out| operations)?(?= in | as ))"
+    r"[^;:]{0,70}?(?<! well)(?<! such) as (?:the )?"
+)
+_AFTER_A_NAME = re.compile(r"[,.;)]|$| (?:\(|(?:in|by|on|at|and|as)\b)")
 
 
 class References:
@@ -37,12 +44,15 @@ class References:
     ) -> dict[str, str] | None:
         """None when we cannot be sure who a key is: a wrong row costs more than a missed one."""
         resolved = {}
+        # Where there are two companies, one may be the other's first name.
+        has_one_company = sum(c.type is ColumnType.COMPANY for c in relation.columns) == 1
         for column in (*relation.keys, *relation.details):
             span = spans.get(column.name)
             # In "Arvel Sprite" the maker's name is whole, whatever else the page writes after it.
             leads = (f"{span} {other}" in passage.sentence for other in spans.values())
             if span and column.type.is_entity and not (relation.learned and any(leads)):
-                span = self._name(column.type, trimmed(span), passage)
+                renamed = has_one_company and self._present_name(column.type, span, passage)
+                span = renamed or self._name(column.type, trimmed(span), passage)
             elif span and column.type is ColumnType.TEXT:
                 span = trimmed(span)
             if span:
@@ -50,6 +60,15 @@ class References:
             elif column in relation.keys:
                 return None
         return resolved
+
+    def _present_name(self, kind: ColumnType, span: str, passage: Passage) -> str | None:
+        """Who is meant by the Tarn of "The company was founded in 1950 as Tarn"."""
+        sentence = passage.sentence
+        born = _BORN_AS.match(sentence) if kind is ColumnType.COMPANY else None
+        if not (born and sentence.startswith(span, born.end())):
+            return None
+        is_whole = _AFTER_A_NAME.match(sentence, born.end() + len(span))
+        return self._name(kind, born["subject"], passage) if is_whole else None
 
     def _name(self, kind: ColumnType, span: str, passage: Passage) -> str | None:
         bare = _POSSESSIVE.sub("", span)

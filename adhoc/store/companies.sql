@@ -17,7 +17,9 @@ WITH names AS (
     arg_max({'value': location, 'url': url},
             (city IS NOT NULL,
              -- An undated "is based in" speaks of today, where "moved in 1922" does not.
-             as_of IS NULL AND regexp_matches(quote, '\b(is|are)\b.*\b(headquartered|based) in\b'),
+             as_of IS NULL AND regexp_matches(
+               quote, '(?i)(^|\b(is|are|has)\b.*\b)(headquarter|head office|based\b)'),
+             regexp_matches(quote, '(?i)\b(headquarter|head office|based\b)'),
              coalesce(as_of, DATE '0001-01-01'), sources, confidence, -fact_id)) AS best
   FROM adhoc_facts_company_location WHERE location_type = 'headquarters' GROUP BY company
 ), foundings AS (

@@ -148,7 +148,15 @@ def test_companies_has_one_row_each(store):
     ]
 
 
-def test_an_undated_present_tense_seat_beats_a_dated_past_one(store):
+@pytest.mark.parametrize(
+    ("quote", "on"),
+    [
+        ("Vantor is a toolmaker based in Bonn.", None),
+        ("Headquartered at The Spire in Bonn, Vantor makes tools.", None),
+        ("Bonn-based Vantor grew.", "1990-01-01"),
+    ],
+)
+def test_a_seat_that_is_called_one_beats_later_hints(store, quote, on):
     def seat(page, place, quote, on=None):
         spans = {"company": "Vantor", "location": place, "location_type": "headquarters"}
         return replace(mention("company_location", page, on=on, **spans), quote=quote)
@@ -156,7 +164,7 @@ def test_an_undated_present_tense_seat_beats_a_dated_past_one(store):
     add(
         store,
         seat("a", "Kiel", "Vantor moved to Kiel.", "1998-01-01"),
-        seat("b", "Bonn", "Vantor is a toolmaker based in Bonn."),
+        seat("b", "Bonn", quote, on),
         seat("c", "China", "Vantor has its Asian base in China.", "2025-01-01"),
     )
     assert rows(store, "SELECT headquarters FROM companies") == [("Bonn",)]
