@@ -1,5 +1,6 @@
 """Trains a relation's predictor from a corpus and an extractor."""
 
+import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -61,6 +62,14 @@ def first_pages(retriever: Retriever, relation: Relation, documents: Sequence[Do
     raise AdhocError(f"no page of the corpus holds a keyword of {relation.name} ({keywords})")
 
 
+def is_tried(url: str, depth: int) -> bool:
+    """For one address in `depth`, so that searches share their pages.
+
+    Not by a plain checksum, since a corpus may have been sampled by the same one.
+    """
+    return random.Random(url).randrange(depth) == 0
+
+
 def teach(
     retriever: Retriever, labeller: Labeller, relation: Relation, lesson: Lesson, watch: Watcher
 ) -> Taught:
@@ -72,9 +81,7 @@ def teach(
 
     def search(phrases: tuple[str, ...]) -> Pages:
         found = retriever.documents(phrases, TRIAL_RESULTS * lesson.trial_depth)
-        # Thinned by address, so that the searches share their pages.
-        thinned = [d for d in found if page_mark(d.url) % lesson.trial_depth == 0]
-        return retriever.pages(thinned)
+        return retriever.pages([each for each in found if is_tried(each.url, lesson.trial_depth)])
 
     watch(SettingUp("Fitting, and trying keywords"))
     marks = sorted(map(page_mark, pages))

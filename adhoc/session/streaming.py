@@ -1,7 +1,9 @@
 """Rows of an answer, as they are found."""
 
+import atexit
 import threading
 from collections.abc import Callable, Generator
+from functools import partial
 from queue import SimpleQueue
 
 from adhoc.engine.report import Event, RowsFound, Watcher
@@ -21,11 +23,14 @@ def stream_rows(run: Callable[[Watcher, threading.Event], Result]) -> Generator[
 
     task = Task(lambda: run(watch, interrupted).fetchall(), "adhoc-stream")
     task.outcome.add_done_callback(lambda _: batches.put(None))
+    # Left to the generator's end, it would be waited for after Python has frozen its thread.
+    end = atexit.register(partial(task.end, interrupted.set))
     given: list[Row] = []
     try:
         while (batch := batches.get()) is not None:
             given += batch
             yield from batch
     finally:
-        task.end(interrupted.set)
+        end()
+        atexit.unregister(end)
     yield from new_rows(given, task.outcome.result())

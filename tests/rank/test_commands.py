@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 
 import adhoc
 from adhoc.cli.app import app
+from adhoc.engine.teaching import is_tried
 from adhoc.model.mention import Finding
 from adhoc.model.page import Passage, is_reserved
 from adhoc.rank.ranker import Origin, load_ranker
@@ -100,3 +101,8 @@ def test_too_little_to_go_on(arguments, how, message):
     result = run(*arguments, **how)
     assert (result.exit_code, message in result.stderr) == (1, True), result.output
     assert not Path("data").exists()
+
+
+def test_keywords_are_tried_on_a_corpus_that_was_sampled_by_checksum():
+    urls = [url for n in range(2000) if page_mark(url := f"https://a.example/{n}") % 4]
+    assert 0.2 < sum(is_tried(url, 4) for url in urls) / len(urls) < 0.3

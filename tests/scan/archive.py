@@ -45,7 +45,11 @@ class Noting(Deals):
         return [None if self._meets(notes / "fail", [s]) else found for s, found in answers]
 
     def _meets(self, file, sentences):
-        return file.exists() and any(file.read_text() in sentence for sentence in sentences)
+        try:
+            text = file.read_text()
+        except FileNotFoundError:  # the test may remove it at any moment
+            return False
+        return any(text in sentence for sentence in sentences)
 
 
 def line(n, fillers=8):

@@ -69,6 +69,7 @@ def _with_keys(
 ) -> list[Candidate]:
     """Those with all their keys; most passages end after the first question."""
     found = [Candidate(i, prompter.tokens(passage)) for i, passage in enumerate(passages)]
+    found = [each for each in found if each.tokens.ids]
     for key in relation.keys:
         prompts = [prompter.ask_key(relation, each.tokens, each.keys) for each in found]
         found = _strongest(
