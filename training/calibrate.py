@@ -22,18 +22,19 @@ RELATION_SCALE = 0.35  # small, so that a relation's own bias needs many rows to
 
 
 def main(data: Path, updates: Path = UPDATES, output: Path = CALIBRATION) -> None:
-    relations = builtin_relations()
+    fingerprints = {UNSEEN: UNSEEN}
+    fingerprints |= {name: relation.fingerprint for name, relation in builtin_relations().items()}
     passages = [each for each in labels.load(data) if each.part is Part.TUNE and not each.only]
     found = answers(updates, [(each.relation, each.passage) for each in passages])
     judged = [
-        (each.relation.name, candidate.signals, bool(facts))
+        (UNSEEN if each.source == "varied" else each.relation.name, candidate.signals, bool(facts))
         for each, own in zip(passages, found, strict=True)
         for candidate in own
         for facts in [facts_matched(each, candidate)]
         if not facts or not all(fact.optional for fact in facts)
     ]
     names, signals, right = map(np.array, zip(*judged, strict=True))
-    indicators = names[:, None] == np.array(list(relations))
+    indicators = names[:, None] == np.array(list(fingerprints))
     features = np.hstack([signals, indicators * RELATION_SCALE])
     model = LogisticRegression().fit(features, right)
     confidence = model.predict_proba(features)[:, 1]
@@ -47,10 +48,12 @@ def main(data: Path, updates: Path = UPDATES, output: Path = CALIBRATION) -> Non
             "threshold": round(threshold, 2),
         }
 
-    entries = {UNSEEN: entry(UNSEEN, 0, THRESHOLDS[1])}
-    for (name, relation), own, bias in zip(relations.items(), indicators.T, biases, strict=True):
+    entries = {}
+    for (name, fingerprint), own, bias in zip(
+        fingerprints.items(), indicators.T, biases, strict=True
+    ):
         threshold = _threshold(confidence[own])
-        entries[name] = entry(relation.fingerprint, bias * RELATION_SCALE, threshold)
+        entries[name] = entry(fingerprint, bias * RELATION_SCALE, threshold)
         kept = right[own & (confidence >= threshold)]
         print(f"{name:26} {threshold:.2f}  precision {kept.mean():.2f} of {len(kept)} rows")
     lines = [f"  {json.dumps(name)}: {json.dumps(each)}" for name, each in entries.items()]

@@ -96,7 +96,7 @@ class Dialogue:
             i for i, fact in enumerate(self.facts) if not fact.optional and all(self.places[i])
         ]
         # Other sources never label "the company", so there it is neither right nor wrong.
-        labels_references = labelled.source in ("ours", "invented")
+        labels_references = labelled.source in ("ours", "invented", "varied")
         references = [] if labels_references else REFERENCE.findall(labelled.passage.sentence)
         self.neutral = [] if self.required else locate(references, self.tokens)
 

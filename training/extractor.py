@@ -47,12 +47,11 @@ class Course:
             sample = self.rng.sample(self.passages, PASSAGES_A_PRUNING)
             prune(network, [turn for each in sample for turn in self.turns(each)], width, self.rng)
 
-    def teach(self, network: Network, passages: Sequence[Labelled], checkpoint: Path) -> None:
+    def teach(self, network: Network, passages: Sequence[Labelled], rate: float) -> None:
         """Goes over all the passages, then over the harder half, at a rate that falls to zero."""
         trainer, share = Trainer(network, self.rng), REPEATED_SHARE / (1 + REPEATED_SHARE)
-        losses = self._epoch(trainer, passages, 1, share)
-        save(network, checkpoint)
-        # The shared labels set the conventions, so they count as harder than they are.
+        losses = self._epoch(trainer, passages, rate, 1, share)
+        # The smaller sources set the conventions, so they count as harder than they are.
         order = sorted(
             zip(passages, losses, strict=True),
             key=lambda pair: self.rng.expovariate(
@@ -60,13 +59,20 @@ class Course:
             ),
         )
         harder = [each for each, _ in order[: int(len(order) * REPEATED_SHARE)]]
-        self._epoch(trainer, harder, share, 0)
-        save(network, checkpoint)
+        self._epoch(trainer, harder, rate, share, 0)
 
     def _epoch(
-        self, trainer: Trainer, passages: Sequence[Labelled], left: float, left_after: float
+        self,
+        trainer: Trainer,
+        passages: Sequence[Labelled],
+        peak: float,
+        left: float,
+        left_after: float,
     ) -> list[float]:
-        """Each passage's loss. Wrong answers that a round gives are refused in the next."""
+        """Each passage's loss. Wrong answers that a round gives are refused in the next.
+
+        `left` and `left_after` are the shares of the stage that remain at its start and its end.
+        """
         order = self.rng.sample(range(len(passages)), len(passages))
         losses: dict[int, float] = defaultdict(float)
         refusals: list[Turn] = []
@@ -74,7 +80,7 @@ class Course:
             numbers = order[first : first + PASSAGES_A_ROUND]
             owners = {turn: number for number in numbers for turn in self.turns(passages[number])}
             turns, refusals = [*owners, *refusals], []
-            rate = RATE * min(1, 1.25 * (left + (left_after - left) * first / len(order)))
+            rate = peak * min(1, 1.25 * (left + (left_after - left) * first / len(order)))
             for turn, outputs, loss in trainer.learn(turns, rate):
                 if turn in owners:
                     losses[owners[turn]] += loss
@@ -89,22 +95,28 @@ class Course:
         return [losses[number] for number in range(len(passages))]
 
 
-def main(data: Path, narrowed: Path | None = None, seed: int = 0) -> None:
-    """Trains the whole network on the first two rounds, prunes it, and trains it on all labels.
+def checkpoint_of(stage: int) -> Path:
+    return CHECKPOINTS / f"stage{stage}.safetensors"
 
-    `narrowed` is a pruned checkpoint to go on from.
-    """
+
+def main(data: Path, first: int = 1, seed: int = 0) -> None:
+    """Runs the three stages from `first`, each going on from the one before."""
     torch.manual_seed(seed)
     network, course = Network(base_weights()), Course(data, seed)
+    varied = [each for each in course.passages if each.source == "varied"]
+    usual = [each for each in course.passages if each.source != "varied"]
     CHECKPOINTS.mkdir(exist_ok=True)
-    if narrowed:
-        restore(network, narrowed)
-    else:
-        early = [each for each in course.passages if each.round <= 2]
-        course.teach(network, early, CHECKPOINTS / "whole.safetensors")
-        course.narrow(network)
-        save(network, CHECKPOINTS / "narrowed.safetensors")
-    course.teach(network, course.passages, CHECKPOINTS / "latest.safetensors")
+    if first > 1:
+        restore(network, checkpoint_of(first - 1))
+    for stage in range(first, 4):
+        if stage == 1:
+            course.teach(network, [each for each in usual if each.round <= 2], RATE)
+            course.narrow(network)
+        elif stage == 2:
+            course.teach(network, usual, RATE)
+        else:  # long training on few questions makes it deaf to new ones
+            course.teach(network, varied + course.rng.sample(usual, len(varied)), RATE / 2)
+        save(network, checkpoint_of(stage))
     save(network, UPDATES)
 
 

@@ -5,7 +5,7 @@ import json
 import re
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
 from pathlib import Path
 from typing import Any
@@ -113,24 +113,43 @@ def _from_offsets(fact: Row, text: str) -> Fact:
 
 def _invented(relations: Mapping[str, Relation]) -> Iterator[Labelled]:
     for file in sorted((HERE / "invented").glob("*.txt")):
-        relation = relations[file.stem]
-        columns = [column.name for column in relation.columns if column.question]
-        for block in file.read_text(encoding="utf-8").strip().split("\n\n"):
-            lines = [(line[0], line[2:].strip()) for line in block.strip().splitlines()]
-            text = dict(lines)
-            facts = [
-                Fact(
-                    {
-                        column: [each.strip().removeprefix("@") for each in value.split(" ~ ")]
-                        for column, value in zip(columns, line.split("|"), strict=False)
-                        if value.strip()
-                    }
-                )
-                for kind, line in lines
-                if kind == "F"
-            ]
-            passage = Passage(text.get("T", ""), text.get("B", ""), text["S"])
-            yield Labelled(relation, passage, facts, "invented", round=2)
+        yield from (_written(relations[file.stem], block, "invented") for block in _blocks(file))
+    for file in sorted((HERE / "varied").glob("*.txt")):
+        yield from varied(file)
+
+
+def varied(file: Path) -> Iterator[Labelled]:
+    """A file of many relations, each declared before its passages. An eighth stay unseen."""
+    for block in _blocks(file):
+        if block.startswith("CREATE RELATION"):
+            [relation] = relations_in(block).values()
+        else:
+            part = Part.TRAIN if zlib.crc32(relation.name.encode()) % 8 else Part.TUNE
+            yield replace(_written(relation, block, "varied"), part=part)
+
+
+def _blocks(file: Path) -> list[str]:
+    return file.read_text(encoding="utf-8").strip().split("\n\n")
+
+
+def _written(relation: Relation, block: str, source: str) -> Labelled:
+    """Lines for the title (T), the sentence before (B), the sentence (S) and each fact (F)."""
+    columns = [column.name for column in relation.columns if column.question]
+    lines = [(line[0], line[2:].strip()) for line in block.strip().splitlines()]
+    facts = [
+        Fact(
+            {
+                column: [each.strip().removeprefix("@") for each in value.split(" ~ ")]
+                for column, value in zip(columns, line.split("|"), strict=False)
+                if value.strip()
+            }
+        )
+        for kind, line in lines
+        if kind == "F"
+    ]
+    text = dict(lines)
+    passage = Passage(text.get("T", ""), text.get("B", ""), text["S"])
+    return Labelled(relation, passage, facts, source, round=2)
 
 
 def _by_sentence(relations: Mapping[str, Relation], row: Row, source: str) -> Iterator[Labelled]:

@@ -86,6 +86,7 @@ def test_the_seller_is_not_the_buyer(read):
 def test_a_relation_that_it_was_not_trained_on(read):
     [funding] = relations_in(
         """CREATE RELATION funding (startup company KEY ASK 'Which company raised money?',
+        round text KEY NULL ASK 'Which round did {startup} raise?',
         amount money ASK 'How much did {startup} raise?')"""
     ).values()
     found = read("Voltwick raised $12 million in a round led by Harrow Capital.", funding)

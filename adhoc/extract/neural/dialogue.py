@@ -110,8 +110,11 @@ def _with_details(
         for each, prompt, outputs in zip(found, prompts, encode(prompts), strict=True):
             if number == 0:
                 each.verdict = float(outputs[0, VERDICT])
-            for column in columns:
-                if answer := _detail_answer(column, prompt, outputs):
+            # Text comes last, since it would take any answer, such as the price for a deal's kind.
+            for column in sorted(columns, key=lambda column: column.type is ColumnType.TEXT):
+                answer = _detail_answer(column, prompt, outputs)
+                is_taken = column.type is ColumnType.TEXT and answer in each.spans.values()
+                if answer and not is_taken:
                     each.spans[column.name] = answer
     return found
 
