@@ -1,7 +1,7 @@
 """Fits confidence and thresholds on the tuning part: python -m training.calibrate DATA"""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,21 +10,31 @@ from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 
 from adhoc.extract.neural.extractor import UNSEEN
-from adhoc.extract.neural.weights import CALIBRATION, UPDATES
+from adhoc.extract.neural.weights import CALIBRATION, GENERAL, UPDATES
 from adhoc.session.session import builtin_relations
 from training import labels
 from training.answers import answers, facts_matched
-from training.labels import Part
+from training.labels import Labelled, Part
 
 PRECISION = 0.92
 THRESHOLDS = (0.55, 0.6, 0.65)  # above these, recall falls far faster than precision rises
 RELATION_SCALE = 0.35  # small, so that a relation's own bias needs many rows to grow
 
 
-def main(data: Path, updates: Path = UPDATES, output: Path = CALIBRATION) -> None:
-    fingerprints = {UNSEEN: UNSEEN}
-    fingerprints |= {name: relation.fingerprint for name, relation in builtin_relations().items()}
+def main(data: Path) -> None:
+    fingerprints = {name: relation.fingerprint for name, relation in builtin_relations().items()}
     passages = [each for each in labels.load(data) if each.part is Part.TUNE and not each.only]
+    usual = [each for each in passages if each.source != "varied"]
+    general = _entries(passages, GENERAL, fingerprints | {UNSEEN: UNSEEN})
+    entries = {UNSEEN: general[UNSEEN]} | _entries(usual, UPDATES, fingerprints)
+    lines = [f"  {json.dumps(name)}: {json.dumps(each)}" for name, each in entries.items()]
+    CALIBRATION.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def _entries(
+    passages: Sequence[Labelled], updates: Path, fingerprints: Mapping[str, str]
+) -> dict[str, dict[str, object]]:
+    """The signals' weights are shared, and each relation has its own bias and threshold."""
     found = answers(updates, [(each.relation, each.passage) for each in passages])
     judged = [
         (UNSEEN if each.source == "varied" else each.relation.name, candidate.signals, bool(facts))
@@ -39,25 +49,15 @@ def main(data: Path, updates: Path = UPDATES, output: Path = CALIBRATION) -> Non
     model = LogisticRegression().fit(features, right)
     confidence = model.predict_proba(features)[:, 1]
     weights, biases = np.split(model.coef_[0], [signals.shape[1]])
-
-    def entry(fingerprint: str, bias: float, threshold: float) -> dict[str, object]:
-        return {
-            "fingerprint": fingerprint,
+    return {
+        name: {
+            "fingerprint": fingerprints[name],
             "weights": weights.round(3).tolist(),
-            "bias": round(float(model.intercept_[0] + bias), 3),
-            "threshold": round(threshold, 2),
+            "bias": round(float(model.intercept_[0] + bias * RELATION_SCALE), 3),
+            "threshold": _threshold(confidence[own]),
         }
-
-    entries = {}
-    for (name, fingerprint), own, bias in zip(
-        fingerprints.items(), indicators.T, biases, strict=True
-    ):
-        threshold = _threshold(confidence[own])
-        entries[name] = entry(fingerprint, bias * RELATION_SCALE, threshold)
-        kept = right[own & (confidence >= threshold)]
-        print(f"{name:26} {threshold:.2f}  precision {kept.mean():.2f} of {len(kept)} rows")
-    lines = [f"  {json.dumps(name)}: {json.dumps(each)}" for name, each in entries.items()]
-    output.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+        for name, own, bias in zip(fingerprints, indicators.T, biases, strict=True)
+    }
 
 
 def _threshold(confidence: NDArray[np.float64]) -> float:

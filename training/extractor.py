@@ -1,6 +1,7 @@
 """Trains the extractor's updates: python -m training.extractor DATA"""
 
 import random
+import shutil
 import time
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,7 +12,7 @@ import torch
 import typer
 
 from adhoc.extract.neural.prompts import Prompter
-from adhoc.extract.neural.weights import UPDATES, base_file, base_weights
+from adhoc.extract.neural.weights import GENERAL, UPDATES, base_file, base_weights
 from training import labels
 from training.examples import Dialogue, KeyTurn, Turn, shouted
 from training.fit import Trainer, restore, save
@@ -117,7 +118,8 @@ def main(data: Path, first: int = 1, seed: int = 0) -> None:
         else:  # long training on few questions makes it deaf to new ones
             course.teach(network, varied + course.rng.sample(usual, len(varied)), RATE / 2)
         save(network, checkpoint_of(stage))
-    save(network, UPDATES)
+    shutil.copy(checkpoint_of(2), UPDATES)
+    shutil.copy(checkpoint_of(3), GENERAL)
 
 
 if __name__ == "__main__":

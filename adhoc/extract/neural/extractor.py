@@ -4,12 +4,12 @@ import json
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cached_property
 
 from adhoc.extract.neural.dialogue import Candidate, candidates
 from adhoc.extract.neural.encoder import Encoder
 from adhoc.extract.neural.prompts import Prompter
-from adhoc.extract.neural.weights import CALIBRATION, UPDATES, digest, prepare
+from adhoc.extract.neural.weights import CALIBRATION, GENERAL, UPDATES, digest, prepare
 from adhoc.model.mention import Finding
 from adhoc.model.page import Passage
 from adhoc.model.relation import Relation
@@ -32,22 +32,29 @@ class Calibration:
 
 
 class NeuralExtractor:
-    def __init__(self, updates: Path = UPDATES, calibration: Path = CALIBRATION) -> None:
-        folder = prepare(updates)
-        self.version = f"neural-{digest(updates)}-{digest(calibration)}"
+    def __init__(self) -> None:
+        folder = prepare(UPDATES)
+        self.version = "-".join(["neural", *map(digest, (UPDATES, GENERAL, CALIBRATION))])
         self._prompter = Prompter(folder / "tokenizer.json")
         self._encoder = Encoder(folder)
         self._calibrations = {
             entry.pop("fingerprint"): Calibration(**entry)
-            for entry in json.loads(calibration.read_bytes()).values()
+            for entry in json.loads(CALIBRATION.read_bytes()).values()
         }
+
+    @cached_property
+    def _general_encoder(self) -> Encoder:
+        return Encoder(prepare(GENERAL))
 
     def extract(
         self, relation: Relation, passages: Sequence[Passage]
     ) -> list[list[Finding] | None]:
-        calibration = self._calibrations.get(relation.fingerprint, self._calibrations[UNSEEN])
+        if calibration := self._calibrations.get(relation.fingerprint):
+            encoder = self._encoder
+        else:
+            calibration, encoder = self._calibrations[UNSEEN], self._general_encoder
         findings: list[list[Finding]] = [[] for _ in passages]
-        for candidate in candidates(relation, passages, self._prompter, self._encoder):
+        for candidate in candidates(relation, passages, self._prompter, encoder):
             confidence = calibration.confidence(candidate)
             if confidence >= calibration.threshold:
                 findings[candidate.passage].append(Finding(candidate.spans, round(confidence, 3)))

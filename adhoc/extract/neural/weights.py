@@ -15,6 +15,8 @@ from adhoc.model.folders import cache_folder
 BASE_MODEL = "deepset/tinyroberta-squad2"
 LAYERS, ATTENTION_HEADS = 6, 12
 UPDATES = Path(__file__).with_name("updates.safetensors")
+GENERAL = Path(__file__).with_name("general.safetensors")
+"""For relations that are not built in: it follows new questions better, and ours a little worse."""
 CALIBRATION = Path(__file__).with_name("calibration.json")
 
 
@@ -23,7 +25,7 @@ def digest(file: Path) -> str:
     return hashlib.sha256(file.read_bytes()).hexdigest()[:16]
 
 
-def converted_folder(updates: Path = UPDATES) -> Path:
+def converted_folder(updates: Path) -> Path:
     return cache_folder() / "models" / digest(updates)
 
 
