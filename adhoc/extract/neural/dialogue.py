@@ -110,12 +110,7 @@ def _with_details(
         for each, prompt, outputs in zip(found, prompts, encode(prompts), strict=True):
             if number == 0:
                 each.verdict = float(outputs[0, VERDICT])
-            # Text comes last, since it would take any answer, such as the price for a deal's kind.
-            for column in sorted(columns, key=lambda column: column.type is ColumnType.TEXT):
-                answer = _detail_answer(column, prompt, outputs)
-                is_taken = column.type is ColumnType.TEXT and answer in each.spans.values()
-                if answer and not is_taken:
-                    each.spans[column.name] = answer
+            each.spans |= _details(columns, prompt, outputs, each.keys)
     return found
 
 
@@ -153,12 +148,27 @@ def _runs_on(span: np.intp, firsts: Indexes, lasts: Indexes, scores: Outputs) ->
     return bool(head_ends.min() + 1 < tail_starts.max())
 
 
-def _detail_answer(column: Column, prompt: Prompt, outputs: Outputs) -> str | None:
-    if column.type is ColumnType.ENUM:
-        scores = outputs[prompt.choices.get(column.name, []), CHOICE]
-        stated = np.exp(scores).sum() > 1
-        return column.choices[int(scores.argmax())] if stated else None
-    logits = span_logits(outputs, DETAIL_HEADS[column.type], prompt.shift)
-    logits = np.where(possible_spans(prompt.tokens), logits, -np.inf)
-    first, last = np.unravel_index(logits.argmax(), logits.shape)
-    return prompt.tokens.spelling((int(first), int(last))) if logits[first, last] > 0 else None
+def _details(
+    columns: Sequence[Column], prompt: Prompt, outputs: Outputs, keys: Sequence[Span]
+) -> dict[str, str]:
+    """Text comes last, and gets no other column's answer: it would take a price for a kind."""
+    answers: dict[str, str] = {}
+    possible = possible_spans(prompt.tokens)
+    unclaimed = possible.copy()
+    for key in keys:
+        unclaimed[key] = False
+    for column in sorted(columns, key=lambda column: column.type is ColumnType.TEXT):
+        if column.type is ColumnType.ENUM:
+            scores = outputs[prompt.choices.get(column.name, []), CHOICE]
+            if np.exp(scores).sum() > 1:
+                answers[column.name] = column.choices[int(scores.argmax())]
+            continue
+        logits = span_logits(outputs, DETAIL_HEADS[column.type], prompt.shift)
+        logits = np.where(
+            unclaimed if column.type is ColumnType.TEXT else possible, logits, -np.inf
+        )
+        first, last = divmod(int(logits.argmax()), len(logits))
+        if logits[first, last] > 0:
+            answers[column.name] = prompt.tokens.spelling((first, last))
+            unclaimed[: last + 1, first:] = False
+    return answers

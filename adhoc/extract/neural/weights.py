@@ -108,8 +108,7 @@ def _merged(weights: dict[str, Any], updates: Path) -> dict[str, Any]:
     from safetensors.numpy import load_file
 
     learned = {name: array.astype("float32") for name, array in load_file(updates).items()}
-    for layer in range(LAYERS):
-        block = f"blocks.{layer}"
+    for block in (f"blocks.{number}" for number in range(LAYERS)):
         kept = learned.pop(f"{block}.neurons") > 0
         weights[f"{block}.widen.weight"] = weights[f"{block}.widen.weight"][kept]
         weights[f"{block}.narrow.weight"] = weights[f"{block}.narrow.weight"].compress(kept, 1)
