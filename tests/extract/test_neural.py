@@ -91,6 +91,10 @@ def test_a_relation_that_it_was_not_trained_on(read):
     ).values()
     found = read("Voltwick raised $12 million in a round led by Harrow Capital.", funding)
     assert found == [{"startup": "Voltwick", "amount": "$12 million"}]
+    found = read("Since 1984, Voltwick has raised $26 million (€19 million) in capital.", funding)
+    assert [spans.get("round") for spans in found] == [None]
+    found = read("Voltwick has raised $37 million in Series B funding.", funding)
+    assert found == [{"startup": "Voltwick", "round": "Series B", "amount": "$37 million"}]
 
 
 def test_every_built_in_relation_is_calibrated_and_takes_one_pass_for_details():

@@ -24,6 +24,7 @@ from adhoc.model.relation import Column, ColumnType, Relation
 Outputs = NDArray[np.float32]
 Indexes = NDArray[np.intp]
 Encode = Callable[[Sequence[Prompt]], list[Outputs]]
+Passes = Callable[[Relation], list[list[Column]]]
 
 KEY_FLOOR = -1.0  # a logit; weaker answers all but never end above a threshold
 SHARED_ODDS = 1.5  # how far below the floor a span can be and still add to another
@@ -41,6 +42,7 @@ class Candidate:
     key_logits: tuple[float, ...] = ()
     verdict: float = 0.0
     spans: dict[str, str] = field(default_factory=dict)
+    details: list[Span] = field(default_factory=list)
 
     @property
     def signals(self) -> tuple[float, float, float]:
@@ -54,10 +56,16 @@ def candidates(
     prompter: Prompter,
     encode: Encode,
     floor: float = KEY_FLOOR,
+    passes: Passes = detail_passes,
 ) -> list[Candidate]:
-    return _with_details(
-        relation, _with_keys(relation, passages, prompter, encode, floor), prompter, encode
-    )
+    found = _with_keys(relation, passages, prompter, encode, floor)
+    for number, columns in enumerate(passes(relation)):
+        prompts = [prompter.ask_details(relation, c.tokens, c.keys, columns) for c in found]
+        for each, prompt, outputs in zip(found, prompts, encode(prompts), strict=True):
+            if number == 0:
+                each.verdict = float(outputs[0, VERDICT])
+            _fill_in(each, columns, prompt, outputs)
+    return found
 
 
 def _with_keys(
@@ -101,19 +109,6 @@ def _strongest(found: Iterable[Candidate]) -> list[Candidate]:
     ]
 
 
-def _with_details(
-    relation: Relation, found: list[Candidate], prompter: Prompter, encode: Encode
-) -> list[Candidate]:
-    """Fills in the verdict on their keys, and their details."""
-    for number, columns in enumerate(detail_passes(relation)):
-        prompts = [prompter.ask_details(relation, c.tokens, c.keys, columns) for c in found]
-        for each, prompt, outputs in zip(found, prompts, encode(prompts), strict=True):
-            if number == 0:
-                each.verdict = float(outputs[0, VERDICT])
-            each.spans |= _details(columns, prompt, outputs, each.keys)
-    return found
-
-
 def _key_answers(
     prompt: Prompt, outputs: Outputs, earlier: Sequence[Span], floor: float
 ) -> list[tuple[Span, float]]:
@@ -148,27 +143,22 @@ def _runs_on(span: np.intp, firsts: Indexes, lasts: Indexes, scores: Outputs) ->
     return bool(head_ends.min() + 1 < tail_starts.max())
 
 
-def _details(
-    columns: Sequence[Column], prompt: Prompt, outputs: Outputs, keys: Sequence[Span]
-) -> dict[str, str]:
+def _fill_in(found: Candidate, columns: Sequence[Column], prompt: Prompt, outputs: Outputs) -> None:
     """Text comes last, and gets no other column's answer: it would take a price for a kind."""
-    answers: dict[str, str] = {}
-    possible = possible_spans(prompt.tokens)
-    unclaimed = possible.copy()
-    for key in keys:
-        unclaimed[key] = False
     for column in sorted(columns, key=lambda column: column.type is ColumnType.TEXT):
         if column.type is ColumnType.ENUM:
             scores = outputs[prompt.choices.get(column.name, []), CHOICE]
             if np.exp(scores).sum() > 1:
-                answers[column.name] = column.choices[int(scores.argmax())]
+                found.spans[column.name] = column.choices[int(scores.argmax())]
             continue
         logits = span_logits(outputs, DETAIL_HEADS[column.type], prompt.shift)
-        logits = np.where(
-            unclaimed if column.type is ColumnType.TEXT else possible, logits, -np.inf
-        )
-        first, last = divmod(int(logits.argmax()), len(logits))
-        if logits[first, last] > 0:
-            answers[column.name] = prompt.tokens.spelling((first, last))
-            unclaimed[: last + 1, first:] = False
-    return answers
+        logits = np.where(possible_spans(prompt.tokens), logits, -np.inf)
+        if column.type is ColumnType.TEXT:
+            for key in found.keys:
+                logits[key] = -np.inf
+            for first, last in found.details:
+                logits[: last + 1, first:] = -np.inf
+        best = divmod(int(logits.argmax()), len(logits))
+        if logits[best] > 0:
+            found.spans[column.name] = prompt.tokens.spelling(best)
+            found.details.append(best)

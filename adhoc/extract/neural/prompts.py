@@ -93,6 +93,13 @@ def detail_passes(relation: Relation) -> list[list[Column]]:
     return passes
 
 
+def text_apart(relation: Relation) -> list[list[Column]]:
+    """With a pass for each text detail, whose head cannot tell which new question is its own."""
+    texts = [column for column in relation.details if column.type is ColumnType.TEXT]
+    others = ([column for column in own if column not in texts] for own in detail_passes(relation))
+    return [*filter(None, others), *([column] for column in texts)] or [[]]
+
+
 class Prompter:
     def __init__(self, tokenizer_file: Path) -> None:
         self._tokenizer = Tokenizer.from_file(str(tokenizer_file))
