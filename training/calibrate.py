@@ -18,6 +18,7 @@ from training.labels import Labelled, Part
 
 PRECISION = 0.92
 THRESHOLDS = (0.55, 0.6, 0.65)  # above these, recall falls far faster than precision rises
+UNSEEN_THRESHOLD = 0.75  # its passages are invented, and easier than real ones
 RELATION_SCALE = 0.35  # small, so that a relation's own bias needs many rows to grow
 
 
@@ -26,7 +27,8 @@ def main(data: Path) -> None:
     passages = [each for each in labels.load(data) if each.part is Part.TUNE and not each.only]
     usual = [each for each in passages if each.source != "varied"]
     general = _entries(passages, GENERAL, fingerprints | {UNSEEN: UNSEEN})
-    entries = {UNSEEN: general[UNSEEN]} | _entries(usual, UPDATES, fingerprints)
+    entries = {UNSEEN: general[UNSEEN] | {"threshold": UNSEEN_THRESHOLD}}
+    entries |= _entries(usual, UPDATES, fingerprints)
     lines = [f"  {json.dumps(name)}: {json.dumps(each)}" for name, each in entries.items()]
     CALIBRATION.write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
