@@ -17,6 +17,7 @@ from adhoc.extract.neural.prompts import (
     Span,
     Tokens,
     detail_passes,
+    text_apart,
 )
 from adhoc.model.page import Passage
 from adhoc.model.relation import Column, ColumnType, Relation
@@ -24,10 +25,10 @@ from adhoc.model.relation import Column, ColumnType, Relation
 Outputs = NDArray[np.float32]
 Indexes = NDArray[np.intp]
 Encode = Callable[[Sequence[Prompt]], list[Outputs]]
-Passes = Callable[[Relation], list[list[Column]]]
 
 KEY_FLOOR = -1.0  # a logit; weaker answers all but never end above a threshold
 SHARED_ODDS = 1.5  # how far below the floor a span can be and still add to another
+NEW_TEXT_FLOOR = 1.0  # below it, half of the answers to a new text question are wrong
 RUN_ON_MARGIN = 4.0
 MOST_IN_A_PASSAGE = 20
 
@@ -56,15 +57,16 @@ def candidates(
     prompter: Prompter,
     encode: Encode,
     floor: float = KEY_FLOOR,
-    passes: Passes = detail_passes,
+    familiar: bool = True,
 ) -> list[Candidate]:
+    """`familiar` says that the encoder was trained on the relation's questions."""
     found = _with_keys(relation, passages, prompter, encode, floor)
-    for number, columns in enumerate(passes(relation)):
+    for number, columns in enumerate((detail_passes if familiar else text_apart)(relation)):
         prompts = [prompter.ask_details(relation, c.tokens, c.keys, columns) for c in found]
         for each, prompt, outputs in zip(found, prompts, encode(prompts), strict=True):
             if number == 0:
                 each.verdict = float(outputs[0, VERDICT])
-            _fill_in(each, columns, prompt, outputs)
+            _fill_in(each, columns, prompt, outputs, 0 if familiar else NEW_TEXT_FLOOR)
     return found
 
 
@@ -143,7 +145,9 @@ def _runs_on(span: np.intp, firsts: Indexes, lasts: Indexes, scores: Outputs) ->
     return bool(head_ends.min() + 1 < tail_starts.max())
 
 
-def _fill_in(found: Candidate, columns: Sequence[Column], prompt: Prompt, outputs: Outputs) -> None:
+def _fill_in(
+    found: Candidate, columns: Sequence[Column], prompt: Prompt, outputs: Outputs, text_floor: float
+) -> None:
     """Text comes last, and gets no other column's answer: it would take a price for a kind."""
     for column in sorted(columns, key=lambda column: column.type is ColumnType.TEXT):
         if column.type is ColumnType.ENUM:
@@ -159,6 +163,6 @@ def _fill_in(found: Candidate, columns: Sequence[Column], prompt: Prompt, output
             for first, last in found.details:
                 logits[: last + 1, first:] = -np.inf
         best = divmod(int(logits.argmax()), len(logits))
-        if logits[best] > 0:
+        if logits[best] > (text_floor if column.type is ColumnType.TEXT else 0):
             found.spans[column.name] = prompt.tokens.spelling(best)
             found.details.append(best)

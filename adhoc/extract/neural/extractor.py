@@ -8,7 +8,7 @@ from functools import cached_property
 
 from adhoc.extract.neural.dialogue import Candidate, candidates
 from adhoc.extract.neural.encoder import Encoder
-from adhoc.extract.neural.prompts import Prompter, detail_passes, text_apart
+from adhoc.extract.neural.prompts import Prompter
 from adhoc.extract.neural.weights import CALIBRATION, GENERAL, UPDATES, digest, prepare
 from adhoc.model.mention import Finding
 from adhoc.model.page import Passage
@@ -49,13 +49,11 @@ class NeuralExtractor:
     def extract(
         self, relation: Relation, passages: Sequence[Passage]
     ) -> list[list[Finding] | None]:
-        if calibration := self._calibrations.get(relation.fingerprint):
-            encoder, passes = self._encoder, detail_passes
-        else:
-            calibration = self._calibrations[UNSEEN]
-            encoder, passes = self._general_encoder, text_apart
+        familiar = relation.fingerprint in self._calibrations
+        calibration = self._calibrations[relation.fingerprint if familiar else UNSEEN]
+        encoder = self._encoder if familiar else self._general_encoder
         findings: list[list[Finding]] = [[] for _ in passages]
-        for candidate in candidates(relation, passages, self._prompter, encoder, passes=passes):
+        for candidate in candidates(relation, passages, self._prompter, encoder, familiar=familiar):
             confidence = calibration.confidence(candidate)
             if confidence >= calibration.threshold:
                 findings[candidate.passage].append(Finding(candidate.spans, round(confidence, 3)))
