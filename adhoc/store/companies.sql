@@ -5,11 +5,15 @@ WITH names AS (
   UNION SELECT company FROM adhoc_facts_company_location
   UNION SELECT company FROM adhoc_facts_company_founded
   UNION SELECT company FROM adhoc_facts_company_ticker
+), whole_counts AS (
+  -- A count may be a site's or a team's without saying so, and a part is smaller than the whole.
+  SELECT *, employees >= max(employees) OVER (PARTITION BY company) / 4 AS is_large
+  FROM adhoc_facts_company_employees_number WHERE unit IS NULL AND location IS NULL
 ), head_counts AS (
   SELECT company, count(DISTINCT employees) - 1 AS rivals,
     arg_max({'value': employees, 'url': url},
-            (coalesce(as_of, DATE '0001-01-01'), sources, confidence, -fact_id)) AS best
-  FROM adhoc_facts_company_employees_number WHERE unit IS NULL AND location IS NULL GROUP BY company
+            (is_large, coalesce(year(as_of), 0), employees, -fact_id)) AS best
+  FROM whole_counts GROUP BY company
 ), seats AS (
   -- "Munich" and "Munich, Germany" are no rivals, nor are "Munich" and "Germany".
   SELECT company,

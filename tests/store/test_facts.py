@@ -134,6 +134,8 @@ def test_companies_has_one_row_each(store):
         store,
         staff("a", "900", "2022-01-01"),
         staff("b", "1,200", "2024-01-01"),
+        staff("i", "700", "2024-06-01"),
+        staff("j", "90", "2025-01-01"),
         staff("c", "40", "2025-01-01", location="Ohio"),
         seat("d", "Kiel", "2019-01-01"),
         seat("e", "Bonn, Germany", "2024-01-01"),
@@ -144,7 +146,7 @@ def test_companies_has_one_row_each(store):
     query = "SELECT * EXCLUDE (headquarters_url, founded_url, ticker_url) FROM companies ORDER BY 1"
     assert rows(store, query) == [
         ("Lumetra", None, None, 0, None, 0, None, 0, "LMT", 0),
-        ("Vantor", 1200, "https://news.example/b", 1, "Bonn, Germany", 1, None, 0, None, 0),
+        ("Vantor", 1200, "https://news.example/b", 3, "Bonn, Germany", 1, None, 0, None, 0),
     ]
 
 
