@@ -47,6 +47,8 @@ COMPANIES = [
     ("Norvik Marine", FIRM + "Norvik Marine opened a yard. [[It]] employs 40.", None),
     ("Norvik Marine", FIRM + "In 1990, it acquired Tessaly. [[The company]] employs 40.", None),
     ("Norvik Marine", FIRM + "[[We]] employ 40.", None),
+    ("Norvik Marine", FIRM + "It bought Tessaly.\nHistory\n[[The firm]] grew.", "Norvik Marine"),
+    ("Norvik Marine", FIRM + "Tessaly\n[[The firm]] grew.", None),
     ("Norvik Marine", FIRM + "The company was founded in 1950 as [[Tarn Ltd.]]", "Norvik Marine"),
     ("Norvik Marine", FIRM + "In 1950, it began as [[Tarn]] in Odense.", "Norvik Marine"),
     ("", "Oxbow was first formed as the [[Tarn Company]] by Ida Voss.", "Oxbow"),

@@ -19,6 +19,10 @@ _BRINGS_ANOTHER = re.compile(
     r"|joint venture|spun|spin-?off|invest(?:ed|ment) in|join(?:ed|s|ing)|worked|served"
     r"|(?<!is )(?<!was )(?:a|an|another) (?:[\w-]+ ){0,4}(?:company|firm|startup))\b"
 )
+_OWN_SECTION = re.compile(
+    r"(?i:(?:corporate |company |early )?(?:history|years|background|overview|origins|operations))"
+)
+"""A heading that turns back to the page's own company."""
 _NEW_THING = re.compile(r"^(?!.*\b(?:is|was) (?:an?|the)\b).*\ban? ")
 _OWNS = r"parent|subsidiar|division|unit\b|\barm\b|\bown(?:s|ed|er)|sp[iu]n|stake|part of|venture"
 _SPEAKER = r"\b(?:said|says|stated|added|commented|noted|explained|continued|concluded)\b"
@@ -52,6 +56,8 @@ class Companies:
             return None
         for distance, sentence in enumerate(self._prose.sentences_before(position)):
             if sentence.start <= start and section:
+                break
+            if word in FIRM and _OWN_SECTION.fullmatch(sentence.text.strip()):
                 break
             subject = sentence.subject
             others = [
