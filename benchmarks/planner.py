@@ -158,7 +158,7 @@ def scale(facts: int = 300_000, names: int = 10_000) -> None:
             store, relation = session.store, session.store.relations()["company_product"]
             run_id = store.runs.start("made up")
             for first in range(0, facts, 20_000):
-                mentions = [_made_up(relation, n) for n in range(first, min(first + 20_000, facts))]
+                mentions = [made_up(relation, n) for n in range(first, min(first + 20_000, facts))]
                 store.commit(run_id, 0, [], mentions)
             planning = []
             for _ in range(9):
@@ -176,7 +176,7 @@ def scale(facts: int = 300_000, names: int = 10_000) -> None:
         show("rows", f"{rows:,}")
 
 
-def _made_up(relation, number: int) -> Mention:
+def made_up(relation, number: int) -> Mention:
     spans = {"company": f"Firm{number // 5}", "product": f"Model {number}"}
     quote, url = "{company} sells {product}.".format_map(spans), f"https://a.example/{number}"
     values = typed_values(relation, spans, quote, None)
