@@ -8,10 +8,8 @@ from unittest.mock import patch
 import typer
 
 import adhoc
-from adhoc.engine.corpora import documents
-from adhoc.model.page import Document, is_reserved
 from adhoc.rank import files
-from benchmarks.common import BUILD, empty_database, record_of, show, write_jsonl
+from benchmarks.common import BUILD, empty_database, reserved_pages, show, write_jsonl
 
 
 def facts_found(corpus: Path, relation: str, seconds: int, shipped: bool) -> int:
@@ -26,8 +24,7 @@ def facts_found(corpus: Path, relation: str, seconds: int, shipped: bool) -> int
 
 
 def main(corpus: Path, relation: list[str] | None = None, seconds: int = 60) -> None:
-    reserved = [d for d in documents(corpus) if isinstance(d, Document) and is_reserved(d.url)]
-    file = write_jsonl(BUILD / "reserved.jsonl", [*map(record_of, reserved)])
+    file = write_jsonl(BUILD / "reserved.jsonl", reserved_pages(corpus))
     for name in relation or ["acquisition", "company_product"]:
         warm, cold = (facts_found(file, name, seconds, shipped) for shipped in (True, False))
         show(f"{name}: with its predictor; without", f"{warm:,}; {cold:,} ({cold / warm:.0%})")

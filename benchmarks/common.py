@@ -36,6 +36,11 @@ def record_of(document: Document) -> dict[str, Any]:
     }
 
 
+def reserved_pages(corpus: Path) -> list[dict[str, Any]]:
+    readable = (each for each in documents(corpus) if isinstance(each, Document))
+    return [record_of(each) for each in readable if is_reserved(each.url)]
+
+
 def deal_pages(corpus: Path, count: int, longest: int) -> list[dict[str, Any]]:
     """Reserved pages of at most `longest` characters, by their density of the listed keywords."""
     keywords = builtin_relations()["acquisition"].keywords
@@ -44,11 +49,7 @@ def deal_pages(corpus: Path, count: int, longest: int) -> list[dict[str, Any]]:
         text = record["text"].lower()
         return sum(map(text.count, keywords)) / (len(text) + 2000)
 
-    reserved = [
-        record_of(each)
-        for each in documents(corpus)
-        if isinstance(each, Document) and is_reserved(each.url) and len(each.body) <= longest
-    ]
+    reserved = [each for each in reserved_pages(corpus) if len(each["text"]) <= longest]
     chosen = sorted(reserved, key=density, reverse=True)[:count]
     return sorted(chosen, key=lambda record: record["id"][::-1])  # ids end in a hash
 

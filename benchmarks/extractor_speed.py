@@ -6,14 +6,11 @@ from pathlib import Path
 
 import typer
 
-from adhoc.engine.corpora import documents
-from adhoc.model.page import Document, is_reserved
-from benchmarks.common import BUILD, adhoc_command, record_of, show, write_jsonl
+from benchmarks.common import BUILD, adhoc_command, reserved_pages, show, write_jsonl
 
 
 def main(corpus: Path, other: Path, pages: int = 200, relation: str = "acquisition") -> None:
-    reserved = [d for d in documents(corpus) if isinstance(d, Document) and is_reserved(d.url)]
-    records = [*map(record_of, random.Random(0).sample(reserved, pages))]
+    records = random.Random(0).sample(reserved_pages(corpus), pages)
     sample = write_jsonl(BUILD.resolve() / "sample.jsonl", records)
     first = write_jsonl(BUILD.resolve() / "first.jsonl", records[:1])
     seconds = []

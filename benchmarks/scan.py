@@ -29,12 +29,20 @@ from adhoc.extract.registry import check_extractor
 from adhoc.model.folders import cache_folder
 from adhoc.model.mention import Mention
 from adhoc.model.names import name_key
-from adhoc.model.page import Document, Page, Passage, is_reserved
+from adhoc.model.page import Document, Page, Passage
 from adhoc.pages.corpus import corpus_files, read_file
 from adhoc.pages.passages import split
 from adhoc.session.session import builtin_relations
 from adhoc.store.readings import Reading
-from benchmarks.common import BUILD, Measured, adhoc_command, empty_database, record_of, write_jsonl
+from benchmarks.common import (
+    BUILD,
+    Measured,
+    adhoc_command,
+    empty_database,
+    record_of,
+    reserved_pages,
+    write_jsonl,
+)
 from tests.scan.dask import dask_scheduler, dask_worker, wait_for_workers
 
 ARCHIVE = 100_000_000  # pages
@@ -51,10 +59,10 @@ def table(*rows: Sequence[object]) -> None:
 
 
 def sample(corpus: Path, count: int) -> Path:
-    reserved = [d for d in documents(corpus) if isinstance(d, Document) and is_reserved(d.url)]
+    reserved = reserved_pages(corpus)
     chosen = random.Random(0).sample(reserved, min(count, len(reserved)))
     check_extractor("neural")
-    return write_jsonl(BUILD / f"random-{count}.jsonl", [*map(record_of, chosen)]).absolute()
+    return write_jsonl(BUILD / f"random-{count}.jsonl", chosen).absolute()
 
 
 def scan(corpus: Path, share: float, *options: object) -> tuple[Measured, Facts, int]:

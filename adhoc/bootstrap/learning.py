@@ -8,11 +8,12 @@ from dataclasses import replace
 from adhoc.bootstrap.careful import Careful
 from adhoc.bootstrap.merging import LEAST_PAIRS
 from adhoc.bootstrap.pronto import Pronto
-from adhoc.bootstrap.sightings import Quoting, Sighting, keys_of
+from adhoc.bootstrap.sightings import Quoting, Sighting
 from adhoc.bootstrap.study import Harvest, Study
 from adhoc.engine.ledger import announce
 from adhoc.engine.report import Run
 from adhoc.engine.survey import Survey
+from adhoc.extract.patterns.arguments import keys_of
 from adhoc.extract.patterns.screen import Pair
 from adhoc.model.errors import AdhocError
 from adhoc.model.mention import Finding, Mention

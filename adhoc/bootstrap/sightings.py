@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from adhoc.extract.mentions import mentions_on
-from adhoc.extract.patterns.arguments import LONGEST_NAME, Form, Sentence, Span, key_of
+from adhoc.extract.patterns.arguments import LONGEST_NAME, Form, Sentence, Span, key_of, keys_of
 from adhoc.extract.patterns.matching import Match, Matcher, context_of
 from adhoc.extract.patterns.screen import Pair
 from adhoc.model.mention import Finding, Mention
@@ -34,10 +34,6 @@ class Sighting(NamedTuple):
     passage: Passage
     patterns: tuple[Pattern, ...] = ()
     """Those that found it."""
-
-
-def keys_of(types: Types, spellings: Pair) -> Pair:
-    return key_of(types[0], spellings[0]), key_of(types[1], spellings[1])
 
 
 def first_word(spelling: str) -> str:

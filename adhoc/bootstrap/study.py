@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from adhoc.bootstrap.sightings import Sighting, Types, keys_of
+from adhoc.bootstrap.sightings import Sighting, Types
 from adhoc.engine.survey import Survey
-from adhoc.extract.patterns.arguments import Form, form_of
+from adhoc.extract.patterns.arguments import Form, form_of, keys_of
 from adhoc.extract.patterns.screen import Pair, Screen
 from adhoc.model.page import Page
 from adhoc.model.patterns import Pattern, read_pattern

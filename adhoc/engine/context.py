@@ -26,12 +26,9 @@ class Context:
         started: float,
         budget: float,
         emit: Watcher,
-        needs_extractor: bool = True,
     ) -> None:
         self.store, self.resources, self.options = store, resources, resources.options
         self.run_id, self.emit = run_id, emit
-        self.needs_extractor = needs_extractor
-        """False when only patterns read, so that no model is loaded."""
         self.tally = Tally()
         self.mentions = 0
         """How many were committed: the answer can change only when this does."""

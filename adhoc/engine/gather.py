@@ -54,10 +54,7 @@ async def _run(store: Store, resources: Resources, job: Job, emit: Watcher) -> R
     is_current = query.state and query.state.get("definitions") == definitions
     saved: Mapping[str, Any] = (query.state if is_current else {}) | sources
     store.history.save_last(replace(query, state=saved))
-    reads = job.plan.needs_extractor
-    with closing(
-        Context(store, resources, run_id, job.started, job.budget, emit, reads)
-    ) as context:
+    with closing(Context(store, resources, run_id, job.started, job.budget, emit)) as context:
         scheduler = Scheduler(context, job.plan, saved, stream=job.watch is not None)
         survey = scheduler.survey()
         if job.errand:

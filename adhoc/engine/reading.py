@@ -66,7 +66,7 @@ class Reader:
                 raise AdhocError(f"loading the extractor {name} {error}") from error
             self._ready.set()
 
-        for _ in range(self._pool.size if self._context.needs_extractor else 0):
+        for _ in range(self._pool.size):
             self._context.spawn(load())
 
     async def _version_for(self, relation: Relation) -> str:

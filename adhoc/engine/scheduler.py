@@ -47,6 +47,7 @@ class Scheduler:
     ) -> None:
         head_start = min(HANGING_UP, context.budget / 5) if context.resources.web else 0
         self._context, self._budget = context, context.budget - head_start
+        self._plan = plan
         self._library = Library(context)
         self._ledger = Ledger(context)
         self._reader = Reader(context, self._library, self._ledger)
@@ -67,7 +68,8 @@ class Scheduler:
     async def run(self, interrupted: threading.Event) -> Stop:
         context = self._context
         try:
-            self._reader.start()
+            if self._plan.needs_extractor:
+                self._reader.start()
             for _ in range(context.resources.parsers.size):
                 context.resources.parsers.submit(tasks.warm_up)
             await self._library.open()

@@ -182,7 +182,8 @@ class Session:
         names = [relations] if isinstance(relations, str) else relations
         with self.attached():
             self._interrupted, self._user = threading.Event(), threading.current_thread()
-            wanted = [relation_named(name, self.store.relations()) for name in names]
+            known = self.store.relations()
+            wanted = [relation_named(name, known) for name in names]
             request = scan_request(corpus, wanted, share, self.options.extractor, workers, cluster)
             if self.store.in_transaction():
                 raise AdhocError("a scan cannot run inside a transaction: COMMIT first")

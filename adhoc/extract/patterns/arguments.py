@@ -1,7 +1,7 @@
 """Where in a sentence an argument can stand."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from enum import StrEnum, auto
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -42,6 +42,10 @@ def key_of(kind: ColumnType, spelling: str) -> str:
         return name_key(kind, spelling)
     value = parse_year(spelling) if kind is ColumnType.YEAR else parse_integer(spelling)
     return "" if value is None else str(value)
+
+
+def keys_of(types: Sequence[ColumnType], spellings: tuple[str, str]) -> tuple[str, str]:
+    return key_of(types[0], spellings[0]), key_of(types[1], spellings[1])
 
 
 class Span(NamedTuple):

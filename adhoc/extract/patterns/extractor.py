@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from statistics import fmean
 
-from adhoc.extract.patterns.arguments import Sentence, key_of
+from adhoc.extract.patterns.arguments import Sentence, keys_of
 from adhoc.extract.patterns.matching import Matcher
 from adhoc.extract.patterns.screen import Screen, traits_of
 from adhoc.model.errors import AdhocError
@@ -56,7 +56,7 @@ class _Reader:
         screen = self._screen
         matches = list(self._matcher.matches(Sentence(passage.sentence)))
         for spellings, context, numbers in matches:
-            keys = key_of(self._types[0], spellings[0]), key_of(self._types[1], spellings[1])
+            keys = keys_of(self._types, spellings)
             is_sound = screen.has_types(spellings) and screen.is_delimited(context, passage)
             if not is_sound or screen.is_barred(keys):
                 continue
