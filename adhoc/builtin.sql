@@ -96,8 +96,9 @@ CREATE RELATION person_attributes (
 CREATE RELATION person_career (
   person   person  KEY ASK 'Who has or had a job at an organisation?',
   company  company KEY ASK 'Where does or did {person} work?',
-  position text KEY NULL ASK 'In which position?',
-  status   ENUM ('current', 'past') STAGES ('current' < 'past') ASK 'Status?',
+  position text KEY NULL SOLE ('CEO', 'CFO', 'COO', 'CTO', 'chair', 'general counsel')
+           ASK 'In which position?',
+  status   ENUM ('current', 'past') STAGES ('current' < 'past') PRESENT 'current' ASK 'Status?',
   as_of    date AS OF
 ) KEYWORDS ('CEO', 'chief executive', 'president of', 'appointed', 'joined', 'served as');
 

@@ -64,6 +64,7 @@ async def _run(store: Store, resources: Resources, job: Job, emit: Watcher) -> R
         started = datetime.now(UTC) - timedelta(seconds=seconds)
         if stop is not Stop.FAILED:
             await scheduler.steering.read_lists(job.interrupted)
+    context.goals.settle(store.companies_with)
     if stop is Stop.EXHAUSTED and survey.was_cut_short:
         stop = Stop.DEADLINE
     run = Run(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 from adhoc.engine.tasks import Wanted
 from adhoc.model.demand import DateRange, Demand, Name
@@ -11,6 +11,7 @@ from adhoc.model.relation import ColumnType, Relation
 from adhoc.model.words import stems
 from adhoc.rank.ranker import Ranker
 from adhoc.search.names import bare_name
+from adhoc.sql.catalog import COMPANY_NEEDS
 
 PROMISING = 0.05
 """The value, in facts for each usual passage read, below which a passage is poor."""
@@ -28,7 +29,7 @@ class Goal:
     """The name's entity key."""
     topics: tuple[str, ...]
     dates: DateRange
-    needs: tuple[tuple[str, str | None], ...]
+    detail: str
     worth: float = 0.0
     """How much of a result row one of its facts completes."""
     private: bool = False
@@ -50,12 +51,13 @@ class Goal:
     @property
     def identity(self) -> str:
         """The same in a later process, for CONTINUE."""
-        return repr((self.relation.name, self.key, self.topics, self.dates, self.needs))
+        return repr((self.relation.name, self.key, self.topics, self.dates, self.detail))
 
     def is_met_by(self, mention: Mention) -> bool:
         """Given that the mention is about the name."""
         on_topic = self.wanted.topic_stems <= mention.context
-        return on_topic and all(mention.values.get(c) == value for c, value in self.needs)
+        needs = COMPANY_NEEDS.get(self.detail, ())
+        return on_topic and all(mention.values.get(column) == value for column, value in needs)
 
     @cached_property
     def wanted(self) -> Wanted:
@@ -82,7 +84,7 @@ class Goals:
         """The goal for a name or for anyone. A new one is worth nothing yet."""
         relation = demand.relation
         key = "" if name is None else self.key(relation, name)
-        identity = relation.name, key, demand.topics, demand.dates, demand.needs
+        identity = relation.name, key, demand.topics, demand.dates, demand.detail
         if identity not in self._goals:
             text = None if name is None else name.text
             ranker = self._ranker_of(relation)
@@ -107,6 +109,14 @@ class Goals:
                 key = self.key(relation, Name(column, str(value)))
                 for goal in self._by_name.get((relation.name, column, key), ()):
                     goal.found |= goal.is_met_by(mention)
+
+    def settle(self, companies_with: Callable[[str], set[str]]) -> None:
+        """`companies` has the last word, so that each of its blanks has a reason in `coverage`."""
+        filled = cache(companies_with)
+        for (_, column, key), goals in self._by_name.items():
+            for goal in goals:
+                if goal.detail and column == "company":
+                    goal.found = key in filled(goal.detail)
 
 
 def _columns_meant(relation: Relation, name: Name | None) -> list[str]:

@@ -137,7 +137,7 @@ class Steering:
         }
         for number, name in enumerate(names, 1):
             goal = context.goals.goal(demand, name)
-            goal.found |= goal.key in stored[name.column] and not (goal.topics or goal.needs)
+            goal.found |= goal.key in stored[name.column] and not (goal.topics or goal.detail)
             goal.private = name.text in hidden
             self._offers[id(demand), name.column, goal] += 1
             self._raise(

@@ -91,7 +91,12 @@ def _stored_coverage(question: Question, store: Store) -> list[Coverage]:
             reach = {
                 store.entity_key(kind, n): Reach(s) for r, n, s in stored if r == relation.name
             }
-            reach |= dict.fromkeys(store.keys_with_facts(relation.name, column), Reach.FOUND)
+            found = (
+                store.companies_with(demand.detail)
+                if demand.detail and column == "company"
+                else store.keys_with_facts(relation.name, column)
+            )
+            reach |= dict.fromkeys(found, Reach.FOUND)
             for name in (name for own, name in wanted if own == column):
                 key = store.entity_key(kind, name)
                 status = reach.get(key, Reach.NOT_REACHED)

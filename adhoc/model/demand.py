@@ -45,5 +45,5 @@ class Demand:
     topics: tuple[str, ...] = ()
     """The texts of about(), all of which must hold."""
     dates: DateRange = DateRange()
-    needs: tuple[tuple[str, str | None], ...] = ()
-    """Columns, and the values that a fact must have in them to be of use."""
+    detail: str = ""
+    """The column of `companies` that it is to fill, where not every fact can."""

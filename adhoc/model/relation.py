@@ -39,6 +39,10 @@ class Column:
     """An ENUM's values."""
     stages: tuple[tuple[str, ...], ...] = ()
     """STAGES: an ENUM's values in groups, each of which overrules those before it."""
+    present: str = ""
+    """PRESENT: the ENUM value which says that a fact holds today, and so can lapse."""
+    sole: tuple[str, ...] = ()
+    """SOLE: values of a KEY NULL that only one first key has at a time, given the other keys."""
     inverse: tuple[tuple[str, str], ...] = ()
     """INVERSE: ENUM values that trade places when a symmetric fact is turned round."""
     parts: bool = False

@@ -69,6 +69,10 @@ class Head:
         return bool(letters) and letters in [_letters(n).removeprefix("the") for n in names]
 
     def published(self) -> date | None:
+        # A wiki gives the day of an article's first version, but is kept up to date.
+        is_wiki = self._value('meta[name="generator"]').startswith("MediaWiki")
+        if is_wiki and "wikinews" not in _site(self._url)[0]:
+            return None
         return next(filter(None, map(read_date, self._stated_dates())), None)
 
     def _stated_dates(self) -> Iterator[str]:

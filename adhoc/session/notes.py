@@ -25,8 +25,7 @@ def notes_on(plan: Plan, connection: duckdb.DuckDBPyConnection) -> Iterator[str]
     for dropped in caveats.dropped:
         if number := count(dropped.sql):
             facts = counted(number, f"{dropped.relation} fact")
-            lack = "is missing" if dropped.reason == "missing" else "is only a year"
-            yield f"The filter left out {facts} whose {dropped.column} {lack}."
+            yield f"The filter left out {facts} whose {dropped.column} {dropped.reason}."
     for repeats in caveats.repeats:
         if number := count(repeats.sql):
             yield (

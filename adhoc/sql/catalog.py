@@ -24,7 +24,7 @@ COMPANY_NEEDS = {
     "employees": (("unit", None), ("location", None)),
     "headquarters": (("location_type", "headquarters"),),
 }
-"""Which of that relation's facts the view takes."""
+"""What a fact of that relation must say before the view can take it."""
 GROWING_TABLES = frozenset({ABOUT, "evidence", "pages", "searches", "runs", "coverage"})
 
 

@@ -6,7 +6,7 @@ from adhoc.model.relation import ColumnType
 from adhoc.sql import tree
 from adhoc.sql.comparisons import EQUAL, equated
 from adhoc.sql.leads import Leads
-from adhoc.sql.plan import Caveats, Dropped, Repeats
+from adhoc.sql.plan import Caveats, Dropped, Gap, Repeats
 from adhoc.sql.scopes import Binding, Condition, Field, Origin, Output, Source, is_key
 from adhoc.sql.tokens import quote_name
 from adhoc.sql.tree import Node
@@ -132,10 +132,11 @@ def _dropped(source: Source, leads: Leads) -> Iterator[Dropped]:
         test = tree.all_of([condition.node for condition in own])
         name, passes = quote_name(field.name), tree.render_expression(test)
         origin = min(field.origins, key=lambda each: each.source.alias)
-        reasons = {"missing": f"{name} IS NULL AND ({passes}) IS NOT TRUE"}
+        gap = Gap.LAPSED if _can_lapse(origin) else Gap.MISSING
+        reasons = {gap: f"{name} IS NULL AND ({passes}) IS NOT TRUE"}
         if precision := source.field_named(f"{origin.name}_precision"):
             later = _later(test, field, binding)
-            reasons["bare year"] = (
+            reasons[Gap.BARE_YEAR] = (
                 f"{quote_name(precision.name)} = 'year' AND NOT ({passes}) AND "
                 f"list_bool_or(list_transform(range(365), lambda adhoc_day: {later}))"
             )
@@ -150,8 +151,13 @@ def _can_be_missing(field: Field) -> bool:
         origin.name == "published"
         or _has_type(origin, ColumnType.DATE)
         or _has_type(origin, ColumnType.MONEY)
+        or _can_lapse(origin)
         for origin in field.origins
     )
+
+
+def _can_lapse(origin: Origin) -> bool:
+    return bool(origin.column and origin.column.present)
 
 
 def _needs_a_value(node: Node) -> bool:

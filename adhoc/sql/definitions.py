@@ -115,6 +115,10 @@ def _read_clause(reader: Reader, column: Column) -> Column:
         return replace(column, question=reader.string("a question"))
     if not column.stages and reader.accept("STAGES"):
         return replace(column, stages=_read_stages(reader))
+    if not column.present and reader.accept("PRESENT"):
+        return replace(column, present=reader.string("an ENUM value"))
+    if not column.sole and reader.accept("SOLE"):
+        return replace(column, sole=reader.bracketed(lambda: reader.string("a value")))
     if reader.accept("INVERSE"):
         pair = reader.bracketed(lambda: reader.string("an ENUM value"))
         if len(pair) != 2:
@@ -124,7 +128,7 @@ def _read_clause(reader: Reader, column: Column) -> Column:
         return replace(column, parts=True)
     if reader.accept("AS OF"):
         return replace(column, as_of=True)
-    raise reader.expected("KEY, ASK, STAGES, INVERSE, PARTS, AS OF, ',' or ')'")
+    raise reader.expected("KEY, ASK, STAGES, PRESENT, SOLE, INVERSE, PARTS, AS OF, ',' or ')'")
 
 
 def _read_stages(reader: Reader) -> tuple[tuple[str, ...], ...]:
@@ -143,6 +147,8 @@ def _check_column(column: Column) -> None:
     name = column.name
     for clause, used, needed in (
         ("STAGES", column.stages, ColumnType.ENUM),
+        ("PRESENT", column.present, ColumnType.ENUM),
+        ("SOLE", column.sole, ColumnType.TEXT),
         ("INVERSE", column.inverse, ColumnType.ENUM),
         ("PARTS", column.parts, ColumnType.PLACE),
         ("AS OF", column.as_of, ColumnType.DATE),
@@ -156,7 +162,9 @@ def _check_column(column: Column) -> None:
     if len(column.question) > MAX_QUESTION:
         raise AdhocError(f"the question of {name} is longer than {MAX_QUESTION} characters")
     _refuse_repeats((choice.lower() for choice in column.choices), f"the ENUM of {name}")
-    for clause, groups in (("STAGES", column.stages), ("INVERSE", column.inverse)):
+    present = [[column.present]] if column.present else []
+    listed = {"STAGES": column.stages, "INVERSE": column.inverse, "PRESENT": present}
+    for clause, groups in listed.items():
         values = [value for group in groups for value in group]
         _refuse_repeats(values, f"{clause} of {name}")
         for value in values:
@@ -208,6 +216,14 @@ def _check_clauses(relation: Relation) -> None:
         raise AdhocError("SYMMETRIC needs the first two keys to be of one type")
     if not relation.symmetric and any(column.inverse for column in relation.columns):
         raise AdhocError("INVERSE needs a SYMMETRIC relation")
+    present = [column for column in relation.columns if column.present]
+    if len(present) > 1 or any(column.role is not Role.DETAIL for column in present):
+        raise AdhocError("PRESENT can stand on only one column, which is no KEY")
+    sole = [column.role for column in relation.columns if column.sole]
+    if sole and not (sole == [Role.NULLABLE_KEY] and present and len(keys) > 1):
+        raise AdhocError("SOLE stands on one KEY NULL column, and needs two keys and PRESENT")
+    if sole and (relation.symmetric or keys[1].type not in NAME_TYPES):
+        raise AdhocError("SOLE needs a name as the second key, in a relation that is not SYMMETRIC")
     details = [column.name for column in relation.details]
     for name in relation.require_any:
         if name not in details:

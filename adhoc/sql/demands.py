@@ -101,7 +101,7 @@ class _Tracer:
                 demand = replace(
                     demand, open=False, name_queries=(NameQuery("company", picked.sql),)
                 )
-            yield replace(demand, needs=COMPANY_NEEDS.get(detail, ()))
+            yield replace(demand, detail=detail if detail in COMPANY_NEEDS else "")
 
     def _details_used(self, source: Source) -> list[str]:
         binding = self.binding

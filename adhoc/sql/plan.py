@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 from adhoc.model.demand import Demand
 from adhoc.sql.tokens import parameters_in
@@ -23,14 +24,19 @@ class Filter:
     steers: bool
 
 
+class Gap(StrEnum):
+    MISSING = "is missing"
+    BARE_YEAR = "is only a year"  # which could have passed the filter
+    LAPSED = "is unknown, since no recent page confirms it or another names a successor"
+
+
 @dataclass(frozen=True, slots=True)
 class Dropped:
     """`sql` counts the facts that a filter left out for want of a value."""
 
     relation: str
     column: str
-    reason: str
-    """`missing`, or `bare year` for a date whose year could have passed the filter."""
+    reason: Gap
     sql: str
 
 

@@ -5,30 +5,62 @@ WITH names AS (
   UNION SELECT company FROM adhoc_facts_company_location
   UNION SELECT company FROM adhoc_facts_company_founded
   UNION SELECT company FROM adhoc_facts_company_ticker
+), mentions AS NOT MATERIALIZED (
+  -- An undated page in the present tense beats old pages, and loses to those of the last years.
+  SELECT fact_id, relation, fields, url, quote, confidence,
+    CAST(fields ->> 'as_of' AS DATE) AS stated,
+    CASE WHEN year(stated) = year(published) THEN published ELSE stated END AS day,
+    DATE '1970-01-01' + CAST(epoch(seen) // 86400 AS INTEGER) AS read_on,
+    coalesce(published, read_on) AS written,
+    CASE WHEN published IS NULL THEN read_on - 3 * 365 END AS lately,
+    mention_id IN (SELECT fact_id FROM corrections) AS is_corrected
+  FROM adhoc_mentions
 ), whole_counts AS (
+  SELECT company, employees, fact_id, m.url, is_corrected,
+    coalesce(day, CASE WHEN regexp_matches(m.quote, '\b(is|are|has|have|employs)\b')
+      OR NOT regexp_matches(m.quote, '\b(was|were|had|employed|grew|grown|from)\b')
+      THEN lately END) AS held,
+    written
+  FROM adhoc_facts_company_employees_number JOIN mentions m USING (fact_id)
+  WHERE relation = 'company_employees_number' AND location IS NULL
+    AND (unit IS NULL OR regexp_full_match(unit, '(?i)full.time( \w+)?'))
+), recent_counts AS (
   -- A count may be a site's or a team's without saying so, and a part is smaller than the whole.
   SELECT *, employees >= max(employees) OVER (PARTITION BY company) / 4 AS is_large
-  FROM adhoc_facts_company_employees_number WHERE unit IS NULL AND location IS NULL
+  FROM whole_counts WHERE is_corrected OR year(held) > year(written) - 10
 ), head_counts AS (
   SELECT company, count(DISTINCT employees) - 1 AS rivals,
     arg_max({'value': employees, 'url': url},
-            (is_large, coalesce(year(as_of), 0), employees, -fact_id)) AS best
-  FROM whole_counts GROUP BY company
+            (is_large, coalesce(year(held), 0), employees, -fact_id, url)) AS best
+  FROM recent_counts GROUP BY company
+), seat_mentions AS (
+  SELECT company, location, city, state, country, sources, fact_id, m.url, m.confidence, is_corrected,
+    '(headquarter|(head|home|main|executive|corporate|principal) office|based\b|hq\b)' AS seat,
+    regexp_matches(m.quote, '(?i)\b' || seat) AS is_called,
+    CASE WHEN regexp_matches(m.quote, '(?i)(^|\b(is|are|has|have|maintains)\b.*\b)' || seat)
+      THEN greatest(day, lately) ELSE coalesce(day, read_on - 10 * 365) END AS held,
+    regexp_matches(m.quote, '(?i)\b(was|were|former|formerly|previously|originally|then)\W(\w+ )?' || seat)
+      OR contains(m.quote, 'from ' || location) AS is_former,
+    regexp_matches(m.quote, '(?i)\b(europe\w*|asia\w*|pacific|africa\w*|america\w*|canad\w+|u\.?[sk]\.?'
+      || '|eu|emea|apac|region\w*|\w+west|division\w*) (headquarters|head office|hq)\b'
+      || '|headquarters (of|for) [^,.]{0,40}\b(division|operations|region|subsidiary)\b') AS is_regional
+  FROM adhoc_facts_company_location JOIN mentions m USING (fact_id)
+  WHERE relation = 'company_location' AND location_type = 'headquarters'
+    AND (fields ->> 'location_type' = 'headquarters' OR is_corrected)
 ), seats AS (
   -- "Munich" and "Munich, Germany" are no rivals, nor are "Munich" and "Germany".
   SELECT company,
     greatest(count(DISTINCT lower(city)), count(DISTINCT state), count(DISTINCT country), 1) - 1 AS rivals,
     arg_max({'value': location, 'url': url},
-            (city IS NOT NULL,
-             -- An undated "is based in" speaks of today, where "moved in 1922" does not.
-             as_of IS NULL AND regexp_matches(
-               quote, '(?i)(^|\b(is|are|has)\b.*\b)(headquarter|head office|based\b)'),
-             regexp_matches(quote, '(?i)\b(headquarter|head office|based\b)'),
-             coalesce(as_of, DATE '0001-01-01'), sources, confidence, -fact_id)) AS best
-  FROM adhoc_facts_company_location WHERE location_type = 'headquarters' GROUP BY company
+            (is_corrected, is_called, city IS NOT NULL, held, sources, confidence, -fact_id, url)) AS best
+  FROM seat_mentions
+  WHERE is_corrected OR (NOT is_former AND NOT is_regional AND (is_called OR confidence >= 0.9))
+  GROUP BY company
 ), foundings AS (
+  -- A firm is often incorporated, or formed anew by a merger, long after it was founded.
   SELECT company, count(*) - 1 AS rivals,
-    arg_max({'value': year, 'url': url}, (sources, confidence, -fact_id)) AS best
+    arg_max({'value': year, 'url': url},
+            (regexp_matches(quote, '(?i)founded|established'), sources, confidence, -fact_id)) AS best
   FROM adhoc_facts_company_founded GROUP BY company
 ), tickers AS (
   SELECT company, count(*) - 1 AS rivals,

@@ -177,6 +177,8 @@ class Editor:
             for mention_id in old.corrections.keys() | new.corrections.keys()
             if old.corrections.get(mention_id) != new.corrections.get(mention_id)
         }
+        # A correction that is taken back may have moved its fact away from others.
+        touched |= Facts(self._db, relations, old).bound_up_with(touched & old.corrections.keys())
         for name in old.patterns.keys() | new.patterns.keys():
             if changed := old.patterns.get(name, {}).keys() ^ new.patterns.get(name, {}).keys():
                 touched.update(self._mentions.ids_found_by(name, changed))

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from itertools import chain
 
 from adhoc.model.errors import AdhocError
 from adhoc.model.mention import Mention, Value
@@ -18,6 +19,7 @@ from adhoc.model.values import own_columns, view_columns
 from adhoc.store.database import HOME, Database, digest, identifier, integers, storable, to_json
 from adhoc.store.edits import Edits
 from adhoc.store.evidence import Evidence
+from adhoc.store.lapsing import Derived, Lapsing, present_column, sole_column, sole_posts
 from adhoc.store.mentions import Mentions, Stored
 from adhoc.store.merging import Merger
 from adhoc.store.views import facts_table
@@ -43,6 +45,7 @@ class Facts:
         self._now = datetime.now(UTC).isoformat()
         self._loaded: dict[int, Stored] = {}
         self._loaded_keys: set[int] = set()
+        self._loaded_posts: set[tuple[str, int, str]] = set()
         self._names: dict[int, str] = {}
 
     def add(self, mentions: Iterable[Mention], run_id: int, found_after: float) -> list[NewFact]:
@@ -81,6 +84,12 @@ class Facts:
                 renamed.append(stored)
         self._mentions.rename(renamed)
         self._derive(())
+
+    def bound_up_with(self, mention_ids: Collection[int]) -> set[int]:
+        """The mentions whose facts these have a say in."""
+        self._loaded = {stored.evidence.id: stored for stored in self._mentions.load(mention_ids)}
+        self._merge()
+        return set(self._loaded)
 
     def _stored(self, mention: Mention) -> Stored:
         if (merger := self._mergers.get(mention.relation)) is None:
@@ -122,15 +131,38 @@ class Facts:
                 evidence[stored.relation].append(self._edits.applied_to(stored.evidence))
             facts = {name: self._mergers[name].merge(some) for name, some in evidence.items()}
             keys |= {self._mergers[name].keys(fact[0]) for name in facts for fact in facts[name]}
+            for name, own in facts.items():
+                keys |= self._keys_of_rivals(name, chain(evidence[name], *own))
             if not self._load_keys(keys):
                 return facts
+
+    def _keys_of_rivals(self, name: str, mentions: Iterable[Evidence]) -> set[int]:
+        """Of the mentions that may give one of these mentions' SOLE posts to someone else."""
+        relation = self._mergers[name].relation
+        if (column := sole_column(relation)) is None:
+            return set()
+        posts = {
+            (name, self._entities(name, mention.values)[relation.keys[1].name], post)
+            for mention in mentions
+            for post in sole_posts(column, mention.values.get(column.name))
+        } - self._loaded_posts
+        if not posts:
+            return set()
+        self._loaded_posts |= posts
+        _, places, titles = map(set, zip(*posts, strict=True))
+        stored = self._mentions.texts_naming(name, column.name, places)
+        # A correction is in no mention's fields.
+        corrected = self._mentions.load(self._edits.corrections.keys())
+        return {keys for keys, text in stored if titles & sole_posts(column, text)} | {
+            each.own_keys for each in corrected if each.relation == name
+        }
 
     def _derive(self, new_ids: Collection[int]) -> set[int]:
         """Rewrite the facts of the loaded mentions. Returns the ids of those that views show."""
         moved, shown = [], set()
         for name, facts in self._merge().items():
             merger = self._mergers[name]
-            old_ids, rows = set(), []
+            old_ids, derived = set(), []
             for fact in facts:
                 fact_keys = merger.keys(fact[0])
                 for stored in (self._loaded[mention.id] for mention in fact):
@@ -144,8 +176,11 @@ class Facts:
                 if standing and self._edits.rejected.isdisjoint(mention.id for mention in fact):
                     row = fact_row(merger, fact, standing)
                     if merger.is_fact(row):
-                        rows.append(row)
+                        derived.append(Derived(row, standing))
                         shown.add(fact[0].id)
+            if column := present_column(merger.relation):
+                Lapsing(merger, column, derived).apply()
+            rows = [each.row for each in derived]
             self._show_names(merger.relation, rows)
             self._replace_rows(merger.relation, old_ids, rows)
         self._mentions.move(moved)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from adhoc.model.mention import Mention
-from adhoc.store.database import HOME, Database, integers, json_parameter, json_rows, to_json
+from adhoc.store.database import HOME, Database, Row, integers, json_parameter, json_rows, to_json
 from adhoc.store.evidence import Evidence
 
 _TABLE = f"{HOME}.adhoc_mentions"
@@ -63,6 +63,16 @@ class Mentions:
 
     def ids_of_fact(self, fact_id: int) -> list[int]:
         return self._ids("fact_id = ?", fact_id)
+
+    def texts_naming(self, relation: str, column: str, entities: Collection[int]) -> list[Row]:
+        """The keys, and the text in one column, of a relation's mentions of these entities."""
+        return self._db.run(
+            f"SELECT DISTINCT own_keys, fields ->> ? FROM {_TABLE}"
+            " WHERE relation = ? AND list_has_any(entities, ?::JSON::BIGINT[])",
+            column,
+            relation,
+            to_json(list(entities)),
+        )
 
     def ids_naming(self, entities: Collection[int]) -> list[int]:
         rows = self._db.run(

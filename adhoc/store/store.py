@@ -162,9 +162,17 @@ class Store:
         definition = self._catalog.relations[relation]
         kind = definition.column(column).type
         view = both_ways_view(relation) if definition.symmetric else relation
+        return self._keys(kind, column, f"{HOME}.{identifier(view)}")
+
+    def companies_with(self, detail: str) -> set[str]:
+        """The entity keys of those whose row of `companies` has a value in one column."""
+        rows = f"{HOME}.companies WHERE {identifier(detail)} IS NOT NULL"
+        return self._keys(ColumnType.COMPANY, "company", rows)
+
+    def _keys(self, kind: ColumnType, column: str, source: str) -> set[str]:
         rows = self._db.run(
             f"SELECT {HOME}.entity_key('{kind if kind in NAME_TYPES else ColumnType.TEXT}', name)"
-            f" FROM (SELECT DISTINCT {identifier(column)} AS name FROM {HOME}.{identifier(view)})"
+            f" FROM (SELECT DISTINCT {identifier(column)} AS name FROM {source})"
         )
         return {key for (key,) in rows if key is not None}
 

@@ -1,5 +1,7 @@
 import pytest
 
+from adhoc.sql.plan import Gap
+
 JOIN = "FROM acquisition a {} JOIN company_product p ON p.company = a.acquirer"
 
 
@@ -96,10 +98,10 @@ def test_caveats(database, sql, expected):
     [
         (
             "date BETWEEN '2024-04-01' AND '2024-12-31'",
-            {("date", "missing"): 1, ("date", "bare year"): 1},
+            {("date", Gap.MISSING): 1, ("date", Gap.BARE_YEAR): 1},
         ),
-        ("date > '2025-01-01'", {("date", "missing"): 1, ("date", "bare year"): 0}),
-        ("price > 1e9 AND currency = 'USD' AND status <> 'rumoured'", {("price", "missing"): 1}),
+        ("date > '2025-01-01'", {("date", Gap.MISSING): 1, ("date", Gap.BARE_YEAR): 0}),
+        ("price > 1e9 AND currency = 'USD' AND status <> 'rumoured'", {("price", Gap.MISSING): 1}),
         ("price > 1e9 OR price IS NULL", {}),
     ],
 )

@@ -1,5 +1,5 @@
 import zlib
-from datetime import date
+from datetime import date, timedelta
 from functools import cache
 from pathlib import Path
 
@@ -37,6 +37,10 @@ def mention(of, page, *, on=None, confidence=0.9, quote=None, story=None, corpus
     return Mention(
         definition.name, values, confidence, quote, url, url, published, context, story, corpus
     )
+
+
+def ago(years):
+    return (date.today() - timedelta(days=round(365 * years))).isoformat()
 
 
 def deal(page, acquirer="Vantor AG", acquired="Lumetra", **rest):

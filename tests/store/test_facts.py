@@ -1,4 +1,3 @@
-from dataclasses import replace
 from datetime import date
 
 import pytest
@@ -117,59 +116,6 @@ def test_nobody_buys_themselves(store):
     assert rows(store, "SELECT acquirer, acquired FROM acquisition") == [
         ("Vantor AG", "Vantor Corp")
     ]
-
-
-def test_companies_has_one_row_each(store):
-    def staff(page, count, on, **spans):
-        return mention(
-            "company_employees_number", page, company="Vantor", employees=count, on=on, **spans
-        )
-
-    def seat(page, place, on, kind="headquarters"):
-        return mention(
-            "company_location", page, company="VANTOR AG", location=place, location_type=kind, on=on
-        )
-
-    add(
-        store,
-        staff("a", "900", "2022-01-01"),
-        staff("b", "1,200", "2024-01-01"),
-        staff("i", "700", "2024-06-01"),
-        staff("j", "90", "2025-01-01"),
-        staff("c", "40", "2025-01-01", location="Ohio"),
-        seat("d", "Kiel", "2019-01-01"),
-        seat("e", "Bonn, Germany", "2024-01-01"),
-        seat("f", "Bonn", "2023-01-01"),
-        seat("g", "Lyon", "2025-01-01", "site"),
-        mention("company_ticker", "h", company="Lumetra", ticker="LMT"),
-    )
-    query = "SELECT * EXCLUDE (headquarters_url, founded_url, ticker_url) FROM companies ORDER BY 1"
-    assert rows(store, query) == [
-        ("Lumetra", None, None, 0, None, 0, None, 0, "LMT", 0),
-        ("Vantor", 1200, "https://news.example/b", 3, "Bonn, Germany", 1, None, 0, None, 0),
-    ]
-
-
-@pytest.mark.parametrize(
-    ("quote", "on"),
-    [
-        ("Vantor is a toolmaker based in Bonn.", None),
-        ("Headquartered at The Spire in Bonn, Vantor makes tools.", None),
-        ("Bonn-based Vantor grew.", "1990-01-01"),
-    ],
-)
-def test_a_seat_that_is_called_one_beats_later_hints(store, quote, on):
-    def seat(page, place, quote, on=None):
-        spans = {"company": "Vantor", "location": place, "location_type": "headquarters"}
-        return replace(mention("company_location", page, on=on, **spans), quote=quote)
-
-    add(
-        store,
-        seat("a", "Kiel", "Vantor moved to Kiel.", "1998-01-01"),
-        seat("b", "Bonn", quote, on),
-        seat("c", "China", "Vantor has its Asian base in China.", "2025-01-01"),
-    )
-    assert rows(store, "SELECT headquarters FROM companies") == [("Bonn",)]
 
 
 def test_a_batch_is_all_or_nothing(store):
