@@ -24,7 +24,9 @@ RELATION_SCALE = 0.35  # small, so that a relation's own bias needs many rows to
 
 def main(data: Path) -> None:
     fingerprints = {name: relation.fingerprint for name, relation in builtin_relations().items()}
-    passages = [each for each in labels.load(data) if each.part is Part.TUNE and not each.only]
+    tuning = [each for each in labels.load(data) if each.part is Part.TUNE and not each.only]
+    # The last round holds far more doubtful answers than real pages do.
+    passages = [each for each in tuning if each.round < labels.LAST_ROUND]
     usual = [each for each in passages if each.source != "varied"]
     general = _entries(passages, GENERAL, fingerprints | {UNSEEN: UNSEEN})
     entries = {UNSEEN: general[UNSEEN] | {"threshold": UNSEEN_THRESHOLD}}

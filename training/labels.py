@@ -17,6 +17,8 @@ from adhoc.pages.passages import split
 from adhoc.session.session import builtin_relations, relations_in
 
 HERE = Path(__file__).parent
+LAST_ROUND = 4
+"""Of labelling. Its passages are those that the model of the rounds before was least sure of."""
 
 REFERENCE = re.compile(r"\b(?:the (?:company|firm|group)|we|our|its?|s?he|his|her)\b", re.I)
 

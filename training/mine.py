@@ -1,76 +1,94 @@
-"""Finds the passages that a checkpoint is least sure of, to be labelled next.
+"""Finds the passages that the shipped extractor is least sure of, to be labelled next.
 
-python -m training.mine DATA UPDATES > passages.jsonl
+python -m training.mine DATA > passages.jsonl
 """
 
 import json
 import random
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import typer
 
+from adhoc.extract.neural.dialogue import Candidate
+from adhoc.extract.neural.weights import UPDATES
 from adhoc.model.page import Page, Passage, is_reserved
 from adhoc.model.relation import Relation
 from adhoc.pages.passages import split
 from adhoc.session.session import builtin_relations
+from relpredict.features import Floats
+from relpredict.sampling import draw
+from relpredict.tokens import tokenize
 from training import labels
 from training.answers import answers
+from training.predictors import shipped_model
 
 FLOOR = -2.0
-PER_PAGE = 40  # so that long articles don't crowd out news
+MOST_DOUBTFUL = 1.5  # the mean signal at which an answer is about as often kept as dropped
+OPENING, LATER = 3, 20  # passages of a page, so that long articles don't crowd out news
+LIKELY = 0.4  # a higher chance draws no more: the extractor already reads those well
+ANY_SHARE = 0.2  # of those kept, whose keys may be sure while their details are not
+
+Pool = Sequence[tuple[labels.Row, Passage]]
 
 
 def main(
-    data: Path,
-    updates: Path,
-    relation: list[str] | None = None,
-    read: int = 3000,
-    keep: int = 350,
-    reserved: bool = False,
-    seed: int = 0,
+    data: Path, relation: list[str] | None = None, read: int = 5000, keep: int = 1000, seed: int = 0
 ) -> None:
-    """Most of the passages read hold a keyword; the others are any that hold a name."""
+    """The predictors choose what is read, and the extractor's doubts what is kept."""
     rng = random.Random(seed)
-    rows = [row for row in labels.corpus_rows(data) if is_reserved(row["url"]) == reserved]
-    pool = [
-        (row, passage)
-        for row in rows
-        for own in [split(Page(row["url"], row["title"], row["text"]))]
-        for passage in rng.sample(own, min(len(own), PER_PAGE))
+    relations = [r for r in builtin_relations().values() if not relation or r.name in relation]
+    pool = _pool(data, rng)
+    for declared, chances in zip(relations, _chances(relations, pool), strict=True):
+        rows = labels.read_rows(labels.file_of(declared.name))
+        known = {(row["doc"], row["sentence"][0]) for row in rows}
+        is_new = np.array([(row["id"], passage.start) not in known for row, passage in pool])
+        appeal = np.minimum(chances, LIKELY) ** 1.5 * is_new + 1e-15
+        sample = [pool[i] for i in draw(appeal, read, np.random.default_rng(seed))[0]]
+        found = answers(UPDATES, [(declared, passage) for _, passage in sample], FLOOR)
+        for index in _doubtful(found, keep, rng):
+            _print(declared, *sample[index])
+
+
+def _pool(data: Path, rng: random.Random) -> Pool:
+    pool: dict[str, tuple[labels.Row, Passage]] = {}
+    for row in labels.corpus_rows(data):
+        if not is_reserved(row["url"]):
+            own = split(Page(row["url"], row["title"], row["text"]))
+            later = own[OPENING:]
+            for passage in own[:OPENING] + rng.sample(later, min(len(later), LATER)):
+                pool.setdefault(passage.sentence, (row, passage))
+    return list(pool.values())
+
+
+def _chances(relations: Sequence[Relation], pool: Pool) -> list[Floats]:
+    models = [shipped_model(relation) for relation in relations]
+    parts = [
+        [model.chances(model.featurizer.transform(tokens)) for model in models]
+        for start in range(0, len(pool), 2000)
+        for tokens in [tokenize([passage for _, passage in pool[start : start + 2000]])]
     ]
-    for name, declared in builtin_relations().items():
-        if relation and name not in relation:
-            continue
-        rng.shuffle(pool)
-        known = {(r["doc"], r["sentence"][0]) for r in labels.read_rows(labels.file_of(name))}
-        sample = _sample(declared, [p for p in pool if (p[0]["id"], p[1].start) not in known], read)
-        found = answers(updates, [(declared, passage) for _, passage in sample], FLOOR)
-        doubts = {
-            i: min(abs(sum(c.signals) / 3 - 0.5) for c in own) for i, own in enumerate(found) if own
-        }
-        for i in sorted(doubts, key=doubts.__getitem__)[:keep]:
-            row, passage = sample[i]
-            before = row["text"].rfind(passage.before, 0, passage.start)
-            sentence = [passage.start, passage.start + len(passage.sentence)]
-            place = {"before": [before, before + len(passage.before)], "sentence": sentence}
-            if row["text"][slice(*sentence)] == passage.sentence and before >= 0:
-                print(json.dumps({"relation": name, "doc": row["id"], **place}), flush=True)
+    return [np.concatenate(own) for own in zip(*parts, strict=True)]
 
 
-def _sample(
-    relation: Relation, pool: Sequence[tuple[labels.Row, Passage]], size: int
-) -> list[tuple[labels.Row, Passage]]:
-    keyword = re.compile("|".join(map(re.escape, relation.keywords)), re.I)
-    chosen: dict[str, tuple[labels.Row, Passage]] = {}
-    for pattern, total in ((keyword, size * 3 // 5), (re.compile(r" [A-Z]"), size)):
-        for row, passage in pool:
-            if len(chosen) >= total:
-                break
-            if pattern.search(passage.sentence):
-                chosen.setdefault(passage.sentence, (row, passage))
-    return list(chosen.values())
+def _doubtful(found: Sequence[Sequence[Candidate]], keep: int, rng: random.Random) -> list[int]:
+    doubts = {
+        index: min(abs(sum(each.signals) / 3 - MOST_DOUBTFUL) for each in own)
+        for index, own in enumerate(found)
+        if own
+    }
+    order, first = sorted(doubts, key=doubts.__getitem__), int(keep * (1 - ANY_SHARE))
+    others = order[first:]
+    return order[:first] + rng.sample(others, min(len(others), keep - first))
+
+
+def _print(relation: Relation, row: labels.Row, passage: Passage) -> None:
+    before = row["text"].rfind(passage.before, 0, passage.start)
+    sentence = [passage.start, passage.start + len(passage.sentence)]
+    place = {"before": [before, before + len(passage.before)], "sentence": sentence}
+    if row["text"][slice(*sentence)] == passage.sentence and before >= 0:
+        print(json.dumps({"relation": relation.name, "doc": row["id"], **place}), flush=True)
 
 
 if __name__ == "__main__":
