@@ -31,7 +31,7 @@ def tell_summary(run: Run, skipped: Sequence[Skipped], skipped_count: int) -> No
     tell(headline(run), "dim")
     for line in (*troubles(run), *unreadable(skipped[:LISTED], skipped_count, SEE_INDEX)):
         tell(line, "yellow")
-    for line in (*names_reached(run), *remainder(run)):
+    for line in (*names_reached(run), *names_merged(run), *remainder(run)):
         tell(line, "dim")
 
 
@@ -104,6 +104,13 @@ def names_reached(run: Run) -> Iterator[str]:
         yield f"{counted(counts.total(), 'name')} in {relation}: {', '.join(parts)}."
     if any(each.status is not Reach.FOUND for each in run.coverage):
         yield f"For each name: FROM coverage WHERE run_id = {run.run_id}"
+
+
+def names_merged(run: Run) -> Iterator[str]:
+    for each in run.aliases[:LISTED]:
+        yield one_line(f"Took {each.alias} and {each.name} for one company, as {each.url} does.")
+    if run.aliases:
+        yield f"Added {counted(len(run.aliases), 'row')} to aliases; delete one to undo it."
 
 
 def remainder(run: Run) -> Iterator[str]:

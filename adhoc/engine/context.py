@@ -10,6 +10,7 @@ from adhoc.engine.frontier import Frontier
 from adhoc.engine.goals import Goals
 from adhoc.engine.report import Tally, Watcher
 from adhoc.engine.resources import Resources
+from adhoc.engine.spellings import Spellings
 from adhoc.model.relation import Relation
 from adhoc.rank.ranker import Ranker
 from adhoc.store.store import Store
@@ -34,6 +35,7 @@ class Context:
         """How many were committed: the answer can change only when this does."""
         self.rankers: dict[Relation, Ranker] = {}
         self.goals = Goals(self._ranker_of, store.entity_key)
+        self.spellings = Spellings(store, self.goals)
         self.frontier = Frontier(self.options.strategy)
         self.changed = asyncio.Event()
         """Set whenever a task ends, so that the scheduler looks again."""

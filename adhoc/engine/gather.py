@@ -15,6 +15,7 @@ from adhoc.engine.resources import Resources
 from adhoc.engine.scheduler import Scheduler
 from adhoc.engine.survey import Errand
 from adhoc.model.errors import AdhocError
+from adhoc.model.relation import ColumnType
 from adhoc.model.run import Stop
 from adhoc.sql.plan import Plan
 from adhoc.store.history import LastQuery
@@ -64,7 +65,8 @@ async def _run(store: Store, resources: Resources, job: Job, emit: Watcher) -> R
         started = datetime.now(UTC) - timedelta(seconds=seconds)
         if stop is not Stop.FAILED:
             await scheduler.steering.read_lists(job.interrupted)
-    context.goals.settle(store.companies_with)
+    aliases = [] if stop is Stop.FAILED else context.spellings.apply()
+    context.goals.settle(store, {store.entity_key(ColumnType.COMPANY, a.name) for a in aliases})
     if stop is Stop.EXHAUSTED and survey.was_cut_short:
         stop = Stop.DEADLINE
     run = Run(
@@ -79,6 +81,7 @@ async def _run(store: Store, resources: Resources, job: Job, emit: Watcher) -> R
         tally,
         scheduler.remainder(),
         tuple(scheduler.coverage()),
+        tuple(aliases),
     )
     store.runs.finish(run, run.coverage)
     store.history.save_last(replace(query, state=scheduler.state() | sources))

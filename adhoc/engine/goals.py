@@ -1,6 +1,6 @@
 """A goal is one thing to look for: a relation's facts about one name, or about anyone."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
@@ -12,6 +12,7 @@ from adhoc.model.words import stems
 from adhoc.rank.ranker import Ranker
 from adhoc.search.names import bare_name
 from adhoc.sql.catalog import COMPANY_NEEDS
+from adhoc.store.store import Store
 
 PROMISING = 0.05
 """The value, in facts for each usual passage read, below which a passage is poor."""
@@ -97,6 +98,14 @@ class Goals:
                 known.append(goal)
         return goal
 
+    def keys_of(self, kind: ColumnType) -> set[str]:
+        """Of the wanted names of one type."""
+        return {
+            key
+            for (_, column, key), goals in self._by_name.items()
+            if goals[0].relation.column(column).type is kind
+        }
+
     def namesakes(self, goal: Goal) -> list[Goal]:
         """The goals of other relations that have the same name, topics and dates."""
         same = self._namesakes[goal.key, goal.topics, goal.dates] if goal.name else []
@@ -110,13 +119,18 @@ class Goals:
                 for goal in self._by_name.get((relation.name, column, key), ()):
                     goal.found |= goal.is_met_by(mention)
 
-    def settle(self, companies_with: Callable[[str], set[str]]) -> None:
-        """`companies` has the last word, so that each of its blanks has a reason in `coverage`."""
-        filled = cache(companies_with)
-        for (_, column, key), goals in self._by_name.items():
+    def settle(self, store: Store, renamed: Collection[str]) -> None:
+        """`companies` has the last word, so that each of its blanks has a reason in `coverage`.
+
+        `renamed` holds the keys that have just been given the facts of another name.
+        """
+        filled, stored = cache(store.companies_with), cache(store.keys_with_facts)
+        for (relation, column, key), goals in self._by_name.items():
             for goal in goals:
                 if goal.detail and column == "company":
                     goal.found = key in filled(goal.detail)
+                elif key in renamed and not goal.topics:
+                    goal.found |= key in stored(relation, column)
 
 
 def _columns_meant(relation: Relation, name: Name | None) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from adhoc.model.run import Coverage, RunRecord
+from adhoc.model.run import Alias, Coverage, RunRecord
 
 
 @dataclass(slots=True)
@@ -88,3 +88,5 @@ class Run(RunRecord):
     tally: Tally = field(repr=False)
     remainder: Remainder = field(repr=False)
     coverage: tuple[Coverage, ...] = field(repr=False)
+    aliases: tuple[Alias, ...] = field(default=(), repr=False)
+    """The rows that it added to the table of that name."""

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import combinations
 
+from adhoc.extract.naming.entries import Entry
 from adhoc.extract.naming.runs import Prose
 from adhoc.extract.references import References
 from adhoc.extract.stories import story_of
@@ -54,6 +55,10 @@ def mentions_on(
             for finding, values in best.values()
         ]
     return mentions
+
+
+def entry_on(page: Page) -> Entry:
+    return _source_of(page).references.entry
 
 
 def _names_one_twice(relation: Relation, values: Mapping[str, Value]) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from functools import cache
 
 from adhoc.extract.naming.companies import FIRM, IT, WE, Companies
+from adhoc.extract.naming.entries import Entry
 from adhoc.extract.naming.people import FEMALE, MALE, People
 from adhoc.extract.naming.runs import Prose, words_of
 from adhoc.extract.naming.spelling import trimmed
@@ -27,7 +28,7 @@ _BORN_AS = re.compile(
     r"(?:In [^,]{4,20}, )?(?P<subject>[Tt]he company|[Ii]t|[A-Z][\w&.-]*(?: [A-Z&][\w&.-]*)*)"
     r" (?:was (?:\w+ly |first )?(?:founded|formed|established|incorporated)"
     r"|(?:began|started)(?: out| operations)?(?= in | as ))"
-    r"[^;:]{0,70}?(?<! well)(?<! such) as (?:the )?"
+    r"[^;:]{0,70}?(?<! well)(?<! such) as (?:the |(?:[A-Z]\w+ ){0,2}[A-Z]\w+['’]s? )?"
 )
 _AFTER_A_NAME = re.compile(r"[,.;)]|$| (?:\(|(?:in|by|on|at|and|as)\b)")
 
@@ -36,7 +37,8 @@ class References:
     def __init__(self, prose: Prose) -> None:
         self._prose = prose
         self._people = People(prose)
-        self._companies = Companies(prose, self._people)
+        self.entry = Entry(prose)
+        self._companies = Companies(prose, self._people, self.entry)
         self._spelling = cache(self._find_spelling)
 
     def resolved(

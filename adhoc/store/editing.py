@@ -1,6 +1,8 @@
 """Notices what the user changed in the tables of edits, and brings the facts in line."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import chain
+from typing import Any
 
 import duckdb
 
@@ -8,6 +10,7 @@ from adhoc.model.errors import AdhocError
 from adhoc.model.mention import Value
 from adhoc.model.names import NAME_TYPES, name_key
 from adhoc.model.relation import Relation, Role
+from adhoc.model.run import Alias
 from adhoc.model.values import column_group
 from adhoc.store.aliases import Aliases
 from adhoc.store.database import HOME, Database, Row, digest, identifier, integers, to_json
@@ -63,6 +66,28 @@ class Editor:
         self.edits, self._state = edits, state
         if self._refused:
             raise AdhocError(self._complaint())
+
+    def adopt(self, offers: Iterable[Alias]) -> list[Alias]:
+        """Writes them to `aliases`, each only once in the life of the file."""
+        if not (offers := list(offers)):
+            return []
+        offered: Any = self._db.setting("adopted") or []
+        rows, adopted = self.edits.aliases.rows, []
+        taken = {name_key("company", text) for text in chain(offered, *rows)}
+        moved = {name_key("company", alias) for alias, _ in rows}
+        for offer in offers:
+            alias, name = (name_key("company", text) for text in (offer.alias, offer.name))
+            has_room = len(rows) + len(adopted) < MAX_ALIASES // 2  # the rest is the user's
+            if has_room and alias not in taken and name not in moved:
+                adopted.append(offer)
+                taken |= {alias, name}
+                moved.add(alias)
+        if adopted:
+            with self._db.transaction():
+                new = [(each.alias, each.name) for each in adopted]
+                self._db.insert("aliases", _TABLES["aliases"], new)
+                self._db.save_setting("adopted", [*offered, *(alias for alias, _ in new)])
+        return adopted
 
     def _read(self) -> dict[str, list[Row]]:
         return {table: self._rows(table) for table in _TABLES}

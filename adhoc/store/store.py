@@ -8,6 +8,7 @@ from adhoc.model.errors import AdhocError
 from adhoc.model.mention import Mention
 from adhoc.model.names import NAME_TYPES
 from adhoc.model.relation import ColumnType, Relation
+from adhoc.model.run import Alias
 from adhoc.store.catalog import Catalog
 from adhoc.store.database import HOME, Database, digest, identifier
 from adhoc.store.editing import Editor
@@ -152,6 +153,12 @@ class Store:
             if new := facts.add(mentions, run_id, found_after):
                 self.runs.count_facts(run_id, found_after, len(new))
         return new
+
+    def adopt_aliases(self, offers: Iterable[Alias]) -> list[Alias]:
+        """Adds those that touch no alias of the user's, and that the user has not deleted."""
+        if adopted := self._editor.adopt(offers):
+            self.refresh()
+        return adopted
 
     def entity_key(self, kind: str, spelling: str) -> str:
         """What the macro of that name gives."""

@@ -95,6 +95,14 @@ def test_date(head):
     assert page_of(head).published == date(2024, 3, 12)
 
 
+def test_a_wiki_is_not_as_old_as_its_first_version():
+    head = (
+        '<meta name="generator" content="MediaWiki 1.45">'
+        '<script type="application/ld+json">{"datePublished": "2002-03-12T08:00:00Z"}</script>'
+    )
+    assert page_of(head).published is None
+
+
 def test_a_date_in_the_text_is_not_the_pages():
     assert page_of(body='<p>Born <time datetime="1971-05-04">in 1971</time></p>').published is None
 

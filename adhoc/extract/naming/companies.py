@@ -3,10 +3,11 @@
 import re
 from functools import cache
 
-from adhoc.extract.naming.issuers import TICKER, Issuer, alike, core
+from adhoc.extract.naming.entries import Entry
+from adhoc.extract.naming.issuers import TICKER, Issuer, alike
 from adhoc.extract.naming.people import People
-from adhoc.extract.naming.runs import LOOK_BACK, Prose, Run, Sentence, words_of
-from adhoc.extract.naming.vocabulary import DESCRIPTORS, ORGANISATIONS, TITLES
+from adhoc.extract.naming.runs import LOOK_BACK, Prose, Run, Sentence, core, words_of
+from adhoc.extract.naming.vocabulary import DESCRIPTORS, ORGANISATIONS, OWNS, TITLES
 from adhoc.model.names import LEGAL_FORMS
 
 WE = frozenset(("we", "our", "us", "ours"))
@@ -24,7 +25,6 @@ _OWN_SECTION = re.compile(
 )
 """A heading that turns back to the page's own company."""
 _NEW_THING = re.compile(r"^(?!.*\b(?:is|was) (?:an?|the)\b).*\ban? ")
-_OWNS = r"parent|subsidiar|division|unit\b|\barm\b|\bown(?:s|ed|er)|sp[iu]n|stake|part of|venture"
 _SPEAKER = r"\b(?:said|says|stated|added|commented|noted|explained|continued|concluded)\b"
 
 _POST = rf"\b(?:{'|'.join(sorted(TITLES))})\b"
@@ -33,8 +33,9 @@ _WORKS_THERE = re.compile(rf"{_POST}[\w &-]{{0,40}}?(?: of| at|,) \0|\0[\w'’ ]
 
 
 class Companies:
-    def __init__(self, prose: Prose, people: People) -> None:
-        self._prose, self._people, self._issuer = prose, people, Issuer(prose)
+    def __init__(self, prose: Prose, people: People, entry: Entry) -> None:
+        self._prose, self._people, self._entry = prose, people, entry
+        self._issuer = Issuer(prose, entry)
         self.full_name = cache(self._find_full_name)
         self._company_forms = cache(self._find_company_forms)
 
@@ -122,6 +123,8 @@ class Companies:
         short = core(name)
         if not short or short == core(self._prose.heading) or words_of(name)[-1] in LEGAL_FORMS:
             return name
+        if self._entry.is_short_name(name):
+            return self._prose.heading
         if defined := self._issuer.defined(name):
             return defined
         runs = [run for run in self._prose.with_word(short[0]) if run.words[: len(short)] == short]
@@ -158,6 +161,6 @@ class Companies:
         ahead = re.split(r"[.\n]\s", self._prose.before(run, 80))[-1]
         after = re.split(r"[.\n]\s", self._prose.following(run, 80))[0]
         return bool(
-            re.search(_OWNS, ahead[-45:] + after[:30])
+            OWNS.search(ahead[-45:] + after[:30])
             or " ".join(core(full.text)) in f"{ahead}\n{after}".casefold()
         )

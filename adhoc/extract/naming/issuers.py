@@ -5,7 +5,8 @@ from bisect import bisect_right
 from collections import defaultdict
 from functools import cached_property
 
-from adhoc.extract.naming.runs import Prose, runs_in, words_of
+from adhoc.extract.naming.entries import Entry
+from adhoc.extract.naming.runs import Prose, core, runs_in, words_of
 from adhoc.extract.naming.spelling import trimmed
 from adhoc.extract.naming.vocabulary import ORGANISATIONS
 from adhoc.model.names import LEGAL_FORMS
@@ -19,19 +20,6 @@ _SECTION_BODY = re.compile(r"[^\n]*\n+[^\n]{1,3000}(?:\n+[^\n]{80,3000}){0,2}")
 _FILING = re.compile(r"(.{2,80}?)[\s,:–—-]+(?:\d{4} )?(?i:form \d+-[KQF]|10-[KQ]|annual report)\b")
 _ANNOUNCES = re.compile(r"\b(?:today announce[ds]|announce[ds] today|(?:pleased|proud) to)\b")
 _WIRE = re.compile(r"PRNewswire|BUSINESS WIRE|GLOBE NEWSWIRE|ACCESS ?(?:NEWS)?WIRE", re.IGNORECASE)
-_IS_FIRM = re.compile(
-    r"\b(?:compan(?:y|ies)|firm|corporation|conglomerate|manufacturer|maker|retailer|bank|airline"
-    r"|chain|provider|producer|developer|publisher|supplier|operator|business|group|studio)\b"
-)
-
-
-def core(name: str) -> tuple[str, ...]:
-    """A company's words without its article and legal form."""
-    words = words_of(name)
-    words = words[1:] if words[:1] == ("the",) else words
-    while len(words) > 1 and (words[-1] in LEGAL_FORMS or words[-1] == "&"):
-        words = words[:-1]
-    return words
 
 
 def alike(one: str, other: str) -> bool:
@@ -40,8 +28,8 @@ def alike(one: str, other: str) -> bool:
 
 
 class Issuer:
-    def __init__(self, prose: Prose) -> None:
-        self._prose = prose
+    def __init__(self, prose: Prose, entry: Entry) -> None:
+        self._prose, self._entry = prose, entry
 
     @cached_property
     def name(self) -> str | None:
@@ -50,7 +38,7 @@ class Issuer:
             return defined
         if self.filer:
             return self.filer
-        if self.is_article:
+        if self._entry.exists:
             return self._prose.heading
         opener = self._prose.first_sentence.subject
         headline = words_of(self._prose.title)
@@ -87,13 +75,6 @@ class Issuer:
         name = filing[1].partition(" /")[0] if filing else ""
         is_named = name.isupper() or name.rpartition(" ")[2].strip(".").lower() in LEGAL_FORMS
         return self._in_body(name) or (name if is_named else None)
-
-    @cached_property
-    def is_article(self) -> bool:
-        """Whether this is a company's own entry in an encyclopedia."""
-        return self._prose.defines_heading and bool(
-            _IS_FIRM.search(self._prose.first_sentence.text)
-        )
 
     def section_at(self, position: int) -> tuple[int, str | None] | None:
         """The start of the "About Acme" section that a position follows, and its company.

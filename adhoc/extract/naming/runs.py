@@ -68,6 +68,15 @@ def words_of(name: str) -> tuple[str, ...]:
     return tuple(map(folded, name.split()))
 
 
+def core(name: str) -> tuple[str, ...]:
+    """A company's words without its article and legal form."""
+    words = words_of(name)
+    words = words[1:] if words[:1] == ("the",) else words
+    while len(words) > 1 and (words[-1] in LEGAL_FORMS or words[-1] == "&"):
+        words = words[:-1]
+    return words
+
+
 def runs_in(text: str, offset: int = 0) -> Iterator[Run]:
     for match in _RUN.finditer(text):
         run = Run(match[0], offset + match.start())

@@ -1,5 +1,7 @@
 """The English words that mark where a name starts and ends, and what it names."""
 
+import re
+
 from adhoc.model.names import LEGAL_FORMS
 
 
@@ -36,6 +38,11 @@ THINGS = ORGANISATIONS | _words(
     station street theater theatre united valley war west world"""
 )
 """A name that holds one of these is seldom a person's."""
+
+OWNS = re.compile(
+    r"parent|subsidiar|division|unit\b|\barm\b|\bown(?:s|ed|er)|sp[iu]n|stake|part of|venture"
+)
+"""Says that one company is, or was, part of another."""
 
 ROYAL_TITLES = _words("king queen prince princess pope emperor empress sultan saint st")
 MALE_TITLES = _words("mr sir lord")

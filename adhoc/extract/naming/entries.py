@@ -1,0 +1,123 @@
+"""A company's own entry in an encyclopedia, and the names under which it goes there."""
+
+import re
+from functools import cached_property
+
+from adhoc.extract.naming.runs import Prose, Run, core
+from adhoc.extract.naming.vocabulary import OWNS, TITLES
+from adhoc.model.names import LEGAL_FORMS
+
+_IS = re.compile(r"\b(?:is|was|are|were) (?:an?|the|one)\b")
+_IS_FIRM = re.compile(
+    r"\b(?:compan(?:y|ies)|firm|corporation|conglomerate|manufacturer|maker|retailer|bank|airline"
+    r"|chain|provider|producer|developer|publisher|supplier|operator|business|group|studio"
+    r"|investment trust|insurer|utility|distributor)\b"
+)
+_AFTER_THE_NOUN = re.compile(
+    r" (?:by|from|in|on|for|with|that|which|who|whose|(?<!one )of|[a-z]+ed (?:as|to|at))\b"
+)
+_LIFE = re.compile(r"\bborn\b|\([^)]*\d{4} ?[–-] ?[^)]*\d{4}|\bwho(?:se)?\b")
+_GOES_BY = re.compile(
+    r"(?i:(?:commonly|better|also|simply|often|usually|popularly) (?:known|called|referred to)"
+    r"(?: simply| just)?(?: as)?|(?:doing business|trading|branded|stylized|styled) as|d/?b/?a"
+    r"|(?:using|under) the (?:trademark|brand name|trade name))(?: simply| just| the)? [\"“]?$"
+)
+_NAME_ENDS = re.compile(r"[,;)\"”]| \(| (?:is|was|or) ")
+_OWNER_FOLLOWS = re.compile(
+    r"\b(?:subsidiary|division|unit|arm|part|business|venture|merger|spin-?off|spun (?:off|out)"
+    r"|separated|split|owned|controlled|parent)\b[^.;]{0,40}?\b(?:of|from|by|between|and) (?:the )?$"
+    r"|\bparent(?: company)?,? $"
+)
+_LEAD = 1500  # characters, in which an entry says whose the company is or was
+
+
+def _defines_a_firm(sentence: str) -> bool:
+    """Not "is a van made by the manufacturer Tarn", nor a person who "is a producer"."""
+    verb = _IS.search(sentence)
+    kind = _AFTER_THE_NOUN.split(sentence[verb.start() :], maxsplit=1)[0] if verb else ""
+    return bool(_IS_FIRM.search(kind)) and not _LIFE.search(sentence)
+
+
+class Entry:
+    def __init__(self, prose: Prose) -> None:
+        self._prose = prose
+
+    @cached_property
+    def exists(self) -> bool:
+        prose = self._prose
+        goes_by_heading = core(prose.heading) in map(core, self._other_names)
+        is_firm = bool(self._legal_name) or _defines_a_firm(prose.first_sentence.text)
+        return is_firm and (prose.defines_heading or goes_by_heading)
+
+    @cached_property
+    def own_names(self) -> list[str]:
+        """Those that mean this company on any page: its title, and its name with a legal form."""
+        # "Mercury (software)" admits that there are other Mercuries.
+        title = None if "(" in self._prose.title else self._prose.heading
+        return [name for name in (title, self._legal_name) if name and self.exists]
+
+    @cached_property
+    def names(self) -> list[str]:
+        """All that its first sentence says it goes by."""
+        return [*self.own_names, self._prose.heading, *self._other_names] if self.exists else []
+
+    def is_short_name(self, name: str) -> bool:
+        """Whether it stands for the company here, as "Tarn" does on the page of Tarn Foods."""
+        short, whole = core(name), core(self._prose.heading)
+        if not self.exists or short == whole:
+            return False
+        if short in map(core, self._other_names):
+            return True
+        if not short or whole[: len(short)] != short:
+            return False
+        alone = [run for run in self._prose.with_word(short[0]) if core(run.text) == short]
+        return (
+            len(alone) > 1 and not self._names_owner(name) and not any(map(self._is_another, alone))
+        )
+
+    def _names_owner(self, name: str) -> bool:
+        """Whether it starts the name of a parent or forerunner."""
+        lead = self._prose.text[:_LEAD]
+        return any(
+            _OWNER_FOLLOWS.search(lead[max(0, start - 120) : start])
+            for start in (found.start() for found in re.finditer(re.escape(name), lead))
+            if not lead.startswith(self._prose.heading, start)
+        )
+
+    def _is_another(self, run: Run) -> bool:
+        if run.words[-1] in LEGAL_FORMS:
+            return True
+        prose, whole = self._prose, " ".join(core(self._prose.heading))
+        ahead = re.split(r"[.\n]\s", prose.before(run, 120))[-1]
+        after = re.split(r"[.\n]\s", prose.following(run, 120))[0]
+        is_beside_it = whole in f"{ahead}\n{after}".casefold()
+        return is_beside_it and bool(OWNS.search(ahead[-45:] + after[:30]))
+
+    @cached_property
+    def _definition(self) -> list[Run]:
+        """The names ahead of "is a" in the first sentence, if its subject comes first."""
+        sentence = self._prose.first_sentence
+        verb = _IS.search(sentence.text)
+        if not (verb and sentence.subject):
+            return []
+        return [run for run in sentence.runs if run.end <= sentence.start + verb.start()]
+
+    def _is_whole(self, run: Run) -> bool:
+        return bool(_NAME_ENDS.match(self._prose.following(run))) and TITLES.isdisjoint(run.words)
+
+    @cached_property
+    def _legal_name(self) -> str | None:
+        subject = self._prose.first_sentence.subject
+        if subject not in self._definition or not self._is_whole(subject):
+            return None
+        is_legal = len(subject.words) > 1 and subject.words[-1] in LEGAL_FORMS
+        return subject.text if is_legal else None
+
+    @cached_property
+    def _other_names(self) -> list[str]:
+        runs = (run.after(1) if run.words[0] == "dba" else run for run in self._definition)
+        return [
+            run.text
+            for run in runs
+            if run.text and _GOES_BY.search(self._prose.before(run, 60)) and self._is_whole(run)
+        ]

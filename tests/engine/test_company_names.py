@@ -1,0 +1,113 @@
+"""A company's other names, and the reasons for the blanks in `companies`."""
+
+import json
+import re
+
+import pytest
+
+import adhoc
+from adhoc.cli.summary import names_merged
+from adhoc.model.mention import Finding
+
+NAME = r"[A-Z]\w+(?: [A-Z]\w+)*(?:, Inc\.)?"
+STATED = {
+    "company_location": rf"(?P<company>{NAME})[^.]* based in (?P<location>\w+)",
+    "company_employees_number": rf"(?P<company>{NAME}) (?:employs|had) (?P<employees>\d+)",
+    "person_career": rf"(?P<person>{NAME}), (?P<position>CEO) of (?P<company>\w+)",
+}
+ALWAYS = {
+    "company_location": {"location_type": "headquarters"},
+    "person_career": {"status": "current"},
+}
+PAGES = {
+    "Norvik": "Norvik Marine Systems, Inc., commonly known as Norvo, is an engine maker based in"
+    " Odense. Norvik employs 400 people.",
+    "Tessaly Energy": "Tessaly Energy, Inc. is a turbine maker based in Kiel. It is a subsidiary of"
+    " Tessaly. At the time of its sale, Tessaly Energy had 30 employees.",
+    "Oxbow grows": '"It was a good year," said Ida Voss, CEO of Oxbow, on Monday.',
+}
+
+
+class Stated:
+    version = "1"
+
+    def extract(self, relation, passages):
+        fixed = ALWAYS.get(relation.name, {})
+        found = (re.finditer(STATED[relation.name], each.sentence) for each in passages)
+        return [[Finding(match.groupdict() | fixed, 0.9) for match in own] for own in found]
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    file = tmp_path_factory.mktemp("entries") / "pages.jsonl"
+    pages = [
+        {"url": f"https://entries.example/{number}", "title": title, "text": text}
+        for number, (title, text) in enumerate(PAGES.items())
+    ]
+    file.write_text("\n".join(map(json.dumps, pages)))
+    return file
+
+
+@pytest.fixture
+def db(corpus):
+    with adhoc.connect(":memory:", corpus=corpus, extractor=f"{__name__}:Stated") as session:
+        yield session
+
+
+def enrich(db, *names):
+    return db.sql(
+        "SELECT employees, headquarters FROM (SELECT unnest(?) AS name) t"
+        " LEFT JOIN companies c ON c.company = t.name ORDER BY name",
+        [list(names)],
+    )
+
+
+def aliases(db):
+    return db.sql("FROM aliases ORDER BY 1").fetchall()
+
+
+@pytest.mark.parametrize("name", ["NORVIK", "Norvik Marine Systems", "Norvo"])
+def test_any_name_that_its_entry_gives_finds_all_of_a_companys_facts(db, name):
+    result = enrich(db, name)
+    assert result.fetchall() == [(400, "Odense")]
+    assert {each.status for each in result.run.coverage} == {"found"}
+    assert "as https://entries.example/0 does" in next(names_merged(result.run))
+
+
+def test_a_deleted_alias_stays_deleted(db):
+    enrich(db, "Norvik")
+    assert aliases(db) == [("Norvik Marine Systems", "Norvik")]
+    db.sql("DELETE FROM aliases")
+    assert enrich(db, "Norvik").fetchall() == [(400, None)]
+    assert aliases(db) == []
+
+
+def test_names_that_the_user_tells_apart_stay_apart(db):
+    assert enrich(db, "Norvik", "Norvik Marine Systems").fetchall() == [
+        (400, None),
+        (None, "Odense"),
+    ]
+    split = ("Norvik Marine Systems, Inc.",) * 2
+    db.sql("INSERT INTO aliases VALUES (?, ?)", split)
+    assert enrich(db, "Norvik").fetchall() == [(400, None)]
+    assert aliases(db) == [split]
+
+
+def test_a_parent_gets_no_fact_of_its_subsidiary(db):
+    assert enrich(db, "Tessaly").fetchall() == [(None, None)]
+    assert aliases(db) == []
+
+
+def test_a_blank_is_not_found_even_where_an_old_count_was(db):
+    result = enrich(db, "Tessaly Energy")
+    assert result.fetchall() == [(None, "Kiel")]
+    assert {each.relation: each.status for each in result.run.coverage} == {
+        "company_employees_number": "not_found",
+        "company_location": "found",
+    }
+
+
+def test_officers_who_may_have_left_are_counted_and_not_shown_as_current(db):
+    result = db.sql("FROM person_career WHERE company = 'Oxbow' AND status = 'current'")
+    assert result.fetchall() == []
+    assert "left out 1 person_career fact whose status is unknown" in result.notes[0]
