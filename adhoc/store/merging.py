@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from adhoc.model.mention import Value
-from adhoc.model.names import NAME_TYPES
+from adhoc.model.names import NAME_TYPES, spelling_key
 from adhoc.model.relation import Column, ColumnType, Relation, Role
 from adhoc.model.values import column_group, typed_values
 from adhoc.store.aliases import Aliases
@@ -42,7 +42,8 @@ class Merger:
 
     def keys(self, mention: Evidence) -> int:
         """Equal for mentions that agree in the keys that are never NULL."""
-        keys = [self.comparable(column, mention.values) or "" for column in self.relation.keys]
+        values = self._unbranded(mention.values)
+        keys = [self.comparable(column, values) or "" for column in self.relation.keys]
         on_one_page = any(
             self.aliases.is_ambiguous(column.type, key)
             for column, key in zip(self.relation.keys, keys, strict=True)
@@ -50,6 +51,16 @@ class Merger:
         if self.relation.symmetric:
             keys[:2] = sorted(keys[:2])
         return digest(self.relation.name, keys, mention.page_url if on_one_page else None)
+
+    def _unbranded(self, values: Mapping[str, Value]) -> Mapping[str, Value]:
+        """Among the things of Tarn Tools, the "Tarn Gull" is the "Gull"."""
+        if [key.type for key in self.relation.keys] != [ColumnType.COMPANY, ColumnType.TEXT]:
+            return values
+        owner, thing = (str(values.get(key.name)).split() for key in self.relation.keys)
+        brand = [spelling_key(ColumnType.TEXT, word) for word in owner if word.lower() != "the"]
+        while brand and len(thing) > 1 and spelling_key(ColumnType.TEXT, thing[0]) == brand.pop(0):
+            del thing[0]
+        return {**values, self.relation.keys[1].name: " ".join(thing)}
 
     def is_fact(self, values: Mapping[str, Value]) -> bool:
         """False when a key is missing, or when the names of two parties turn out to be one."""

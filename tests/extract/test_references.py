@@ -77,7 +77,7 @@ COMPANIES = [
      "Norvik"),
     ("Norvik Gull", "The Norvik Gull is a van made by the manufacturer Norvik. [[Norvik]] grew.",
      "Norvik"),
-    ("Tarn Valley Mills", "Tarn Valley Mills, Inc. (DBA Tavam) is a miller of flour. [[Tavam]] grew.",
+    ("Tarn Valley Mills", "Tarn Valley Mills, Inc. (DBA Tavam) is a big miller. [[Tavam]] grew.",
      "Tarn Valley Mills"),
     ("Ida Voss", "Ida Voss (born 1961) is a Danish film producer.\n[[The company]] grew.", None),
     ("Norvik", "Norvik is a real estate investment trust in Odense.\nHistory\n"

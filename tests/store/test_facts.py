@@ -110,6 +110,14 @@ def test_a_person_of_one_word_matches_nobody_on_other_pages(store):
     assert rows(store, join) == [(1,)]
 
 
+def test_a_product_is_one_with_and_without_its_makers_name(store):
+    names = ["Gull", "Vantor Gull", "VANTOR® gull", "Vantor Tools Gull", "Gull 2", "Vantor"]
+    for page, name in enumerate(names):
+        add(store, mention("company_product", str(page), company="Vantor Tools AG", product=name))
+    query = "SELECT product, sources FROM company_product ORDER BY 1"
+    assert rows(store, query) == [("Gull", 4), ("Gull 2", 1), ("Vantor", 1)]
+
+
 def test_nobody_buys_themselves(store):
     assert add(store, deal("a", "Vantor AG", "Vantor Corp")) == []
     write(store, "INSERT INTO aliases VALUES ('Vantor Corp', 'Vantor Corp')")

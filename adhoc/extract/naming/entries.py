@@ -25,8 +25,8 @@ _GOES_BY = re.compile(
 _NAME_ENDS = re.compile(r"[,;)\"”]| \(| (?:is|was|or) ")
 _OWNER_FOLLOWS = re.compile(
     r"\b(?:subsidiary|division|unit|arm|part|business|venture|merger|spin-?off|spun (?:off|out)"
-    r"|separated|split|owned|controlled|parent)\b[^.;]{0,40}?\b(?:of|from|by|between|and) (?:the )?$"
-    r"|\bparent(?: company)?,? $"
+    r"|separated|split|owned|controlled|parent)\b[^.;]{0,40}?\b(?:of|from|by|between|and) "
+    r"(?:the )?$|\bparent(?: company)?,? $"
 )
 _LEAD = 1500  # characters, in which an entry says whose the company is or was
 
