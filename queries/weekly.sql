@@ -3,4 +3,6 @@
 SELECT acquirer, acquired, status
 FROM acquisition
 WHERE published >= $since
+  -- A new page may retell an old deal.
+  AND (date IS NULL OR year(date) >= year($since) - 1 OR status = 'cancelled')
 WITHIN 1m;

@@ -19,7 +19,7 @@ from adhoc.rank.ranker import Ranker
 
 Floats = NDArray[np.float64]
 
-OFF_TARGET = 0.02  # the worth of a passage without the name or topic asked for
+OFF_TARGET = 0.02  # the worth of a passage without the name, topic or date asked for
 MAX_BYTES = 200_000_000
 RESCORE_SLICE = 0.005  # seconds at a time, so that the deadline is never kept waiting
 RESCORE_SHARE = 0.04  # of the run's time
@@ -59,8 +59,9 @@ class Lead:
         return rows, self.goal.ranker.chances(self.sheet.features)[rows]
 
 
-def facts_per_cost(sheet: Sheet, ranker: Ranker) -> Floats:
-    return ranker.chances(sheet.features) * np.where(sheet.wanted, 1, OFF_TARGET) / sheet.costs
+def facts_per_cost(sheet: Sheet, goal: Goal) -> Floats:
+    wanted = sheet.wanted & goal.dates.admits(sheet.page.published)
+    return goal.ranker.chances(sheet.features) * np.where(wanted, 1, OFF_TARGET) / sheet.costs
 
 
 class Frontier:
@@ -105,7 +106,7 @@ class Frontier:
         values: Floats | float
         match self._strategy:
             case Strategy.PASSAGES:
-                values = facts_per_cost(sheet, ranker)
+                values = facts_per_cost(sheet, lead.goal)
             case Strategy.PAGES:
                 values = float(ranker.chances(sheet.features).max())
             case Strategy.SEARCH:

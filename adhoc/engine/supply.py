@@ -197,7 +197,7 @@ class Supply:
         return [
             value
             for lead in leads
-            for values in [facts_per_cost(lead.sheet, goal.ranker)]
+            for values in [facts_per_cost(lead.sheet, goal)]
             for value in values[values >= PROMISING].tolist()
         ]
 

@@ -12,6 +12,13 @@ class DateRange:
 
     first: date | None = None
     last: date | None = None
+    needs_date: bool = False
+    """The bounds are on `published` itself, so a page with no date is of no use."""
+
+    def admits(self, published: date | None) -> bool:
+        if published is None:
+            return not self.needs_date
+        return (self.first or date.min) <= published <= (self.last or date.max)
 
 
 @dataclass(frozen=True, slots=True)

@@ -98,6 +98,9 @@ def to_query(query: KeywordQuery) -> Query:
         clauses.append((Occur.Must, _any_phrase(query.keywords)))
     if not clauses:
         clauses.append((Occur.Must, _days(_UNDATED, _day(date.max))))
+    if query.dates.needs_date:
+        dated = _days(_UNDATED + 1, _day(date.max))
+        clauses.append((Occur.Should, Query.const_score_query(dated, 2 * _OWN_PAGE_SCORE)))
     return Query.boolean_query(clauses + [(Occur.MustNot, days) for days in _outside(query.dates)])
 
 

@@ -45,11 +45,12 @@ def date_bound(node: Node, source: Source, binding: Binding) -> tuple[Field, Dat
             _day(limit, binding, day if dated else None) if limit else None
             for limit, day in zip(limits, ("01-01", "12-31"), strict=True)
         )
-        if any(origin.name != "published" for origin in field.origins):
+        is_of_page = all(origin.name == "published" for origin in field.origins)
+        if not is_of_page:
             # An event may be reported at any later time, so its date sets no upper bound.
             first, last = (first - NOTICE if first and first.year > 2 else None), None
         if first or last:
-            return field, DateRange(first, last)
+            return field, DateRange(first, last, is_of_page)
     return None
 
 
@@ -57,6 +58,7 @@ def overlap(ranges: list[DateRange]) -> DateRange:
     return DateRange(
         max((each.first for each in ranges if each.first), default=None),
         min((each.last for each in ranges if each.last), default=None),
+        any(each.needs_date for each in ranges),
     )
 
 

@@ -10,7 +10,7 @@ from adhoc.model.names import NAME_TYPES
 from adhoc.model.relation import ColumnType, Relation
 from adhoc.model.run import Alias
 from adhoc.store.catalog import Catalog
-from adhoc.store.database import HOME, Database, digest, identifier
+from adhoc.store.database import HOME, Database, digest, identifier, integers
 from adhoc.store.editing import Editor
 from adhoc.store.facts import Facts, NewFact
 from adhoc.store.history import History
@@ -175,6 +175,16 @@ class Store:
         """The entity keys of those whose row of `companies` has a value in one column."""
         rows = f"{HOME}.companies WHERE {identifier(detail)} IS NOT NULL"
         return self._keys(ColumnType.COMPANY, "company", rows)
+
+    def known_companies(self, names: Iterable[str]) -> set[str]:
+        """Those of the names that a fact has."""
+        kind = ColumnType.COMPANY
+        entities = {name: digest(kind, self.entity_key(kind, name)) for name in names}
+        query = (
+            f"SELECT entity FROM {HOME}.adhoc_names WHERE entity IN {integers(entities.values())}"
+        )
+        known = {entity for (entity,) in self._db.run(query)}
+        return {name for name, entity in entities.items() if entity in known}
 
     def _keys(self, kind: ColumnType, column: str, source: str) -> set[str]:
         rows = self._db.run(

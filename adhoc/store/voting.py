@@ -4,7 +4,7 @@ from collections import defaultdict
 from datetime import date
 
 from adhoc.model.mention import Value
-from adhoc.model.relation import Column, ColumnType, Role
+from adhoc.model.relation import Column, ColumnType, Relation, Role
 from adhoc.model.values import SEED, column_group
 from adhoc.store.evidence import Evidence
 from adhoc.store.merging import Merger, corrected_values
@@ -31,9 +31,8 @@ def fact_row(merger: Merger, fact: list[Evidence], mentions: list[Evidence]) -> 
         row[SEED] = merger.is_seed(row)
 
     quoted = max(mentions, key=lambda mention: (mention.confidence, -mention.id))
-    if status := next((column.name for column in relation.columns if column.stages), None):
-        setting = [m for m in mentions if row[status] and m.values.get(status) == row[status]]
-        quoted = max(setting, key=_recency, default=quoted)
+    if status := next((column for column in relation.columns if column.stages), None):
+        quoted = _setter(relation, status, row[status.name], mentions) or quoted
     return row | {
         "confidence": max(mention.confidence for mention in mentions),
         "sources": len(set(sources.values())),
@@ -47,6 +46,19 @@ def fact_row(merger: Merger, fact: list[Evidence], mentions: list[Evidence]) -> 
 
 def _recency(mention: Evidence) -> tuple[date, float, int]:
     return mention.published or date.min, mention.confidence, -mention.id
+
+
+def _setter(
+    relation: Relation, column: Column, status: Value, mentions: list[Evidence]
+) -> Evidence | None:
+    """A state holds as of its last report. An event is not news again when it is retold."""
+    setting = [m for m in mentions if status and m.values.get(column.name) == status]
+    if not setting or any(each.as_of for each in relation.columns):
+        return max(setting, key=_recency, default=None)
+    rivals = {value for stage in column.stages if status in stage for value in stage} - {status}
+    denials = [_recency(m) for m in mentions if m.values.get(column.name) in rivals]
+    since = [m for m in setting if all(_recency(m) > denial for denial in denials)] or setting
+    return min(since, key=lambda m: (m.published or date.max, -m.confidence, m.id))
 
 
 def _choose(

@@ -74,6 +74,11 @@ def test_any_name_that_its_entry_gives_finds_all_of_a_companys_facts(db, name):
     assert "as https://entries.example/0 does" in next(names_merged(result.run))
 
 
+def test_an_open_query_shows_a_company_once(db):
+    query = "SELECT company, employees, headquarters FROM companies WHERE company LIKE 'Norv%'"
+    assert db.sql(query).fetchall() == [("Norvik", 400, "Odense")]
+
+
 def test_a_deleted_alias_stays_deleted(db):
     enrich(db, "Norvik")
     assert aliases(db) == [("Norvik Marine Systems", "Norvik")]

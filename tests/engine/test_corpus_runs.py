@@ -3,6 +3,7 @@ import threading
 
 import pytest
 
+import adhoc
 from adhoc import AdhocError
 from adhoc.engine import frontier, steering
 from adhoc.engine.gather import RunFailedError
@@ -224,3 +225,17 @@ def test_slow_sql_for_a_joins_names_is_cut_off_at_the_deadline(connect, monkeypa
     monkeypatch.setattr(steering, "fetch_names", endless)
     sql = "FROM acquisition a JOIN company_product p ON p.company = a.acquirer WITHIN 300ms"
     assert connect().sql(sql).run.stop_reason is Stop.DEADLINE
+
+
+def test_pages_that_cannot_pass_a_filter_on_published_are_read_last(tmp_path):
+    pages = [{"text": f"Buyer{n} acquired Target{n}, and bought it cheaply."} for n in range(150)]
+    pages.append(
+        {"text": "After a long and quiet winter, Vantor bought Lumetra.", "date": "2025-03-01"}
+    )
+    corpus = tmp_path / "pages.jsonl"
+    corpus.write_text("\n".join(map(json.dumps, pages)))
+    with adhoc.connect(":memory:", corpus=corpus, extractor="tests.engine.extractors:Deals") as db:
+        result = db.sql("SELECT acquirer, fact_id FROM acquisition WHERE published > '2025-01-01'")
+        [(acquirer, place)] = result.fetchall()
+    assert acquirer == "Vantor" and place < 30
+    assert "left out 150 acquisition facts" in result.notes[0]

@@ -110,6 +110,15 @@ def test_a_person_of_one_word_matches_nobody_on_other_pages(store):
     assert rows(store, join) == [(1,)]
 
 
+def test_a_retold_deal_is_not_news_and_a_cancelled_one_is(store):
+    query = "SELECT status, published::VARCHAR FROM acquisition"
+    add(store, deal("b", on="2025-06-01", status="announced"), deal("u", status="announced"))
+    add(store, deal("a", on="2024-01-05", status="announced"))
+    assert rows(store, query) == [("announced", "2024-01-05")]
+    add(store, deal("c", on="2025-07-01", status="cancelled"))
+    assert rows(store, query) == [("cancelled", "2025-07-01")]
+
+
 def test_a_product_is_one_with_and_without_its_makers_name(store):
     names = ["Gull", "Vantor Gull", "VANTOR® gull", "Vantor Tools Gull", "Gull 2", "Vantor"]
     for page, name in enumerate(names):
