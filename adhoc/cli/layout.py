@@ -35,35 +35,41 @@ def lay_out(
     """A cell takes at most `height` lines. With no `width`, nothing is cut."""
     most = width and 4 * width * height  # characters, of which some take no room
     names = [one_line(name) for name in columns]
-    texts = [["NULL" if v is None else one_line(str(v)[:most]) for v in row] for row in rows]
-    wanted = [max(1, *map(cell_len, column)) for column in zip(names, *texts, strict=True)]
+    by_column = [
+        ["NULL" if value is None else str(value) for value in column]
+        for column in zip(*rows, strict=True)
+    ] or [[]] * len(names)
+    # Values repeat, so each is laid out once.
+    texts = [{value: one_line(value[:most]) for value in set(values)} for values in by_column]
+    longest = [max(map(cell_len, own.values()), default=0) for own in texts]
+    wanted = [max(1, cell_len(name), size) for name, size in zip(names, longest, strict=True)]
     if width is None:
         widths = [min(each, WIDEST_PADDING) for each in wanted]
     else:
-        # Half of a number would be a wrong number.
-        whole = [max(cell_len(row[i]) for row in texts or [[""] * len(names)]) for i in numeric]
         least = [min(each, NARROWEST) for each in wanted]
-        for index, size in zip(numeric, whole, strict=True):
-            least[index] = max(least[index], size)
+        for index in numeric:  # half of a number would be a wrong number
+            least[index] = max(least[index], longest[index])
         widths = _share(wanted, least, width)
 
-    def cells(row: Sequence[str], height: int) -> list[list[str]]:
-        return [
-            [text] if width is None else _fit(text, size, height)
-            for text, size in zip(row, widths, strict=False)
-        ]
+    def cell(index: int, text: str, height: int) -> list[str]:
+        lines = [text] if width is None else _fit(text, widths[index], height)
+        lines += [""] * (height - len(lines))
+        return [_padded(line, widths[index], index in numeric) for line in lines]
 
-    fitted = [cells(row, height) for row in texts]
+    body, is_cut = [], False
+    for index, own in enumerate(texts[: len(widths)]):
+        cells = {value: cell(index, text, height) for value, text in own.items()}
+        body.append([line for value in by_column[index] for line in cells[value]])
+        if width and longest[index] > widths[index]:
+            long = (value for value, text in own.items() if cell_len(text) > widths[index])
+            is_cut = is_cut or any(CUT in "".join(cells[value]) for value in long)
+    header = [cell(index, name, min(height, 2)) for index, name in enumerate(names[: len(widths)])]
     return Table(
-        _lines(cells(names, min(height, 2)), widths, numeric),
+        _lines(header, min(height, 2)),
         GAP.join("─" * size for size in widths),
-        [line for row in fitted for line in _lines(row, widths, numeric)],
+        _lines(body, height),
         tuple(names[len(widths) :]),
-        any(
-            CUT in cell[-1] and cell != [text]
-            for row, originals in zip(fitted, texts, strict=True)
-            for cell, text in zip(row, originals, strict=False)
-        ),
+        is_cut,
     )
 
 
@@ -102,13 +108,12 @@ def _shortened_address(url: str, width: int) -> str:
     return set_cell_size(rest, width - 1).rstrip() + CUT
 
 
-def _lines(cells: list[list[str]], widths: Sequence[int], numeric: Collection[int]) -> list[str]:
-    def padded(index: int, line: int) -> str:
-        text = cells[index][line] if line < len(cells[index]) else ""
-        padding = " " * (widths[index] - cell_len(text))
-        return padding + text if index in numeric else text + padding
+def _padded(text: str, width: int, is_number: bool) -> str:
+    padding = " " * (width - cell_len(text))
+    return padding + text if is_number else text + padding
 
-    return [
-        GAP.join(padded(index, line) for index in range(len(cells))).rstrip()
-        for line in range(max(map(len, cells)))
-    ]
+
+def _lines(columns: Sequence[Sequence[str]], height: int) -> list[str]:
+    """Each row has `height` lines in `columns`, of which it keeps the first and those it uses."""
+    lines = (GAP.join(parts).rstrip() for parts in zip(*columns, strict=True))
+    return [line for number, line in enumerate(lines) if line or number % height == 0]

@@ -44,7 +44,7 @@ def tell(text: str = "", style: str | None = None, *, wrap: bool = True) -> None
 
 def _write(stream: TextIO, text: str, style: str | None, wrap: bool) -> None:
     width = width_of(stream) if wrap else None
-    for line in plain(text).split("\n"):
+    for line in map(plain, text.split("\n")):
         if width and len(line) > width:
             indent = " " * (len(line) - len(line.lstrip()))
             # An address stays in one piece, so that it can be clicked or copied.

@@ -27,7 +27,7 @@ _NEVER_TEXT = re.compile(f"{NUMBERS}|boolean|date|time.*|interval")
 
 def plain(text: str) -> str:
     """Without terminal escapes and control characters. Tabs and newlines stay."""
-    return re.sub(_UNSAFE, "", text)
+    return text if text.isprintable() else re.sub(_UNSAFE, "", text)
 
 
 def inert(text: str) -> str:

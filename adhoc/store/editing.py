@@ -25,6 +25,7 @@ from adhoc.store.views import facts_table
 
 MAX_ALIASES = 10_000
 """Every statement that compares names carries them all, inside entity_key."""
+MOST_ADOPTED = 2_000  # with more rows than this, none is added unasked
 _TABLES = {
     "aliases": {"alias": "VARCHAR", "name": "VARCHAR"},
     "rejected": {"fact_id": "BIGINT"},
@@ -77,7 +78,7 @@ class Editor:
         moved = {name_key("company", alias) for alias, _ in rows}
         for offer in offers:
             alias, name = (name_key("company", text) for text in (offer.alias, offer.name))
-            has_room = len(rows) + len(adopted) < MAX_ALIASES // 2  # the rest is the user's
+            has_room = len(rows) + len(adopted) < MOST_ADOPTED
             if has_room and alias not in taken and name not in moved:
                 adopted.append(offer)
                 taken |= {alias, name}
