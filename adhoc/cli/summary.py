@@ -9,6 +9,7 @@ from adhoc.engine.report import Run
 from adhoc.model.page import Skipped
 from adhoc.model.plurals import counted
 from adhoc.model.run import Reach, Stop
+from adhoc.sql.tokens import quote_text
 
 LISTED = 3
 SEE_INDEX = "; `adhoc index` gives a longer list"
@@ -111,6 +112,9 @@ def names_merged(run: Run) -> Iterator[str]:
         yield one_line(f"Took {each.alias} and {each.name} for one company, as {each.url} does.")
     if run.aliases:
         yield f"Added {counted(len(run.aliases), 'row')} to aliases; delete one to undo it."
+    for each in run.possible_aliases[:LISTED]:
+        row = f"{quote_text(each.alias)}, {quote_text(each.name)}"
+        yield one_line(f"If {each.name} means {each.alias}: INSERT INTO aliases VALUES ({row})")
 
 
 def remainder(run: Run) -> Iterator[str]:

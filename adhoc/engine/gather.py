@@ -82,6 +82,7 @@ async def _run(store: Store, resources: Resources, job: Job, emit: Watcher) -> R
         scheduler.remainder(),
         tuple(scheduler.coverage()),
         tuple(aliases),
+        tuple(context.spellings.undecided()),
     )
     store.runs.finish(run, run.coverage)
     store.history.save_last(replace(query, state=scheduler.state() | sources))

@@ -214,7 +214,7 @@ class Reader:
                 if own := mentions_on(sheet.page, relation, [(sheet.passage(pick.row), found)]):
                     mentions += own
                     self._library.note_quoted(pick.lead.url, sheet.page)
-                    self._context.spellings.note(sheet.page)
+                    self._context.spellings.note(sheet.page, pick.lead.goal.name)
         if picks:
             self._ledger.add(picks[0].lead.goal.relation, readings, mentions)
 

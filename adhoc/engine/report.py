@@ -90,3 +90,5 @@ class Run(RunRecord):
     coverage: tuple[Coverage, ...] = field(repr=False)
     aliases: tuple[Alias, ...] = field(default=(), repr=False)
     """The rows that it added to the table of that name."""
+    possible_aliases: tuple[Alias, ...] = field(default=(), repr=False)
+    """Those that only the user can be sure of."""

@@ -2,6 +2,7 @@
 
 from adhoc.engine.goals import Goals
 from adhoc.extract.mentions import entry_on
+from adhoc.model.names import has_legal_form
 from adhoc.model.page import Page
 from adhoc.model.relation import ColumnType
 from adhoc.model.run import Alias
@@ -15,25 +16,38 @@ class Spellings:
     def __init__(self, store: Store, goals: Goals) -> None:
         self._store, self._goals = store, goals
         self._entries: dict[str, tuple[list[str], list[str]]] = {}
+        self._possible: dict[tuple[str, str], Alias | None] = {}
 
-    def note(self, page: Page) -> None:
-        if page.url not in self._entries and (entry := entry_on(page)).exists:
-            self._entries[page.url] = entry.names, entry.own_names
+    def note(self, page: Page, wanted: str | None) -> None:
+        if not (entry := entry_on(page)).exists:
+            return
+        self._entries[page.url] = entry.names, entry.own_names
+        if wanted and (page.url, wanted) not in self._possible:
+            alias = Alias(bare_name(entry.title), wanted, page.url)
+            self._possible[page.url, wanted] = alias if entry.is_short_name(wanted) else None
+
+    def undecided(self) -> list[Alias]:
+        """An entry may call Tarn Foods just "Tarn", while the Tarn that is wanted is its owner."""
+        possible = {(a.alias, a.name): a for a in self._possible.values() if a}
+        return [a for a in possible.values() if self._key(a.alias) != self._key(a.name)]
 
     def apply(self) -> list[Alias]:
         """The new aliases. Only for after the run: they change the keys that goals hold."""
         if not self._entries:
             return []
         wanted, offers = self._goals.keys_of(ColumnType.COMPANY), []
-        stored = self._store.known_companies(n for _, own in self._entries.values() for n in own)
+        stored = self._store.known_companies(n for own, _ in self._entries.values() for n in own)
         for url, (names, own_names) in self._entries.items():
             asked = {self._key(name): name for name in names if self._key(name) in wanted}
-            if not asked and stored.issuperset(own_names):
+            if not asked and all(name in stored for name in own_names):
                 asked = {self._key(name): name for name in own_names[:1]}
             if len(asked) == 1:  # whoever asks for two of its names tells them apart
                 [(key, name)] = asked.items()
                 others = {self._key(own): bare_name(own) for own in own_names}
-                offers += [Alias(alias, name, url) for own, alias in others.items() if own != key]
+                # A nickname with facts under a legal form is another company's real name.
+                is_taken = key not in others and has_legal_form(stored.get(name, ""))
+                if not is_taken:
+                    offers += [Alias(a, name, url) for own, a in others.items() if own != key]
         return self._store.adopt_aliases(offers)
 
     def _key(self, name: str) -> str:

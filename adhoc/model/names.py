@@ -133,5 +133,10 @@ def name_key(kind: str, spelling: str) -> str:
     return _apply(ENTITY_RULES[ColumnType(kind)], spelling_key(kind, spelling))
 
 
+def has_legal_form(company: str) -> bool:
+    kind = ColumnType.COMPANY
+    return spelling_key(kind, company).replace(" ", "") != name_key(kind, company)
+
+
 def is_one_word_person(key: str) -> bool:
     return re.fullmatch(ONE_WORD_PERSON, key) is not None

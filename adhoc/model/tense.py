@@ -6,16 +6,16 @@ from collections.abc import Sequence
 _SPEECH = re.compile(r'["“][^"“”]{30,}["”]|^[^"“”]*,["”]')  # not a nickname
 _VERB = re.compile(
     r"\b(?:is|are|remains?|serves?|works|leads|heads|runs|chairs|sits|holds|continues|oversees"
-    r"|manages|currently|now|(?:has|have) (?:been|served|led|worked|run|headed|held|remained))\b"
+    r"|manages|brings|drives|directs|currently|now"
+    r"|(?:has|have) (?:been|served|led|worked|run|headed|held|remained|over|more than|\d+))\b"
 )
 _SINCE = re.compile(r"\bsince (?:\w+,? ){0,2}\d{4}\b", re.IGNORECASE)
-_STORY = re.compile(
-    r"\b(?:said|told|announced|stated|reported|commented|as of|yesterday"
-    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b",
-    re.IGNORECASE,
+_NEWS = re.compile(
+    r"\b(?:said|told|announced|stated|reported|commented|[Yy]esterday"
+    r"|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)\b"
 )
 _PLAIN_WORD = re.compile(r"\b(?!(?:of|and|the|at|for|our|an?)\b)[a-z]+\b|\b\d{4}\b")
-_PAST = re.compile(r"[a-z]+ed|was|were|had|left|\d+")
+_PAST = re.compile(r"[a-z]+ed|was|were|had|left|said|\d+")
 _NEAR = 7  # words from a verb to what it tells of
 _MOST_IN_A_LABEL = 1  # other words, as in "Key people: Ida Brandt (CEO)"
 
@@ -25,18 +25,24 @@ def without_speech(sentence: str) -> str:
     return _SPEECH.sub(" ", sentence)
 
 
+def is_news(sentence: str) -> bool:
+    """Whether it reports a day's event, and so soon gets old."""
+    return bool(_NEWS.search(without_speech(sentence)))
+
+
 def is_present(sentence: str, about: Sequence[str]) -> bool:
     """True of "Ida Brandt is CEO" and of a list's "Ida Brandt, CEO", not of "said CEO Ida Brandt".
 
     `about` holds the names and other words that it is asked for.
     """
     text = without_speech(sentence)
-    if _STORY.search(text):
+    if "as of" in text.lower():
         return False
     for words in sorted(about, key=len, reverse=True):
         text = re.sub(rf"(?<!\w){re.escape(words)}(?!\w)", "\0", text)
-    following = (text[verb.end() :].split()[:_NEAR] for verb in _VERB.finditer(text))
-    if any("\0" in word for words in following for word in words):
-        return True
+    for verb in _VERB.finditer(text):
+        near = [*text[: verb.start()].split()[-1:], *text[verb.end() :].split()[:_NEAR]]
+        if any("\0" in word for word in near):
+            return True
     others = _PLAIN_WORD.findall(_SINCE.sub(" ", text))
     return len(others) <= _MOST_IN_A_LABEL and not any(map(_PAST.fullmatch, others))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from adhoc.model.names import NAME_TYPES, is_one_word_person, name_key, spelling_key
+from adhoc.model.names import NAME_TYPES, has_legal_form, is_one_word_person, name_key, spelling_key
 from adhoc.model.relation import ColumnType
 
 _SPLIT = "="
@@ -53,5 +53,4 @@ class Aliases:
 
 
 def _has_legal_form(kind: ColumnType, spelling: str) -> bool:
-    whole = spelling_key(kind, spelling).replace(" ", "")
-    return kind is ColumnType.COMPANY and whole != name_key(kind, spelling)
+    return kind is ColumnType.COMPANY and has_legal_form(spelling)

@@ -5,22 +5,24 @@ WITH names AS (
   UNION SELECT company FROM adhoc_facts_company_location
   UNION SELECT company FROM adhoc_facts_company_founded
   UNION SELECT company FROM adhoc_facts_company_ticker
+), corrected AS (
+  SELECT fact_id FROM adhoc_mentions
+  WHERE mention_id IN (SELECT try_cast(fact_id AS BIGINT) FROM corrections)
 ), mentions AS NOT MATERIALIZED (
-  -- An undated page in the present tense beats old pages, and loses to those of the last years.
   SELECT fact_id, relation, fields, url, quote, confidence,
     CAST(fields ->> 'as_of' AS DATE) AS stated,
     CASE WHEN year(stated) = year(published) THEN published ELSE stated END AS day,
     DATE '1970-01-01' + CAST(epoch(seen) // 86400 AS INTEGER) AS read_on,
     coalesce(published, read_on) AS written,
+    -- An undated page in the present tense beats old pages, and loses to those of the last years.
     CASE WHEN published IS NULL THEN read_on - 3 * 365 END AS lately,
-    mention_id IN (SELECT fact_id FROM corrections) AS is_corrected
+    fact_id IN (FROM corrected) AS is_corrected
   FROM adhoc_mentions
 ), whole_counts AS (
-  SELECT company, employees, fact_id, m.url, is_corrected,
-    coalesce(day, CASE WHEN regexp_matches(m.quote, '\b(is|are|has|have|employs)\b')
-      OR NOT regexp_matches(m.quote, '\b(was|were|had|employed|grew|grown|from)\b')
-      THEN lately END) AS held,
-    written
+  SELECT company, employees, fact_id, m.url, is_corrected, written,
+    regexp_matches(m.quote, '\b(is|are|has|have|employs)\b')
+      OR NOT regexp_matches(m.quote, '\b(was|were|had|employed|grew|from [0-9,]+ to)\b') AS is_present,
+    coalesce(CASE WHEN is_corrected THEN as_of ELSE day END, CASE WHEN is_present THEN lately END) AS held
   FROM adhoc_facts_company_employees_number JOIN mentions m USING (fact_id)
   WHERE relation = 'company_employees_number' AND location IS NULL
     AND (unit IS NULL OR regexp_full_match(unit, '(?i)full.time( \w+)?'))
@@ -33,20 +35,30 @@ WITH names AS (
     arg_max({'value': employees, 'url': url},
             (is_large, coalesce(year(held), 0), employees, -fact_id, url)) AS best
   FROM recent_counts GROUP BY company
-), seat_mentions AS (
-  SELECT company, location, city, state, country, sources, fact_id, m.url, m.confidence, is_corrected,
-    '(headquarter|(head|home|main|executive|corporate|principal) office|based\b|hq\b)' AS seat,
-    regexp_matches(m.quote, '(?i)\b' || seat) AS is_called,
-    CASE WHEN regexp_matches(m.quote, '(?i)(^|\b(is|are|has|have|maintains)\b.*\b)' || seat)
-      THEN greatest(day, lately) ELSE coalesce(day, read_on - 10 * 365) END AS held,
-    regexp_matches(m.quote, '(?i)\b(was|were|former|formerly|previously|originally|then)\W(\w+ )?' || seat)
-      OR contains(m.quote, 'from ' || location) AS is_former,
-    regexp_matches(m.quote, '(?i)\b(europe\w*|asia\w*|pacific|africa\w*|america\w*|canad\w+|u\.?[sk]\.?'
-      || '|eu|emea|apac|region\w*|\w+west|division\w*) (headquarters|head office|hq)\b'
-      || '|headquarters (of|for) [^,.]{0,40}\b(division|operations|region|subsidiary)\b') AS is_regional
+), seat_phrases AS (
+  -- A sentence may name several seats. This one's word is the last before the place, else the first.
+  SELECT company, location, city, state, country, sources, fact_id, as_of, m.url, m.confidence,
+    m.quote, is_corrected, day, lately, read_on,
+    '\b(?:headquarter|(?:head|home|main|executive|corporate|principal) office|based\b|hq\b)' AS seat,
+    split_part(m.quote, fields ->> 'location', 1) AS before_place,
+    CASE WHEN regexp_matches(before_place, '(?i)' || seat)
+      THEN regexp_extract(before_place, '(?is)^(.*)' || seat, 1)
+      ELSE regexp_extract(m.quote, '(?is)^(.*?)' || seat, 1) END AS before_seat
   FROM adhoc_facts_company_location JOIN mentions m USING (fact_id)
   WHERE relation = 'company_location' AND location_type = 'headquarters'
     AND (fields ->> 'location_type' = 'headquarters' OR is_corrected)
+), seat_mentions AS (
+  SELECT *, regexp_matches(quote, '(?i)' || seat) AS is_called,
+    CASE WHEN is_corrected THEN as_of
+      WHEN is_called AND regexp_matches(before_seat, '^$|\b(is|are|has|have|maintains)\b')
+      THEN greatest(day, lately) ELSE coalesce(day, read_on - 10 * 365) END AS held,
+    regexp_matches(before_seat, '(?i)\b(was|were|had|former(ly)?|previously|originally|then)\W(\w+ )?$')
+      OR regexp_matches(before_place, '\b(moved|moving|relocat\w+)\b.*\bfrom $') AS is_former,
+    regexp_matches(before_seat, '(?i)\b(europe\w*|asia\w*|pacific|africa\w*|america\w*|canad\w+'
+      || '|u\.?[sk]\.?|eu|emea|apac|region\w*|\w+west|division\w*) $')
+      OR regexp_matches(quote[length(before_seat) + 1:],
+        '^headquarters (of|for) [^,.]{0,40}\b(division|operations|region|subsidiary)\b') AS is_regional
+  FROM seat_phrases
 ), seats AS (
   -- "Munich" and "Munich, Germany" are no rivals, nor are "Munich" and "Germany".
   SELECT company,

@@ -70,10 +70,8 @@ class Editor:
 
     def adopt(self, offers: Iterable[Alias]) -> list[Alias]:
         """Writes them to `aliases`, each only once in the life of the file."""
-        if not (offers := list(offers)):
-            return []
         offered: Any = self._db.setting("adopted") or []
-        rows, adopted = self.edits.aliases.rows, []
+        rows, adopted = self.edits.aliases.rows, list[Alias]()
         taken = {name_key("company", text) for text in chain(offered, *rows)}
         moved = {name_key("company", alias) for alias, _ in rows}
         for offer in offers:
@@ -83,11 +81,14 @@ class Editor:
                 adopted.append(offer)
                 taken |= {alias, name}
                 moved.add(alias)
-        if adopted:
+        if not (new := [(each.alias, each.name) for each in adopted]):
+            return []
+        try:
             with self._db.transaction():
-                new = [(each.alias, each.name) for each in adopted]
                 self._db.insert("aliases", _TABLES["aliases"], new)
                 self._db.save_setting("adopted", [*offered, *(alias for alias, _ in new)])
+        except AdhocError:  # the user has made the table anew, with constraints
+            return []
         return adopted
 
     def _read(self) -> dict[str, list[Row]]:

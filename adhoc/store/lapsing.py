@@ -11,13 +11,22 @@ from adhoc.model.dates import stated_as_of
 from adhoc.model.mention import Value
 from adhoc.model.names import name_key
 from adhoc.model.relation import Column, Relation, Role
-from adhoc.model.tense import is_present, without_speech
+from adhoc.model.tense import is_news, is_present, without_speech
 from adhoc.store.evidence import Evidence
 from adhoc.store.merging import Merger, corrected_values
 
-LASTS = timedelta(days=5 * 365)
+YEAR = timedelta(days=365)
+LASTS = 5 * YEAR
 """About half of all officers have moved on after this long."""
-_LIST_GAP = re.compile(r"\s*(?:,? and |&|/|,(?=.*(?: and |&)))\s*")
+UNDATED = (3 * YEAR, YEAR)
+"""The most and the least age of an undated page in the present tense, beside a dated one."""
+
+_AND = re.compile(r" and |&|/")
+_TITLE = re.compile(
+    r"\b(?:president|[es]?vp|(?:co)?founder|chief|c[efot]o|chair|director|officer|secretary"
+    r"|treasurer|counsel|owner|partner|member)\b"
+)
+_TRIMMINGS = re.compile(r"^(?:(?:and|interim|acting|group|new|current) )+| of the board.*")
 
 
 @dataclass(eq=False)
@@ -30,21 +39,25 @@ class Derived:
 
 @dataclass(frozen=True, slots=True)
 class _Word:
-    """The last that was heard of a fact."""
+    """A mention which says that a fact holds, and the days between which it spoke."""
 
     mention: Evidence
-    day: date | None
-    """None where an undated page speaks in the present tense."""
-
-    def follows(self, day: date | None) -> bool:
-        return bool(self.day and day and self.day > day)
+    earliest: date
+    latest: date
 
 
 def sole_posts(column: Column, text: Value) -> set[str]:
-    """The SOLE values in "Chair, President and CEO". "CEO, Americas" has none."""
-    parts = _LIST_GAP.split(str(text)) if text and column.sole else ()
-    sole = {name_key(column.type, each) for each in column.sole}
-    return sole.intersection(name_key(column.type, part) for part in parts)
+    """The SOLE values in "Chair, President and CEO". "CEO, Europe and Africa" has none."""
+    if not text:
+        return set()
+    first, *others = (
+        [name_key(column.type, title) for title in _AND.split(part) if title.strip()]
+        for part in str(text).split(",")
+    )
+    if not all(titles and _TITLE.search(titles[0]) for titles in others):
+        return set()
+    held = {_TRIMMINGS.sub("", title) for titles in (first, *others) for title in titles}
+    return held.intersection(name_key(column.type, each) for each in column.sole)
 
 
 def present_column(relation: Relation) -> Column | None:
@@ -60,30 +73,18 @@ class Lapsing:
 
     def __init__(self, merger: Merger, column: Column, facts: Sequence[Derived]) -> None:
         self._merger, self._column, self._facts = merger, column, facts
+        self._words = {fact: word for fact in facts if (word := self._last_word(fact))}
 
     def apply(self) -> None:
         """The value becomes NULL, not another: no page says that the fact has ended."""
         name = self._column.name
         claims = [fact for fact in self._facts if fact.row[name] == self._column.present]
-        words = {
-            f: word for f in claims if (word := self._last_word(f)) and not self._ended(f, word)
-        }
-        holders = defaultdict(list)
-        for fact in words:
-            for post in self._posts(fact.row):
-                holders[post].append(fact)
-        lapsed = {
-            fact
-            for rivals in holders.values()
-            for fact in rivals
-            if any(self._displaces(other, fact, words) for other in rivals)
-        }
-        for fact in claims:
-            if word := words.get(fact):
-                quoted = word.mention
-                fact.row |= {"url": quoted.url, "quote": quoted.quote}
-                fact.row["published"] = quoted.published
-            if (not word or fact in lapsed) and name not in corrected_values(fact.mentions):
+        lapsed = [fact for fact in claims if not self._stands(fact)]
+        for fact in filter(self._words.__contains__, claims):
+            quoted = self._words[fact].mention
+            fact.row |= {"url": quoted.url, "quote": quoted.quote, "published": quoted.published}
+        for fact in lapsed:
+            if name not in corrected_values(fact.mentions):
                 fact.row[name] = None
 
     def _last_word(self, fact: Derived) -> _Word | None:
@@ -91,25 +92,38 @@ class Lapsing:
         stating = (m for m in fact.mentions if m.values.get(column.name) == column.present)
         return max(
             filter(None, map(_recent_word, stating)),
-            key=lambda word: (word.day or date.min, word.mention.confidence, -word.mention.id),
+            key=lambda word: (word.earliest, word.mention.confidence, -word.mention.id),
             default=None,
         )
 
-    def _ended(self, fact: Derived, word: _Word) -> bool:
-        """By "she left Vantor", which names no post and so ends them all."""
+    def _stands(self, fact: Derived) -> bool:
+        if (word := self._words.get(fact)) is None:
+            return False
         ends = self._ends.get(self._merger.keys(fact.mentions[0]), ())
-        return not all(word.follows(day) for day in ends)
+        rivals = (other for post in self._posts(fact.row) for other in self._holders[post])
+        return all(day and day < word.earliest for day in ends) and not any(
+            self._displaces(other, fact) for other in rivals
+        )
 
     @cached_property
     def _ends(self) -> dict[int, list[date | None]]:
+        """The days of facts like "she left Vantor", which name no post and so end them all."""
         columns = [c.name for c in self._merger.relation.columns if c.role is Role.NULLABLE_KEY]
-        ends = defaultdict(list)
+        ends: dict[int, list[date | None]] = defaultdict(list)
         for fact in self._facts:
             is_over = fact.row[self._column.name] not in (None, self._column.present)
             if is_over and all(fact.row[name] is None for name in columns):
-                day = stated_as_of(str(fact.row["quote"]), _published(fact))
-                ends[self._merger.keys(fact.mentions[0])].append(day)
+                ends[self._merger.keys(fact.mentions[0])] += map(_day_of, fact.mentions)
         return ends
+
+    @cached_property
+    def _holders(self) -> dict[tuple[str | None, ...], list[Derived]]:
+        """Also those who have left since: their forerunners did not come back."""
+        holders = defaultdict(list)
+        for fact in self._words:
+            for post in self._posts(fact.row):
+                holders[post].append(fact)
+        return holders
 
     def _posts(self, row: Mapping[str, Value]) -> Iterator[tuple[str | None, ...]]:
         merger = self._merger
@@ -117,29 +131,33 @@ class Lapsing:
             place = [merger.comparable(key, row) for key in merger.relation.keys[1:]]
             yield from ((*place, post) for post in sole_posts(column, row[column.name]))
 
-    def _displaces(self, other: Derived, fact: Derived, words: Mapping[Derived, _Word]) -> bool:
-        """Of two holders whose order is unknown, neither stands. One page may name both."""
+    def _displaces(self, other: Derived, fact: Derived) -> bool:
+        own, theirs = self._words[fact], self._words[other]
         holder = self._merger.relation.keys[0]
-        # "Bill Orr" and "William H. Orr" are two names, but hardly two holders.
-        surnames = {str(self._merger.comparable(holder, f.row)).split()[-1] for f in (other, fact)}
-        own, theirs = words[fact], words[other]
-        is_shared = own.day == theirs.day and own.mention.page_url == theirs.mention.page_url
-        return len(surnames) > 1 and not is_shared and not own.follows(theirs.day)
+        names = {str(self._merger.comparable(holder, each.row)) for each in (other, fact)}
+        if len(names) == 1 or own.earliest > theirs.latest:
+            return False
+        if theirs.earliest > own.latest:
+            return True
+        # In unknown order neither stands, unless one page names both or they may be one person.
+        surnames = {name.rpartition(" ")[2] for name in names}
+        is_over = other.row[self._column.name] != self._column.present
+        return not is_over and len(surnames) > 1 and own.mention.page_url != theirs.mention.page_url
 
 
-def _published(fact: Derived) -> date | None:
-    published = fact.row["published"]
-    return published if isinstance(published, date) else None
+def _day_of(mention: Evidence) -> date | None:
+    """The year that its sentence gives, else its page's date."""
+    published = mention.published
+    day = stated_as_of(without_speech(mention.quote), published)
+    return published if day and published and day.year == published.year else day
 
 
 def _recent_word(mention: Evidence) -> _Word | None:
     """None if the mention is old, or tells of a time that it does not name."""
-    texts = [value for value in mention.values.values() if isinstance(value, str)]
-    if is_present(mention.quote, texts):
-        day = mention.published
-    elif (day := stated_as_of(without_speech(mention.quote), mention.published)) is None:
-        return None
-    elif mention.published and day.year == mention.published.year:
-        day = mention.published
     read_on = date.fromisoformat(mention.seen[:10])
-    return None if day and read_on - day > LASTS else _Word(mention, day)
+    texts = [value for value in mention.values.values() if isinstance(value, str)]
+    speaks_of_now = is_present(mention.quote, texts)
+    if speaks_of_now and not mention.published and not is_news(mention.quote):
+        return _Word(mention, read_on - UNDATED[0], read_on - UNDATED[1])
+    day = (speaks_of_now and mention.published) or _day_of(mention)
+    return _Word(mention, day, day) if day and read_on - day <= LASTS else None

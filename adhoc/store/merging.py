@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from adhoc.model.mention import Value
-from adhoc.model.names import NAME_TYPES, spelling_key
+from adhoc.model.names import NAME_TYPES, name_key
 from adhoc.model.relation import Column, ColumnType, Relation, Role
 from adhoc.model.values import column_group, typed_values
 from adhoc.store.aliases import Aliases
@@ -15,6 +15,7 @@ from adhoc.store.evidence import Evidence
 
 Signature = tuple[str | None, ...]
 """What a mention says in the KEY NULL columns."""
+_SHORTEST_BRAND = 3  # letters; the G of "G 100" is not short for Gull
 
 
 def corrected_values(mentions: Iterable[Evidence]) -> dict[str, Value]:
@@ -56,11 +57,13 @@ class Merger:
         """Among the things of Tarn Tools, the "Tarn Gull" is the "Gull"."""
         if [key.type for key in self.relation.keys] != [ColumnType.COMPANY, ColumnType.TEXT]:
             return values
-        owner, thing = (str(values.get(key.name)).split() for key in self.relation.keys)
-        brand = [spelling_key(ColumnType.TEXT, word) for word in owner if word.lower() != "the"]
-        while brand and len(thing) > 1 and spelling_key(ColumnType.TEXT, thing[0]) == brand.pop(0):
-            del thing[0]
-        return {**values, self.relation.keys[1].name: " ".join(thing)}
+        owner, thing = self.relation.keys
+        brand, words = self.comparable(owner, values) or "", str(values.get(thing.name)).split()
+        for count in range(len(words) - 1, 0, -1):
+            start = name_key(owner.type, " ".join(words[:count]))
+            if start == brand or (len(start) >= _SHORTEST_BRAND and brand.startswith(start)):
+                return {**values, thing.name: " ".join(words[count:])}
+        return values
 
     def is_fact(self, values: Mapping[str, Value]) -> bool:
         """False when a key is missing, or when the names of two parties turn out to be one."""

@@ -176,15 +176,13 @@ class Store:
         rows = f"{HOME}.companies WHERE {identifier(detail)} IS NOT NULL"
         return self._keys(ColumnType.COMPANY, "company", rows)
 
-    def known_companies(self, names: Iterable[str]) -> set[str]:
-        """Those of the names that a fact has."""
+    def known_companies(self, names: Iterable[str]) -> dict[str, str]:
+        """Those of the names that a fact has, each with the spelling that views show."""
         kind = ColumnType.COMPANY
         entities = {name: digest(kind, self.entity_key(kind, name)) for name in names}
-        query = (
-            f"SELECT entity FROM {HOME}.adhoc_names WHERE entity IN {integers(entities.values())}"
-        )
-        known = {entity for (entity,) in self._db.run(query)}
-        return {name for name, entity in entities.items() if entity in known}
+        query = f"FROM {HOME}.adhoc_names WHERE entity IN {integers(entities.values())}"
+        shown: dict[int, str] = dict(self._db.run(query))
+        return {name: shown[entity] for name, entity in entities.items() if entity in shown}
 
     def _keys(self, kind: ColumnType, column: str, source: str) -> set[str]:
         rows = self._db.run(

@@ -24,6 +24,12 @@ PAGES = {
     " Odense. Norvik employs 400 people.",
     "Tessaly Energy": "Tessaly Energy, Inc. is a turbine maker based in Kiel. It is a subsidiary of"
     " Tessaly. At the time of its sale, Tessaly Energy had 30 employees.",
+    "Gullhaven": "Gullhaven Foods, Inc. is a subsidiary of Gullhaven that is based in Lyon.",
+    "Quillon Foods": "Quillon Foods, Inc., commonly known as Quillon, is a dairy company that is"
+    " based in Lyon.",
+    "Belmar Pumps": "Belmar Pumps is a Danish company that makes pumps for ships. Belmar employs 70"
+    " people. Belmar sells them all over the world.",
+    "Watches": "Quillon AG employs 90 people.",
     "Oxbow grows": '"It was a good year," said Ida Voss, CEO of Oxbow, on Monday.',
 }
 
@@ -98,9 +104,23 @@ def test_names_that_the_user_tells_apart_stay_apart(db):
     assert aliases(db) == [split]
 
 
-def test_a_parent_gets_no_fact_of_its_subsidiary(db):
-    assert enrich(db, "Tessaly").fetchall() == [(None, None)]
+def test_a_parent_or_namesake_gets_no_fact_of_another_company(db):
+    rows = enrich(db, "Gullhaven", "Quillon", "Tessaly").fetchall()
+    assert rows == [(None, None), (90, None), (None, None)]
     assert aliases(db) == []
+
+
+def test_a_mere_short_name_is_left_to_the_user(db):
+    result = enrich(db, "Belmar")
+    assert result.fetchall() == [(None, None)]
+    [advice] = names_merged(result.run)
+    db.sql(advice.removeprefix("If Belmar means Belmar Pumps: "))
+    assert enrich(db, "Belmar").fetchall() == [(70, None)]
+
+
+def test_a_table_of_aliases_that_refuses_a_row_costs_no_answer(db):
+    db.sql("CREATE OR REPLACE TABLE aliases (alias VARCHAR, name VARCHAR, note VARCHAR NOT NULL)")
+    assert enrich(db, "Norvik").fetchall() == [(400, None)]
 
 
 def test_a_blank_is_not_found_even_where_an_old_count_was(db):

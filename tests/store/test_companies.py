@@ -48,6 +48,7 @@ def test_companies_has_one_row_each(store):
     [
         ("Vantor employs 300 people.", None, 300),
         ("Employees: 300", None, 300),
+        ("With 300 employees from 40 countries, Vantor makes pumps.", None, 300),
         (f"In {LAST_YEAR} Vantor had 300 employees.", None, 300),
         ("Vantor had 300 employees at the year's end.", "2009-02-01", 300),
         ("At the time, Vantor had 300 employees.", None, None),
@@ -95,6 +96,9 @@ def test_a_seat_that_is_called_one_beats_later_hints(store, quote, on):
         "Vantor was headquartered in Kiel until its sale.",
         "Vantor, formerly based in Kiel, makes tools.",
         "Vantor moved its headquarters from Kiel to the coast.",
+        "Until 2010 Vantor had its headquarters in Kiel.",
+        "Vantor is based in Oslo, and has regional headquarters in Kiel and Lyon.",
+        "Kiel serves as the headquarters of Baltic operations for Vantor.",
         "Vantor has its European headquarters in Kiel.",
         "The headquarters of the marine division of Vantor are in Kiel.",
     ],
@@ -104,6 +108,28 @@ def test_a_former_or_regional_seat_is_not_the_headquarters(store, quote):
     assert shown(store, "headquarters") is None
     add(store, seat("b", "Bonn", "Vantor is an American company headquartered in Bonn."))
     assert shown(store, "headquarters") == "Bonn"
+
+
+@pytest.mark.parametrize(
+    "quote",
+    [
+        "Vantor is headquartered in Bonn, and has regional headquarters in Dublin and Singapore.",
+        "Vantor, formerly based in Dallas, is now headquartered in Bonn.",
+        "Vantor operates from Bonn, where it is headquartered.",
+        "Vantor was founded in 1950 and is based in Bonn.",
+    ],
+)
+def test_another_seat_in_the_sentence_does_not_hide_the_real_one(store, quote):
+    add(store, seat("a", "Bonn", quote, confidence=0.7))
+    assert shown(store, "headquarters") == "Bonn"
+
+
+def test_a_corrected_date_counts_also_in_a_table_made_anew(store):
+    first, _ = add(store, staff("a", "5,000", ago(0)), staff("b", "3,000", ago(2)))
+    columns = "fact_id VARCHAR, column_name VARCHAR, value VARCHAR"
+    write(store, f"CREATE OR REPLACE TABLE corrections ({columns})")
+    write(store, "INSERT INTO corrections VALUES (?, 'as_of', '2019-01-01')", first.fact_id)
+    assert shown(store, "employees") == 3000
 
 
 def test_a_doubtful_hint_is_no_seat_until_the_user_says_so(store):

@@ -125,6 +125,9 @@ def test_a_product_is_one_with_and_without_its_makers_name(store):
         add(store, mention("company_product", str(page), company="Vantor Tools AG", product=name))
     query = "SELECT product, sources FROM company_product ORDER BY 1"
     assert rows(store, query) == [("Gull", 4), ("Gull 2", 1), ("Vantor", 1)]
+    add(store, mention("company_product", "x", company="VTG", product="Vantor Gull"))
+    write(store, "INSERT INTO aliases VALUES ('VTG', 'Vantor Tools')")
+    assert rows(store, query) == [("Gull", 5), ("Gull 2", 1), ("Vantor", 1)]
 
 
 def test_nobody_buys_themselves(store):

@@ -35,6 +35,8 @@ def current(store):
         ("As of May 2013, Ida Brandt is the CEO of Vantor.", None, None),
         ("Ida Brandt, who joined in 1998, has served as CEO of Vantor ever since.", 1, "current"),
         ('Ida "Red" Brandt has led Vantor as CEO since 2004.', None, "current"),
+        ("As CEO of Vantor, Ida Brandt is responsible for growth.", None, "current"),
+        ("Ida Brandt has been Vantor's CEO since it announced its listing in 2015.", 1, "current"),
         ("Ida Brandt, CEO since March 2004", None, "current"),
         ("Key people | Ida Brandt (CEO)", None, "current"),
     ],
@@ -56,6 +58,9 @@ def test_the_quote_is_the_one_that_shows_it_current(store):
     [
         ("CEO", "chief executive officer", ["Olu Marsh"]),
         ("Chairman and CEO", "Founder, President & CEO", ["Olu Marsh"]),
+        ("President, CEO", "interim CEO", ["Olu Marsh"]),
+        ("Chairman", "Chair of the Board", ["Olu Marsh"]),
+        ("Chair", "Chair, Audit and Risk Committee", ["Ida Brandt", "Olu Marsh"]),
         ("CEO", "CFO", ["Ida Brandt", "Olu Marsh"]),
         ("CEO", "CEO, Americas", ["Ida Brandt", "Olu Marsh"]),
         ("co-CEO", "co-CEO", ["Ida Brandt", "Olu Marsh"]),
@@ -68,14 +73,23 @@ def test_a_successor_displaces_the_holder_of_a_sole_post(store, first, second, e
     assert current(store) == [*expected, "Tam Ruiz"]
 
 
-def test_two_holders_in_unknown_order_both_lapse(store):
-    add(store, job("a"), job("b", "Olu Marsh", years=None, quote="Olu Marsh is CEO of Vantor."))
+@pytest.mark.parametrize(("years", "expected"), [(0.5, ["Ida Brandt"]), (2, []), (4, ["Olu Said"])])
+def test_an_undated_page_is_between_one_and_three_years_old(store, years, expected):
+    undated = job("b", "Olu Said", years=None, quote="Olu Said is CEO of Vantor.")
+    add(store, job("a", years=years), undated)
+    assert current(store) == expected
+
+
+def test_a_forerunner_stays_gone_when_a_successor_leaves(store):
+    add(store, job("a", "Karl Brandt", years=3), job("b", years=2))
+    assert current(store) == ["Ida Brandt"]
+    add(store, job("c", status="past"))
     assert current(store) == []
 
 
 def test_one_page_or_one_surname_makes_no_rivals(store):
     add(store, job("a"), job("a", "Olu Marsh"))
-    add(store, job("b", "Bill Orr", "CFO", years=2), job("c", "William H. Orr", "CFO"))
+    add(store, job("b", "Bill Orr", "CFO"), job("c", "William H. Orr", "CFO"))
     assert current(store) == ["Bill Orr", "Ida Brandt", "Olu Marsh", "William H. Orr"]
 
 

@@ -40,14 +40,22 @@ def _defines_a_firm(sentence: str) -> bool:
 
 class Entry:
     def __init__(self, prose: Prose) -> None:
-        self._prose = prose
+        self._prose, self.title = prose, prose.heading
 
     @cached_property
     def exists(self) -> bool:
         prose = self._prose
         goes_by_heading = core(prose.heading) in map(core, self._other_names)
         is_firm = bool(self._legal_name) or _defines_a_firm(prose.first_sentence.text)
-        return is_firm and (prose.defines_heading or goes_by_heading)
+        is_about_it = prose.defines_heading or goes_by_heading
+        return is_firm and is_about_it and not self._is_another_firms(prose.heading)
+
+    def _is_another_firms(self, name: str) -> bool:
+        """As the title's name is in "Tarn Foods Inc. is a subsidiary of Tarn"."""
+        sentence = self._prose.first_sentence
+        if sentence.subject and core(sentence.subject.text) == core(name):
+            return False
+        return any(core(r.text) == core(name) for r in sentence.runs if r not in self._definition)
 
     @cached_property
     def own_names(self) -> list[str]:
@@ -119,5 +127,6 @@ class Entry:
         return [
             run.text
             for run in runs
-            if run.text and _GOES_BY.search(self._prose.before(run, 60)) and self._is_whole(run)
+            if run.text and _GOES_BY.search(self._prose.before(run, 60))
+            if self._is_whole(run) and not self._is_another_firms(run.text)
         ]
