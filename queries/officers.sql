@@ -1,7 +1,8 @@
--- Due diligence: who works or worked at a company, and any conviction of someone of that name.
+-- Due diligence: who works or worked at a company, and their convictions.
 --   adhoc run queries/officers.sql --corpus fixtures/web --param "company=Pellam & Voss"
 SELECT p.person, p.position, p.status, c.charge, c.quote, c.url
 FROM person_career p
-LEFT JOIN conviction c USING (person)
+-- about() keeps namesakes out, and with them any conviction whose page does not name the company.
+LEFT JOIN conviction c ON c.person = p.person AND about(c, $company)
 WHERE p.company = $company
 WITHIN 30s;

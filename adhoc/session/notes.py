@@ -1,16 +1,24 @@
 """What a reader of an answer should know about it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import Any
 
 import duckdb
 
 from adhoc.model.plurals import counted
+from adhoc.model.words import stems
+from adhoc.search.names import bare_name
 from adhoc.sql.plan import Plan
+
+LISTED = 10
 
 
 def notes_on(plan: Plan, connection: duckdb.DuckDBPyConnection) -> Iterator[str]:
+    def rows(sql: str) -> list[tuple[Any, ...]]:
+        return connection.execute(sql, plan.params_for(sql)).fetchall()
+
     def count(sql: str) -> int:
-        return int(connection.execute(sql, plan.params_for(sql)).fetchall()[0][0])
+        return int(rows(sql)[0][0])
 
     for relation in dict.fromkeys(demand.relation for demand in plan.demands):
         if relation.learned and not relation.patterns:
@@ -20,6 +28,14 @@ def notes_on(plan: Plan, connection: duckdb.DuckDBPyConnection) -> Iterator[str]
         yield "Counts and other aggregates cover only the facts found so far."
     if caveats.joins_people:
         yield "People were joined by name alone, so a namesake can match: check the quotes."
+    for join in caveats.people:
+        if doubtful := _untied(rows(join.sql)):
+            more = f", and {len(doubtful) - LISTED:,} more" if len(doubtful) > LISTED else ""
+            yield (
+                f"These may be namesakes, since their company is not named with their "
+                f"{join.relation}: {', '.join(doubtful[:LISTED])}{more}. "
+                "To leave them out, join with ON ... AND about(ALIAS, 'COMPANY')."
+            )
     if caveats.mixes_currencies:
         yield "Prices are in mixed currencies: filter or group by currency to compare them."
     for dropped in caveats.dropped:
@@ -33,3 +49,13 @@ def notes_on(plan: Plan, connection: duckdb.DuckDBPyConnection) -> Iterator[str]
                 "letter case or spelling, so the facts joined to it appear, and are counted, "
                 "more than once. Remove the repeats, or match the list with IN (SELECT ...)."
             )
+
+
+def _untied(facts: Iterable[tuple[Any, ...]]) -> list[str]:
+    """The people with a fact whose surrounding words name none of their companies."""
+    untied = (
+        person
+        for person, companies, words in facts
+        if not any(set(stems(bare_name(company))) <= set(words) for company in companies)
+    )
+    return list(dict.fromkeys(untied))

@@ -6,6 +6,7 @@ from adhoc.model.relation import ColumnType
 from adhoc.sql import tree
 from adhoc.sql.comparisons import EQUAL, equated
 from adhoc.sql.leads import Leads
+from adhoc.sql.namesakes import people_joins
 from adhoc.sql.plan import Caveats, Dropped, Gap, Repeats
 from adhoc.sql.scopes import Binding, Condition, Field, Origin, Output, Source, is_key
 from adhoc.sql.tokens import quote_name
@@ -29,6 +30,7 @@ def caveats(binding: Binding, leads: list[Leads]) -> Caveats:
         mixes_currencies=_mixes_currencies(binding),
         dropped=tuple(dict.fromkeys(dropped)),
         repeats=tuple(dict.fromkeys(found for each in leads for found in _repeats(each))),
+        people=tuple(dict.fromkeys(found for each in leads for found in people_joins(each))),
     )
 
 

@@ -49,6 +49,14 @@ class Repeats:
 
 
 @dataclass(frozen=True, slots=True)
+class PeopleJoin:
+    """For each joined fact of `relation`, `sql` gives its person, their companies and its stems."""
+
+    relation: str
+    sql: str
+
+
+@dataclass(frozen=True, slots=True)
 class Caveats:
     """What the summary should say about the answer."""
 
@@ -57,6 +65,7 @@ class Caveats:
     mixes_currencies: bool = False
     dropped: tuple[Dropped, ...] = ()
     repeats: tuple[Repeats, ...] = ()
+    people: tuple[PeopleJoin, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
