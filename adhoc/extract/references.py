@@ -28,7 +28,8 @@ _BORN_AS = re.compile(
     r"(?:In [^,]{4,20}, )?(?P<subject>[Tt]he company|[Ii]t|[A-Z][\w&.-]*(?: [A-Z&][\w&.-]*)*)"
     r" (?:was (?:\w+ly |first )?(?:founded|formed|established|incorporated)"
     r"|(?:began|started)(?: out| operations)?(?= in | as ))"
-    r"[^;:]{0,70}?(?<! well)(?<! such) as (?:the |(?:[A-Z]\w+ ){0,2}[A-Z]\w+['’]s? )?"
+    r"[^;:]{0,70}?(?<! well)(?<! such) as (?:the )?"
+    r"(?P<owner>(?:[A-Z]\w+ ){0,2}[A-Z]\w+['’]s? )?"
 )
 _AFTER_A_NAME = re.compile(r"[,.;)]|$| (?:\(|(?:in|by|on|at|and|as)\b)")
 
@@ -67,10 +68,16 @@ class References:
         """Who is meant by the Tarn of "The company was founded in 1950 as Tarn"."""
         sentence = passage.sentence
         born = _BORN_AS.match(sentence) if kind is ColumnType.COMPANY else None
-        if not (born and sentence.startswith(span, born.end())):
+        if born is None:
             return None
-        is_whole = _AFTER_A_NAME.match(sentence, born.end() + len(span))
-        return self._name(kind, born["subject"], passage) if is_whole else None
+        starts = (born.end(), born.end() - len(born["owner"] or ""))
+        if not any(
+            sentence.startswith(span, start) and _AFTER_A_NAME.match(sentence, start + len(span))
+            for start in starts
+        ):
+            return None
+        is_own = born["subject"].lower() == "the company" and self.entry.opens_with(passage.start)
+        return self._name(kind, born["subject"], passage) or (self.entry.title if is_own else None)
 
     def _name(self, kind: ColumnType, span: str, passage: Passage) -> str | None:
         bare = _POSSESSIVE.sub("", span)

@@ -91,7 +91,7 @@ _STATEMENT_YEAR = re.compile(
     re.IGNORECASE,
 )
 _OTHER_EVENT = re.compile(
-    r"\b(?:(?:co-?)?found(?:ed|ing)|established|incorporated|formed|created|started|launched|born"
+    r"\b(?:(?:co-?)?found(?:ed|ing)|established|incorporated|organi[sz]ed|formed|created|started|launched|born"
     r"|began|inception|acquired|bought|listed|went public|spun (?:off|out)|(?:up|down) from"
     r"|compared (?:to|with))\b"
     # The clause goes on, through "Dayton, Ohio," but not past a year of its own.

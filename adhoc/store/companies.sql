@@ -9,7 +9,7 @@ WITH names AS (
   SELECT fact_id FROM adhoc_mentions
   WHERE mention_id IN (SELECT try_cast(fact_id AS BIGINT) FROM corrections)
 ), mentions AS NOT MATERIALIZED (
-  SELECT fact_id, relation, fields, url, quote, confidence,
+  SELECT fact_id, relation, fields, url, quote, published, confidence,
     CAST(fields ->> 'as_of' AS DATE) AS stated,
     CASE WHEN year(stated) = year(published) THEN published ELSE stated END AS day,
     DATE '1970-01-01' + CAST(epoch(seen) // 86400 AS INTEGER) AS read_on,
@@ -26,6 +26,10 @@ WITH names AS (
   FROM adhoc_facts_company_employees_number JOIN mentions m USING (fact_id)
   WHERE relation = 'company_employees_number' AND location IS NULL
     AND (unit IS NULL OR regexp_full_match(unit, '(?i)full.time( \w+)?'))
+    -- The extractor often misses that a count is a part's.
+    AND (is_corrected OR regexp_matches(m.quote, '\b(of wh(om|ich)|including|worldwide|globally|total)\b')
+      OR NOT regexp_matches(m.quote, '(?i)\b(campus|concentration|contingent)\b'
+        || '|\b(its|our|at the|this) (\S+ ){0,3}(plant|factory|site|facility|division|organization|unit)\b'))
 ), recent_counts AS (
   -- A count may be a site's or a team's without saying so, and a part is smaller than the whole.
   SELECT *, employees >= max(employees) OVER (PARTITION BY company) / 4 AS is_large
@@ -38,7 +42,10 @@ WITH names AS (
 ), seat_phrases AS (
   -- A sentence may name several seats. This one's word is the last before the place, else the first.
   SELECT company, location, city, state, country, sources, fact_id, as_of, m.url, m.confidence,
-    m.quote, is_corrected, day, lately, read_on,
+    m.quote, is_corrected, day, lately, read_on, m.published,
+    regexp_matches(m.quote, '^(In [^,]{4,20}, )?([Tt]he (company|firm|group)|[Ii]ts?|We|Our|Headq\w+|Based)\b')
+      OR contains(lower(m.quote[:40]), lower(regexp_extract(fields ->> 'company', '^(?:The )?(\w*)', 1)))
+      AS is_subject,
     '\b(?:headquarter|(?:head|home|main|executive|corporate|principal) office|based\b|hq\b)' AS seat,
     split_part(m.quote, fields ->> 'location', 1) AS before_place,
     CASE WHEN regexp_matches(before_place, '(?i)' || seat)
@@ -49,9 +56,11 @@ WITH names AS (
     AND (fields ->> 'location_type' = 'headquarters' OR is_corrected)
 ), seat_mentions AS (
   SELECT *, regexp_matches(quote, '(?i)' || seat) AS is_called,
+    -- What is said in passing is more often out of date, or misread.
     CASE WHEN is_corrected THEN as_of
-      WHEN is_called AND regexp_matches(before_seat, '^$|\b(is|are|has|have|maintains)\b')
-      THEN greatest(day, lately) ELSE coalesce(day, read_on - 10 * 365) END AS held,
+      WHEN NOT is_subject THEN coalesce(day - 3 * 365, read_on - 10 * 365)
+      WHEN is_called AND regexp_matches(before_seat, '^$|, $|\b(is|are|has|have|maintains)\b')
+      THEN greatest(day, published, lately) ELSE coalesce(day, read_on - 10 * 365) END AS held,
     regexp_matches(before_seat, '(?i)\b(was|were|had|former(ly)?|previously|originally|then)\W(\w+ )?$')
       OR regexp_matches(before_place, '\b(moved|moving|relocat\w+)\b.*\bfrom $') AS is_former,
     regexp_matches(before_seat, '(?i)\b(europe\w*|asia\w*|pacific|africa\w*|america\w*|canad\w+'
@@ -66,7 +75,9 @@ WITH names AS (
     arg_max({'value': location, 'url': url},
             (is_corrected, is_called, city IS NOT NULL, held, sources, confidence, -fact_id, url)) AS best
   FROM seat_mentions
-  WHERE is_corrected OR (NOT is_former AND NOT is_regional AND (is_called OR confidence >= 0.9))
+  WHERE is_corrected OR NOT is_former AND NOT is_regional
+    AND (confidence >= 0.9 OR is_called AND is_subject)
+    AND (is_called OR NOT regexp_matches(quote, '\b(offices?|cent(er|re)|plant|presence|launched)\b'))
   GROUP BY company
 ), foundings AS (
   -- A firm is often incorporated, or formed anew by a merger, long after it was founded.

@@ -82,6 +82,10 @@ COMPANIES = [
     ("Ida Voss", "Ida Voss (born 1961) is a Danish film producer.\n[[The company]] grew.", None),
     ("Norvik", "Norvik is a real estate investment trust in Odense.\nHistory\n"
      "In 1950, the company was founded as Tessaly's [[Tarn Group]] by Ida Voss.", "Norvik"),
+    ("Norvik", "Norvik Inc. builds engines for the ferries of many lands.\nHistory\n"
+     "The company was founded in 1950 as [[Tessaly's Tarn Group]] by Ida Voss.", "Norvik"),
+    ("Norvik Marine", FIRM + "It bought Oxbow Ltd. last year. "
+     "The company began as [[Tarn]] in 1950.", "Norvik Marine"),
     ("", "Tarn University Press prints books. [[Tarn University]] grew.", "Tarn University"),
     ("", "[[NORVIK MARINE]] BUYS YARD\nToday Norvik Marine bought a yard.", "Norvik Marine"),
     ("", "[[Norvik's]] purchase of the yard closed.", "Norvik"),

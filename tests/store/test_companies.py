@@ -48,6 +48,8 @@ def test_companies_has_one_row_each(store):
     [
         ("Vantor employs 300 people.", None, 300),
         ("Employees: 300", None, 300),
+        ("Vantor employs 300 people, of whom 40 work at its Kiel plant.", None, 300),
+        ("Vantor employs 300 people at its Kiel plant.", None, None),
         ("With 300 employees from 40 countries, Vantor makes pumps.", None, 300),
         (f"In {LAST_YEAR} Vantor had 300 employees.", None, 300),
         ("Vantor had 300 employees at the year's end.", "2009-02-01", 300),
@@ -121,6 +123,21 @@ def test_a_former_or_regional_seat_is_not_the_headquarters(store, quote):
 )
 def test_another_seat_in_the_sentence_does_not_hide_the_real_one(store, quote):
     add(store, seat("a", "Bonn", quote, confidence=0.7))
+    assert shown(store, "headquarters") == "Bonn"
+
+
+def test_a_companys_own_word_beats_one_in_passing(store):
+    add(
+        store,
+        seat("a", "Bonn", "Vantor, organized in 1958, is headquartered in Bonn.", ago(2)),
+        seat(
+            "b",
+            "Kiel",
+            "Earlier she worked for Lumetra and then Vantor, both based in Kiel.",
+            ago(1),
+        ),
+        seat("c", "Oslo", "Another of the city's big projects is with Oslo-based Vantor."),
+    )
     assert shown(store, "headquarters") == "Bonn"
 
 

@@ -38,6 +38,10 @@ def _defines_a_firm(sentence: str) -> bool:
     return bool(_IS_FIRM.search(kind)) and not _LIFE.search(sentence)
 
 
+def _is_legal(name: Run) -> bool:
+    return len(name.words) > 1 and name.words[-1] in LEGAL_FORMS
+
+
 class Entry:
     def __init__(self, prose: Prose) -> None:
         self._prose, self.title = prose, prose.heading
@@ -48,7 +52,15 @@ class Entry:
         goes_by_heading = core(prose.heading) in map(core, self._other_names)
         is_firm = bool(self._legal_name) or _defines_a_firm(prose.first_sentence.text)
         is_about_it = prose.defines_heading or goes_by_heading
-        return is_firm and is_about_it and not self._is_another_firms(prose.heading)
+        if is_firm and is_about_it:
+            return not self._is_another_firms(prose.heading)
+        # "Tarn Inc. makes pumps", on a page called Tarn.
+        subject = prose.first_sentence.subject
+        return bool(subject and _is_legal(subject) and core(subject.text) == core(prose.title))
+
+    def opens_with(self, position: int) -> bool:
+        """Whether a place in the text belongs to its summary, which keeps to the company."""
+        return self.exists and position < _LEAD
 
     def _is_another_firms(self, name: str) -> bool:
         """As the title's name is in "Tarn Foods Inc. is a subsidiary of Tarn"."""
@@ -118,8 +130,7 @@ class Entry:
         subject = self._prose.first_sentence.subject
         if subject not in self._definition or not self._is_whole(subject):
             return None
-        is_legal = len(subject.words) > 1 and subject.words[-1] in LEGAL_FORMS
-        return subject.text if is_legal else None
+        return subject.text if _is_legal(subject) else None
 
     @cached_property
     def _other_names(self) -> list[str]:
