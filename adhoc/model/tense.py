@@ -16,6 +16,7 @@ _NEWS = re.compile(
 )
 _PLAIN_WORD = re.compile(r"\b(?!(?:of|and|the|at|for|our|an?)\b)[a-z]+\b|\b\d{4}\b")
 _PAST = re.compile(r"[a-z]+ed|was|were|had|left|said|\d+")
+_LEAVES = re.compile(r"\0[^A-Z;]{0,60}\b(?:step\w* down|retire|retiring|resign|leave|leaving)\b")
 _NEAR = 7  # words from a verb to what it tells of
 _MOST_IN_A_LABEL = 1  # other words, as in "Key people: Ida Brandt (CEO)"
 
@@ -38,11 +39,22 @@ def is_present(sentence: str, about: Sequence[str]) -> bool:
     text = without_speech(sentence)
     if "as of" in text.lower():
         return False
-    for words in sorted(about, key=len, reverse=True):
-        text = re.sub(rf"(?<!\w){re.escape(words)}(?!\w)", "\0", text)
+    text = _masked(text, about)
     for verb in _VERB.finditer(text):
         near = [*text[: verb.start()].split()[-1:], *text[verb.end() :].split()[:_NEAR]]
         if any("\0" in word for word in near):
             return True
     others = _PLAIN_WORD.findall(_SINCE.sub(" ", text))
     return len(others) <= _MOST_IN_A_LABEL and not any(map(_PAST.fullmatch, others))
+
+
+def foretells_leaving(sentence: str, name: str, about: Sequence[str]) -> bool:
+    """True of Ida Brandt, and not of Tom Orr, in "Tom Orr follows Ida Brandt, who will retire"."""
+    text = _masked(_masked(sentence, [name]), about, "")
+    return bool(_LEAVES.search(text))
+
+
+def _masked(text: str, names: Sequence[str], mask: str = "\0") -> str:
+    for words in sorted(names, key=len, reverse=True):
+        text = re.sub(rf"(?<!\w){re.escape(words)}(?!\w)", mask, text)
+    return text

@@ -11,7 +11,7 @@ from adhoc.model.dates import stated_as_of
 from adhoc.model.mention import Value
 from adhoc.model.names import name_key
 from adhoc.model.relation import Column, Relation, Role
-from adhoc.model.tense import is_news, is_present, without_speech
+from adhoc.model.tense import foretells_leaving, is_news, is_present, without_speech
 from adhoc.store.evidence import Evidence
 from adhoc.store.merging import Merger, corrected_values
 
@@ -26,7 +26,7 @@ _TITLE = re.compile(
     r"\b(?:president|[es]?vp|(?:co)?founder|chief|c[efot]o|chair|director|officer|secretary"
     r"|treasurer|counsel|owner|partner|member)\b"
 )
-_TRIMMINGS = re.compile(r"^(?:(?:and|interim|acting|group|new|current) )+| of the board.*")
+_TRIMMINGS = re.compile(r"^(?:(?:and|interim|acting|board|group|new|current) )+| of the board.*")
 
 
 @dataclass(eq=False)
@@ -97,13 +97,20 @@ class Lapsing:
         )
 
     def _stands(self, fact: Derived) -> bool:
-        if (word := self._words.get(fact)) is None:
+        if (word := self._words.get(fact)) is None or self._has_left(word):
             return False
         ends = self._ends.get(self._merger.keys(fact.mentions[0]), ())
         rivals = (other for post in self._posts(fact.row) for other in self._holders[post])
         return all(day and day < word.earliest for day in ends) and not any(
             self._displaces(other, fact) for other in rivals
         )
+
+    def _has_left(self, word: _Word) -> bool:
+        """Whoever was about to leave a year ago has gone."""
+        mention = word.mention
+        holder = str(mention.values[self._merger.relation.keys[0].name])
+        is_old = _read_on(mention) - word.latest > YEAR
+        return is_old and foretells_leaving(mention.quote, holder, _texts(mention))
 
     @cached_property
     def _ends(self) -> dict[int, list[date | None]]:
@@ -154,10 +161,18 @@ def _day_of(mention: Evidence) -> date | None:
 
 def _recent_word(mention: Evidence) -> _Word | None:
     """None if the mention is old, or tells of a time that it does not name."""
-    read_on = date.fromisoformat(mention.seen[:10])
-    texts = [value for value in mention.values.values() if isinstance(value, str)]
-    speaks_of_now = is_present(mention.quote, texts)
+    read_on, speaks_of_now = _read_on(mention), is_present(mention.quote, _texts(mention))
     if speaks_of_now and not mention.published and not is_news(mention.quote):
         return _Word(mention, read_on - UNDATED[0], read_on - UNDATED[1])
     day = (speaks_of_now and mention.published) or _day_of(mention)
-    return _Word(mention, day, day) if day and read_on - day <= LASTS else None
+    if day is None or read_on - day > LASTS:
+        return None
+    return _Word(mention, day, day if day == mention.published else date(day.year, 12, 31))
+
+
+def _read_on(mention: Evidence) -> date:
+    return date.fromisoformat(mention.seen[:10])
+
+
+def _texts(mention: Evidence) -> list[str]:
+    return [value for value in mention.values.values() if isinstance(value, str)]
