@@ -5,18 +5,19 @@ from collections.abc import Sequence
 
 _SPEECH = re.compile(r'["“][^"“”]{30,}["”]|^[^"“”]*,["”]')  # not a nickname
 _VERB = re.compile(
-    r"\b(?:is|are|remains?|serves?|works|leads|heads|runs|chairs|sits|holds|continues|oversees"
+    r"\b(?:(?:is|are)(?! to )|remains?|serves?|works|leads|heads|runs|chairs|sits|holds|continues|oversees"
     r"|manages|brings|drives|directs|currently|now"
     r"|(?:has|have) (?:been|served|led|worked|run|headed|held|remained|over|more than|\d+))\b"
 )
 _SINCE = re.compile(r"\bsince (?:\w+,? ){0,2}\d{4}\b", re.IGNORECASE)
 _NEWS = re.compile(
-    r"\b(?:said|told|announced|stated|reported|commented|[Yy]esterday"
+    r"\b(?:said|says|adds|told|announced|stated|reported|commented|[Yy]esterday"
     r"|(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)\b"
 )
 _PLAIN_WORD = re.compile(r"\b(?!(?:of|and|the|at|for|our|an?)\b)[a-z]+\b|\b\d{4}\b")
-_PAST = re.compile(r"[a-z]+ed|was|were|had|left|said|\d+")
+_PAST = re.compile(r"[a-z]+ed|was|were|had|left|said|as|\d+")
 _LEAVES = re.compile(r"\0[^A-Z;]{0,60}\b(?:step\w* down|retire|retiring|resign|leave|leaving)\b")
+_FORMER = re.compile(r"\b(?:[Ff]ormer(?:ly)?|ex-)(?:(?!\b(?:now|current|and|as)\b)[^;\0]){0,45}\0")
 _NEAR = 7  # words from a verb to what it tells of
 _MOST_IN_A_LABEL = 1  # other words, as in "Key people: Ida Brandt (CEO)"
 
@@ -52,6 +53,11 @@ def foretells_leaving(sentence: str, name: str, about: Sequence[str]) -> bool:
     """True of Ida Brandt, and not of Tom Orr, in "Tom Orr follows Ida Brandt, who will retire"."""
     text = _masked(_masked(sentence, [name]), about, "")
     return bool(_LEAVES.search(text))
+
+
+def is_called_former(sentence: str, name: str, post: str) -> bool:
+    """As the CFO is in "Ida Brandt, CEO of Tarn and former Group CFO of Vantor"."""
+    return bool(_FORMER.search(_masked(_masked(sentence, [name], ";"), [post])))
 
 
 def _masked(text: str, names: Sequence[str], mask: str = "\0") -> str:

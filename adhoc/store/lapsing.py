@@ -11,7 +11,13 @@ from adhoc.model.dates import stated_as_of
 from adhoc.model.mention import Value
 from adhoc.model.names import name_key
 from adhoc.model.relation import Column, Relation, Role
-from adhoc.model.tense import foretells_leaving, is_news, is_present, without_speech
+from adhoc.model.tense import (
+    foretells_leaving,
+    is_called_former,
+    is_news,
+    is_present,
+    without_speech,
+)
 from adhoc.store.evidence import Evidence
 from adhoc.store.merging import Merger, corrected_values
 
@@ -106,9 +112,12 @@ class Lapsing:
         )
 
     def _has_left(self, word: _Word) -> bool:
-        """Whoever was about to leave a year ago has gone."""
-        mention = word.mention
-        holder = str(mention.values[self._merger.relation.keys[0].name])
+        """By the quote's own words, which the extractor may have missed."""
+        mention, relation = word.mention, self._merger.relation
+        holder, column = str(mention.values[relation.keys[0].name]), sole_column(relation)
+        post = column and mention.values.get(column.name)
+        if post and is_called_former(mention.quote, holder, str(post)):
+            return True
         is_old = _read_on(mention) - word.latest > YEAR
         return is_old and foretells_leaving(mention.quote, holder, _texts(mention))
 
