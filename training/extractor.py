@@ -101,32 +101,32 @@ def checkpoint_of(stage: int) -> Path:
 
 
 def main(data: Path, first: int = 1, seed: int = 0) -> None:
-    """Runs the four stages from `first`, each going on from the one before."""
+    """Runs the four stages from `first`. The last two both go on from the second."""
     torch.manual_seed(seed)
-    network, course = Network(base_weights()), Course(data, seed)
+    course = Course(data, seed)
     varied = [each for each in course.passages if each.source == "varied"]
-    usual = [each for each in course.passages if each.source != "varied"]
-    earlier = [each for each in usual if each.round < labels.LAST_ROUND]
+    newest = [each for each in course.passages if each.round == labels.LAST_ROUND]
+    usual = [p for p in course.passages if p.source != "varied" and p.round < labels.LAST_ROUND]
     CHECKPOINTS.mkdir(exist_ok=True)
-    if first > 1:
-        restore(network, checkpoint_of(first - 1))
     for stage in range(first, 5):
+        network = Network(base_weights())
+        if stage > 1:
+            restore(network, checkpoint_of(min(stage - 1, 2)))
         if stage == 1:
             course.teach(network, [each for each in usual if each.round <= 2], RATE)
             course.narrow(network)
         elif stage == 2:
-            course.teach(network, earlier, RATE)
-        elif stage == 3:
-            newest = [each for each in usual if each.round == labels.LAST_ROUND]
-            written = [each for each in earlier if each.source == "invented"]
-            real = [each for each in earlier if each.source != "invented"]
+            course.teach(network, usual, RATE)
+        elif stage == 3:  # long training on few questions makes it deaf to new ones
+            course.teach(network, varied + course.rng.sample(usual, len(varied)), RATE / 2)
+        else:
+            written = [each for each in usual if each.source == "invented"]
+            real = [each for each in usual if each.source != "invented"]
             again = written + course.rng.sample(real, len(newest))
             course.teach(network, newest + again, RATE * 0.7)
-        else:  # long training on few questions makes it deaf to new ones
-            course.teach(network, varied + course.rng.sample(usual, len(varied)), RATE / 2)
         save(network, checkpoint_of(stage))
-    shutil.copy(checkpoint_of(3), UPDATES)
-    shutil.copy(checkpoint_of(4), GENERAL)
+    shutil.copy(checkpoint_of(3), GENERAL)
+    shutil.copy(checkpoint_of(4), UPDATES)
 
 
 if __name__ == "__main__":

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 _SPEECH = re.compile(r'["“][^"“”]{30,}["”]|^[^"“”]*,["”]')  # not a nickname
 _VERB = re.compile(
-    r"\b(?:(?:is|are)(?! to )|remains?|serves?|works|leads|heads|runs|chairs|sits|holds|continues|oversees"
-    r"|manages|brings|drives|directs|currently|now"
+    r"\b(?:(?:is|are)(?! to )|remains?|serves?|works|leads|heads|runs|chairs|sits|holds"
+    r"|continues|oversees|manages|brings|drives|directs|currently|now"
     r"|(?:has|have) (?:been|served|led|worked|run|headed|held|remained|over|more than|\d+))\b"
 )
 _SINCE = re.compile(r"\bsince (?:\w+,? ){0,2}\d{4}\b", re.IGNORECASE)
