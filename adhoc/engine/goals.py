@@ -98,6 +98,14 @@ class Goals:
                 known.append(goal)
         return goal
 
+    def rates_of_success(self) -> dict[str, float]:
+        """By relation, the share of the names tried that have a fact, from a half at first."""
+        tried: dict[str, list[bool]] = {}
+        for goal in self:
+            if goal.name and goal.seen:
+                tried.setdefault(goal.relation.name, []).append(goal.found)
+        return {name: (sum(own) + 5) / (len(own) + 10) for name, own in tried.items()}
+
     def keys_of(self, kind: ColumnType) -> set[str]:
         """Of the wanted names of one type."""
         return {

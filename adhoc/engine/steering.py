@@ -22,6 +22,7 @@ from adhoc.sql.plan import Plan
 T = TypeVar("T")
 
 SQL_SHARE = 0.08  # of the run's time
+MOST_OPEN = 0.3  # more, and new names come faster than they can be followed up
 NAMES_A_STEP = 300
 CTRL_C_CHECK = 0.02  # seconds
 MOST_STREAMED = 10_000  # rows; comparing more would hold up the deadline
@@ -111,9 +112,23 @@ class Steering:
             for demand in (each for each in plan.demands if query in each.name_queries):
                 sides = sum(other.column == query.column for other in demand.name_queries)
                 await self._want(demand, names, sides, private=query.grows)
+        self._favour_the_scarce()
         if self._stream_sql:
             await self._sql(self._stream, self._stream_sql)
         self._running = False
+
+    def _favour_the_scarce(self) -> None:
+        """A name from the side that seldom has one is likely to be found on the other sides."""
+        goals = self._context.goals
+        sides = [demand for demand in self._plan.demands if demand.open and demand.name_queries]
+        rates = goals.rates_of_success() if len(sides) > 1 else {}
+        for demand in (side for side in sides if side.relation.name in rates):
+            scarcity = max(rates.values()) / rates[demand.relation.name]
+            goal, worth = goals.goal(demand, None), min(OPEN_IN_A_JOIN * scarcity**2, MOST_OPEN)
+            if goal.worth < 1:  # else another use of the relation wants every fact
+                goal.worth, has_risen = worth, worth > goal.worth
+                if has_risen:
+                    self._promote(goal)
 
     async def _new_names(self, query: NameQuery) -> list[Name]:
         texts = await self._sql(fetch_names, self._context.store.connection, self._plan, query)
