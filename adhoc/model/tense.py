@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 
-_SPEECH = re.compile(r'["“][^"“”]{30,}["”]|^[^"“”]*,["”]')  # not a nickname
+_SPEECH = re.compile(r'["“][^"“”]{30,}(?:["”]|$)|^[^"“”]*,["”]')  # not a nickname
 _VERB = re.compile(
-    r"\b(?:(?:is|are)(?! to )|remains?|serves?|works|leads|heads|runs|chairs|sits|holds"
+    r"\b(?:(?:is|are)(?! to | (?!employed|led|headed|chaired|managed)[\w-]+ed\b)"
+    r"|remains?|serves?|works|leads|heads|runs|chairs|sits|holds"
     r"|continues|oversees|manages|brings|drives|directs|currently|now"
     r"|(?:has|have) (?:been|served|led|worked|run|headed|held|remained|over|more than|\d+))\b"
 )
