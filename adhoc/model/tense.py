@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-_SPEECH = re.compile(r'["“][^"“”]{30,}(?:["”]|$)|^[^"“”]*,["”]')  # not a nickname
+_SPEECH = re.compile(r'(?<!\S)["“][^"“”]{30,}(?:["”]|$)|^[^"“”]*,["”]')  # not a nickname
 _VERB = re.compile(
     r"\b(?:(?:is|are)(?! to | (?!employed|led|headed|chaired|managed)[\w-]+ed\b)"
     r"|remains?|serves?|works|leads|heads|runs|chairs|sits|holds"
