@@ -56,8 +56,9 @@ def _setter(
     if not setting or any(each.as_of for each in relation.columns):
         return max(setting, key=_recency, default=None)
     rivals = {value for stage in column.stages if status in stage for value in stage} - {status}
-    denials = [_recency(m) for m in mentions if m.values.get(column.name) in rivals]
-    since = [m for m in setting if all(_recency(m) > denial for denial in denials)] or setting
+    denials = (_recency(m) for m in mentions if m.values.get(column.name) in rivals)
+    denied = max(denials, default=None)
+    since = [m for m in setting if denied is None or _recency(m) > denied] or setting
     return min(since, key=lambda m: (m.published or date.max, -m.confidence, m.id))
 
 

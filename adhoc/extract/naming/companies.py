@@ -7,7 +7,7 @@ from adhoc.extract.naming.entries import Entry
 from adhoc.extract.naming.issuers import TICKER, Issuer, alike
 from adhoc.extract.naming.people import People
 from adhoc.extract.naming.runs import LOOK_BACK, Prose, Run, Sentence, core, words_of
-from adhoc.extract.naming.vocabulary import DESCRIPTORS, ORGANISATIONS, OWNS, TITLES
+from adhoc.extract.naming.vocabulary import DESCRIPTORS, ORGANISATIONS, TITLES
 from adhoc.model.names import LEGAL_FORMS
 
 WE = frozenset(("we", "our", "us", "ours"))
@@ -158,9 +158,4 @@ class Companies:
 
     def _is_parent(self, run: Run, full: Run) -> bool:
         """Whether the short name is used as if for the owner of the longer one."""
-        ahead = re.split(r"[.\n]\s", self._prose.before(run, 80))[-1]
-        after = re.split(r"[.\n]\s", self._prose.following(run, 80))[0]
-        return bool(
-            OWNS.search(ahead[-45:] + after[:30])
-            or " ".join(core(full.text)) in f"{ahead}\n{after}".casefold()
-        )
+        return any(self._prose.beside(run, full.text, reach=80))

@@ -3,11 +3,10 @@
 import re
 from functools import cached_property
 
-from adhoc.extract.naming.runs import Prose, Run, core
-from adhoc.extract.naming.vocabulary import OWNS, TITLES
+from adhoc.extract.naming.runs import IS_A, Prose, Run, core
+from adhoc.extract.naming.vocabulary import TITLES
 from adhoc.model.names import LEGAL_FORMS
 
-_IS = re.compile(r"\b(?:is|was|are|were) (?:an?|the|one)\b")
 _IS_FIRM = re.compile(
     r"\b(?:compan(?:y|ies)|firm|corporation|conglomerate|manufacturer|maker|retailer|bank|airline"
     r"|chain|provider|producer|developer|publisher|supplier|operator|business|group|studio"
@@ -33,7 +32,7 @@ _LEAD = 1500  # characters, in which an entry says whose the company is or was
 
 def _defines_a_firm(sentence: str) -> bool:
     """Not "is a van made by the manufacturer Tarn", nor a person who "is a producer"."""
-    verb = _IS.search(sentence)
+    verb = IS_A.search(sentence)
     kind = _AFTER_THE_NOUN.split(sentence[verb.start() :], maxsplit=1)[0] if verb else ""
     return bool(_IS_FIRM.search(kind)) and not _LIFE.search(sentence)
 
@@ -105,19 +104,14 @@ class Entry:
         )
 
     def _is_another(self, run: Run) -> bool:
-        if run.words[-1] in LEGAL_FORMS:
-            return True
-        prose, whole = self._prose, " ".join(core(self._prose.heading))
-        ahead = re.split(r"[.\n]\s", prose.before(run, 120))[-1]
-        after = re.split(r"[.\n]\s", prose.following(run, 120))[0]
-        is_beside_it = whole in f"{ahead}\n{after}".casefold()
-        return is_beside_it and bool(OWNS.search(ahead[-45:] + after[:30]))
+        is_legal = run.words[-1] in LEGAL_FORMS
+        return is_legal or all(self._prose.beside(run, self.title, reach=120))
 
     @cached_property
     def _definition(self) -> list[Run]:
         """The names ahead of "is a" in the first sentence, if its subject comes first."""
         sentence = self._prose.first_sentence
-        verb = _IS.search(sentence.text)
+        verb = IS_A.search(sentence.text)
         if not (verb and sentence.subject):
             return []
         return [run for run in sentence.runs if run.end <= sentence.start + verb.start()]

@@ -6,13 +6,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from adhoc.extract.naming.vocabulary import OPENERS, PARTICLES, TITLES, folded
+from adhoc.extract.naming.vocabulary import OPENERS, OWNS, PARTICLES, TITLES, folded
 from adhoc.extract.stories import LINE, opening, without_dateline
 from adhoc.model.names import LEGAL_FORMS
 from adhoc.model.page import Page
 
 LOOK_BACK = 900
 """How many characters before a referring word its name may stand."""
+
+IS_A = re.compile(r"\b(?:is|was|are|were) (?:an?|the|one)\b")
+"""The verb of a definition."""
 
 _UPPER = "".join(filter(str.isupper, map(chr, range(0x500))))
 _SHORT = "Mr|Mrs|Ms|Dr|Prof|Sen|Rep|Gov|Gen|Col|Lt|Sgt|Capt|Rev|St"
@@ -130,6 +133,13 @@ class Prose:
     def following(self, run: Run, length: int = 40) -> str:
         return self.text[run.end : run.end + length]
 
+    def beside(self, run: Run, name: str, reach: int) -> tuple[bool, bool]:
+        """Whether a run's sentence speaks of ownership next to it, and whether it holds a name."""
+        ahead = re.split(r"[.\n]\s", self.before(run, reach))[-1]
+        after = re.split(r"[.\n]\s", self.following(run, reach))[0]
+        tells_of_owner = bool(OWNS.search(ahead[-45:] + after[:30]))
+        return tells_of_owner, " ".join(core(name)) in f"{ahead}\n{after}".casefold()
+
     def is_whole(self, run: Run) -> bool:
         """False where the name may go on, as "Bank" does in "Bank of Tarn"."""
         return not re.match(r" (?:(?:of|for|and) (?:the )?[A-Z]|\d)", self.following(run))
@@ -161,7 +171,7 @@ class Prose:
             and not TITLES.intersection(words)
             and {words[0], words[-1]} <= {*words_of(sentence.text), *subject.words}
             and not set(words).isdisjoint(subject.words)
-            and re.search(r"\b(?:is|was|are|were) (?:an?|the|one)\b", sentence.text) is not None
+            and IS_A.search(sentence.text) is not None
             and not re.search(r"\b(?!of|and|the|for|van|von|de)[a-z]{2}", self.heading)
         )
 
