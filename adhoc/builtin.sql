@@ -5,9 +5,11 @@ CREATE RELATION acquisition (
   acquired company KEY ASK 'Which company is {acquirer} buying?',
   status   ENUM ('completed', 'announced', 'rumoured', 'cancelled')
            STAGES ('rumoured' < 'announced' < 'completed' = 'cancelled') ASK 'Status?',
-  date     date  ASK 'When?',
+  date     date  FIRST 'announced' AS announced_on ASK 'When?',
   price    money ASK 'For how much?'
-) KEYWORDS ('acquired', 'acquisition of', 'to acquire', 'bought', 'purchased', 'takeover', 'sold to');
+) KEYWORDS ('acquired', 'acquisition of', 'to acquire', 'bought', 'purchased', 'takeover', 'sold to')
+  RECHECK ('completed', 'closed', 'terminated', 'abandoned', 'blocked')
+  ABOUT (acquired);
 
 CREATE RELATION company_affiliates (
   affiliate     company KEY ASK 'Which company belongs to another?',
@@ -18,10 +20,11 @@ CREATE RELATION company_affiliates (
 CREATE RELATION company_employees_number (
   company   company KEY ASK 'Which company has a stated head count?',
   employees integer KEY ASK 'How many people work for {company}?',
-  unit      text  ASK 'In which unit only?',
-  location  place ASK 'In which place only?',
+  unit      text  SCOPE ASK 'In which unit only?',
+  location  place SCOPE ASK 'In which place only?',
   as_of     date  AS OF
-) KEYWORDS ('employees', 'employs', 'workforce', 'staff of', 'employed');
+) KEYWORDS ('employees', 'employs', 'workforce', 'staff of', 'employed')
+  SUMMARY IN companies (employees = employees, employees_as_of = as_of);
 
 CREATE RELATION company_expansion (
   company        company KEY ASK 'Which company is expanding to a place?',
@@ -34,14 +37,16 @@ CREATE RELATION company_expansion (
 CREATE RELATION company_founded (
   company company KEY ASK 'Which company was founded in a stated year?',
   year    year    KEY ASK 'In which year was {company} founded?'
-) KEYWORDS ('founded', 'established', 'incorporated', 'formed');
+) KEYWORDS ('founded', 'established', 'incorporated', 'formed')
+  SUMMARY IN companies (founded = year);
 
 CREATE RELATION company_location (
   company       company KEY ASK 'Which company is based or has a site somewhere?',
   location      place   KEY PARTS ASK 'Where is {company} located?',
   location_type ENUM ('headquarters', 'site') STAGES ('site' < 'headquarters') ASK 'As what?',
   as_of         date AS OF
-) KEYWORDS ('headquartered', 'based in', 'headquarters', 'offices in', 'located in');
+) KEYWORDS ('headquartered', 'based in', 'headquarters', 'offices in', 'located in')
+  SUMMARY IN companies (headquarters = location) WHEN (location_type = 'headquarters');
 
 CREATE RELATION company_product (
   company      company KEY ASK 'Which company has a named product?',
@@ -55,6 +60,15 @@ CREATE RELATION company_reorganization (
   date    date KEY NULL ASK 'When?'
 ) KEYWORDS ('restructuring', 'reorganization', 'spun off', 'spin-off', 'Chapter 11');
 
+CREATE RELATION company_revenue (
+  company     company KEY ASK 'Which company had a stated revenue?',
+  revenue     money   KEY ASK 'What revenue did {company} have?',
+  fiscal_year year ASK 'In which year?',
+  period      ENUM ('year', 'q1', 'q2', 'q3', 'q4', 'h1', 'h2', 'nine_months') ASK 'Period?'
+) KEYWORDS ('revenue', 'revenues', 'net sales', 'sales of', 'turnover')
+  SUMMARY IN companies (revenue = revenue, revenue_currency = currency, revenue_year = fiscal_year)
+  WHEN (period = 'year');
+
 CREATE RELATION company_technology (
   company    company KEY ASK 'Which company develops or uses a technology?',
   technology text    KEY ASK 'Which technology does {company} develop or use?'
@@ -64,7 +78,8 @@ CREATE RELATION company_ticker (
   company  company KEY ASK 'Which company has a stock symbol?',
   ticker   text    KEY ASK 'What is the stock symbol of {company}?',
   exchange text ASK 'On which exchange?'
-) KEYWORDS ('NYSE', 'Nasdaq', 'ticker symbol', 'OTC', 'stock exchange');
+) KEYWORDS ('NYSE', 'Nasdaq', 'ticker symbol', 'OTC', 'stock exchange')
+  SUMMARY IN companies (ticker = ticker);
 
 CREATE RELATION conviction (
   person person KEY ASK 'Who was convicted?',
@@ -85,6 +100,27 @@ CREATE RELATION family_relation (
                 ASK 'What is {relative} to {person}?'
 ) SYMMETRIC KEYWORDS ('married', 'son of', 'daughter of', 'his wife', 'her husband', 'brother', 'sister');
 
+CREATE RELATION funding_round (
+  company       company KEY ASK 'Which company raised money from investors?',
+  round         text KEY NULL ASK 'In which round?',
+  amount        money   ASK 'How much?',
+  lead_investor company ASK 'Led by whom?',
+  date          date KEY NULL ASK 'When?'
+) KEYWORDS ('raised', 'funding round', 'Series A', 'seed round', 'financing', 'private placement');
+
+CREATE RELATION layoff (
+  company company KEY ASK 'Which company is cutting jobs?',
+  jobs    integer ASK 'How many jobs?',
+  status  ENUM ('completed', 'announced') STAGES ('announced' < 'completed') ASK 'Status?',
+  date    date KEY NULL ASK 'When?'
+) KEYWORDS ('laid off', 'layoffs', 'lay off', 'job cuts', 'cut jobs', 'redundancies');
+
+CREATE RELATION partnership (
+  company company KEY ASK 'Which company has a partnership?',
+  partner company KEY ASK 'Who is the partner of {company}?',
+  date    date ASK 'When?'
+) SYMMETRIC KEYWORDS ('partnered with', 'partnership', 'alliance', 'collaboration', 'teamed up');
+
 CREATE RELATION person_attributes (
   person      person KEY ASK 'Whose age or birth is stated?',
   age         integer ASK 'How old?',
@@ -100,7 +136,9 @@ CREATE RELATION person_career (
            ASK 'In which position?',
   status   ENUM ('current', 'past') STAGES ('current' < 'past') PRESENT 'current' ASK 'Status?',
   as_of    date AS OF
-) KEYWORDS ('CEO', 'chief executive', 'president of', 'appointed', 'joined', 'served as');
+) KEYWORDS ('CEO', 'chief executive', 'president of', 'appointed', 'joined', 'served as')
+  RECHECK ('new CEO', 'succeeded', 'stepped down')
+  SUMMARY IN companies (ceo = person) WHEN (position = 'CEO', status = 'current');
 
 CREATE RELATION person_communication (
   person  person KEY ASK 'Who meets or talks with another person?',

@@ -13,8 +13,8 @@ from statistics import fmean, median
 import numpy as np
 import typer
 
-from adhoc.engine.evaluating import scan
-from adhoc.engine.retrieval import Retriever
+from adhoc.experiments.evaluation import scan
+from adhoc.experiments.retrieval import Retriever
 from adhoc.model.page import is_reserved
 from adhoc.model.relation import Relation
 from relpredict.sampling import draw

@@ -19,15 +19,15 @@ from unittest.mock import patch
 import pycountry
 
 import adhoc
-from adhoc.bootstrap.careful import Careful
-from adhoc.bootstrap.ideas import ALL_IDEAS, Ideas
 from adhoc.engine import tasks
-from adhoc.engine.gather import RunFailedError
-from adhoc.model.names import name_key
+from adhoc.engine.query.gather import RunFailedError
+from adhoc.learn.default_learner import Careful
+from adhoc.learn.ideas import ALL_IDEAS, Ideas
 from adhoc.model.page import Passage
-from adhoc.model.places import place_parts
+from adhoc.names.keys import name_key
 from adhoc.session.session import Session, relations_in
 from adhoc.sql.statements import FILTERS
+from adhoc.values.places import place_parts
 
 Pair = tuple[str, str]
 PARTS = ("default", "filters", "decay", "wrong", "ideas", "judge")
@@ -154,7 +154,7 @@ class Bench:
             f"LEARN RELATION {task.name} ({task.columns}) FROM (SELECT unnest($a), unnest($b)) "
             f"{using and 'USING'} {using} ITERATIONS {iterations} WITHIN {round(within * 1000)}ms"
         )
-        with patch("adhoc.bootstrap.learning.Careful", partial(Careful, ideas=ideas)):
+        with patch("adhoc.learn.learning.Careful", partial(Careful, ideas=ideas)):
             try:
                 run = sql(statement, {"a": [a for a, _ in seeds], "b": [b for _, b in seeds]}).run
             except RunFailedError as error:

@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import adhoc
-from adhoc.model.values import own_columns
+from adhoc.model.columns import own_columns
 
 DEFINITIONS = Path(__file__).with_suffix(".sql")
 DRAWN_FROM = 2  # times as many rows as are printed

@@ -14,10 +14,10 @@ import typer
 import adhoc
 from adhoc.engine.corpora import documents
 from adhoc.model.mention import Mention
-from adhoc.model.names import name_key
-from adhoc.model.values import typed_values
+from adhoc.names.keys import name_key
 from adhoc.sql.catalog import Catalog
 from adhoc.sql.planner import plan
+from adhoc.values.typed import typed_values
 from benchmarks.common import BUILD, JOIN, deal_pages, empty_database, show, write_jsonl
 from tests.engine.full_scan import Comparison
 

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import typer
 
-from adhoc.engine.evaluating import compare, scan
-from adhoc.engine.retrieval import Retriever
+from adhoc.experiments.evaluation import compare, scan
+from adhoc.experiments.retrieval import Retriever
 from adhoc.model.page import is_reserved
 from adhoc.model.relation import Relation
 from adhoc.rank.training import fit

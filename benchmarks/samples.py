@@ -9,7 +9,7 @@ import typer
 import adhoc
 from adhoc.engine import tasks
 from adhoc.engine.corpora import parsed
-from adhoc.engine.retrieval import Retriever
+from adhoc.experiments.retrieval import Retriever
 from adhoc.extract.mentions import mentions_on
 from adhoc.model.page import is_reserved
 from adhoc.model.relation import Relation

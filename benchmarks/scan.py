@@ -28,8 +28,8 @@ from adhoc.engine.workers import Pool, cores
 from adhoc.extract.registry import check_extractor
 from adhoc.model.folders import cache_folder
 from adhoc.model.mention import Mention
-from adhoc.model.names import name_key
 from adhoc.model.page import Document, Page, Passage
+from adhoc.names.keys import name_key
 from adhoc.pages.corpus import corpus_files, read_file
 from adhoc.pages.passages import split
 from adhoc.session.session import builtin_relations

@@ -12,9 +12,9 @@ from adhoc.extract.neural.dialogue import KEY_FLOOR, Candidate, candidates
 from adhoc.extract.neural.encoder import Encoder
 from adhoc.extract.neural.prompts import Prompter
 from adhoc.extract.neural.weights import prepare
-from adhoc.model.names import LEGAL_FORMS
 from adhoc.model.page import Passage
 from adhoc.model.relation import ColumnType, Relation
+from adhoc.names.keys import LEGAL_FORMS
 from training.labels import Fact, Labelled
 
 CHUNK = 128

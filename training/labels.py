@@ -12,9 +12,9 @@ from typing import Any
 
 from adhoc.model.page import Page, Passage, is_reserved
 from adhoc.model.relation import ColumnType, Relation
-from adhoc.model.words import stems
 from adhoc.pages.passages import split
 from adhoc.session.session import builtin_relations, relations_in
+from adhoc.values.words import stems
 
 HERE = Path(__file__).parent
 LAST_ROUND = 4

@@ -15,12 +15,12 @@ from pathlib import Path
 
 import typer
 
-from adhoc.engine.answers import Labeller
 from adhoc.engine.options import Options
 from adhoc.engine.report import Event, SettingUp
 from adhoc.engine.resources import Resources
-from adhoc.engine.retrieval import Retriever
-from adhoc.engine.teaching import Lesson, teach
+from adhoc.experiments.fact_counts import Labeller
+from adhoc.experiments.predictor_training import Lesson, teach
+from adhoc.experiments.retrieval import Retriever
 from adhoc.model.errors import AdhocError
 from adhoc.model.page import Passage, is_reserved
 from adhoc.model.relation import Relation

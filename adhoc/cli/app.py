@@ -17,7 +17,7 @@ from adhoc.cli.commands.run import run_script
 from adhoc.cli.commands.scan import scan
 from adhoc.cli.commands.shell import shell
 from adhoc.cli.commands.train import train
-from adhoc.cli.endings import Status, failure
+from adhoc.cli.exit_status import Status, failure
 
 COMMANDS = {
     "query": query,

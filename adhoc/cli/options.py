@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from adhoc.cli.endings import Status, failure
+from adhoc.cli.exit_status import Status, failure
 from adhoc.session.settings import FORMATS, load_settings, stray_variables
 
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from adhoc.cli.terminal import one_line, say
 from adhoc.engine.report import Run
+from adhoc.model.columns import column_group
 from adhoc.model.plurals import counted
-from adhoc.model.values import column_group
 from adhoc.session.profile import Fact, Section, Standing
 from adhoc.session.result import Result
 from adhoc.session.session import Session

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
-from adhoc.cli.endings import Quit, Status
+from adhoc.cli.exit_status import Quit, Status
 from adhoc.cli.live import watching
 from adhoc.cli.output import show
 from adhoc.cli.scripts import Step, check, located, read_parameters
@@ -39,7 +39,7 @@ class Runner:
         for index, step in enumerate(steps):
             with located(step.place):
                 if step.is_dot_command:
-                    from adhoc.cli.dots import prepare
+                    from adhoc.cli.dot_commands import prepare
 
                     prepare(step.text)(self)
                 else:
@@ -49,7 +49,7 @@ class Runner:
         with located(step.place):
             if not step.is_dot_command:
                 return check(step, self.params, self.session.store.connection)
-            from adhoc.cli.dots import prepare
+            from adhoc.cli.dot_commands import prepare
 
             prepare(step.text)
             return False

@@ -21,7 +21,7 @@ from adhoc.search.protocol import SearchBackend
 from adhoc.search.registry import DEFAULT_SEARCHES, open_backend
 
 if TYPE_CHECKING:
-    from adhoc.engine.searches import Pace
+    from adhoc.engine.query.searches import Pace
 
 MOST_READERS = 4  # each holds a copy of the model
 MOST_PARSERS = 2

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,7 @@ from adhoc.extract.registry import extractor_for, open_extractor
 from adhoc.model.errors import AdhocError
 from adhoc.model.page import Document, Page, Passage, Skipped
 from adhoc.model.relation import Relation
-from adhoc.model.words import stems
+from adhoc.values.words import stems
 from relpredict.data import cost
 from relpredict.features import Features, Featurizer
 
@@ -45,9 +45,9 @@ def bounds_of(passages: Sequence[Passage]) -> NDArray[np.int32]:
 
 
 def passage_at(page: Page, bounds: NDArray[np.int32], row: int) -> Passage:
-    start, end = bounds[row].tolist()
-    before = page.text[slice(*bounds[row - 1])] if row else ""
-    return Passage(page.title, before, page.text[start:end], start)
+    from adhoc.pages import passages
+
+    return passages.passage_at(page, cast(passages.Bounds, bounds), row)
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from adhoc.model.plurals import counted
 from adhoc.model.run import Coverage, Reach, Stop
 from adhoc.session.frames import visible
 from adhoc.session.result import Question, Result
-from adhoc.sql.names import fetch_names
+from adhoc.sql.join_names import fetch_names
 from adhoc.sql.tokens import parameters_in
 from adhoc.store.database import HOME, to_json
 from adhoc.store.store import Store

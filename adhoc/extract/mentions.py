@@ -11,11 +11,11 @@ from adhoc.extract.naming.runs import Prose
 from adhoc.extract.references import References
 from adhoc.extract.stories import story_of
 from adhoc.model.mention import Finding, Mention, Value
-from adhoc.model.names import name_key
 from adhoc.model.page import PAGE_BREAK, Page, Passage
 from adhoc.model.relation import Relation, Role
-from adhoc.model.values import typed_values
-from adhoc.model.words import stems
+from adhoc.names.keys import name_key
+from adhoc.values.typed import typed_values
+from adhoc.values.words import stems
 
 _REACH = 2000
 """Characters of a paragraph that count on each side of a quote: some pages are one long line."""

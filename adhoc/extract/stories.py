@@ -5,7 +5,7 @@ import re
 from itertools import islice
 
 from adhoc.model.page import Page
-from adhoc.model.words import stems
+from adhoc.values.words import stems
 
 LINE = re.compile(r"[^\n\f]+")
 _DATELINE = re.compile(

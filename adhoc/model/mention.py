@@ -16,6 +16,10 @@ class Finding:
     confidence: float
     patterns: Sequence[str] = ()
     """The patterns that matched, where patterns found it. It counts while one of them exists."""
+    present: bool | None = None
+    """Whether it is told as true at the time of writing. None if the extractor does not say."""
+    follows: str = ""
+    """For a follow-up such as "The deal closed in May", the earlier sentence that has the keys."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,3 +42,26 @@ class Mention:
     corpus: str | None = None
     patterns: Sequence[str] = ()
     """Its finding's."""
+    held_on: date | None = None
+    """The day, or the first day of the month or year, for which it speaks. None if unknown."""
+    present: bool = False
+    """It is told as true at the time of writing, so on an undated page it is likely recent."""
+    stated: bool = False
+    """It comes from a labelled field, such as an infobox row, and not from prose."""
+    key_context: frozenset[str] | None = None
+    """For a relation with ABOUT, the stems that describe those keys or the fact itself."""
+    sentence: str = ""
+    """The sentence that was read. Empty when it is the whole quote."""
+
+
+@dataclass(frozen=True, slots=True)
+class PageRead:
+    """What was read of one page for one relation, which supersedes the older mentions of it."""
+
+    page_url: str
+    version: int
+    """The page's. Mentions of any relation from another version stop counting."""
+    relation: str
+    extractor: str
+    """Its version. Mentions that another version made from these sentences stop counting."""
+    sentences: Sequence[str] = ()

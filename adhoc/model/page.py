@@ -24,6 +24,21 @@ class Document:
 
 
 @dataclass(frozen=True, slots=True)
+class Record:
+    """What a page states as structure: an infobox's or a table's row, or a tagged fact."""
+
+    start: int
+    end: int
+    """Where its line stands in the page's text. That line is its quote."""
+    cells: tuple[tuple[str, str], ...]
+    """Each label, with its value."""
+    heading: str = ""
+    """The caption or heading that it stands under."""
+    held_on: str = ""
+    """The ISO date for which it speaks, where the structure gives one."""
+
+
+@dataclass(frozen=True, slots=True)
 class Page:
     """A document's text: one paragraph a line, and PAGE_BREAK after each page of a PDF."""
 
@@ -35,6 +50,14 @@ class Page:
     corpus: str | None = None
     rough: bool = False
     """Good enough to rank, not to quote: parse its document again before reading it."""
+    subject: str = ""
+    """The company that its structure says it is by or about: a filer, or an infobox's."""
+    records: tuple[Record, ...] = ()
+
+    @property
+    def version(self) -> int:
+        """Changes when its text does."""
+        return _digest(self.text)
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +77,10 @@ class Passage:
     sentence: str
     start: int = 0
     """Where the sentence starts in the page's text."""
+    heading: str = ""
+    """The heading of its section or list."""
+    earlier: tuple[str, ...] = ()
+    """A few sentences ahead of `before`, in the page's order."""
 
     @property
     def text(self) -> str:
@@ -61,9 +88,13 @@ class Passage:
 
     @property
     def digest(self) -> int:
-        """The same for the same text on any page; fits a signed 64-bit column."""
-        raw = hashlib.blake2b(self.text.encode(errors="replace"), digest_size=8).digest()
-        return int.from_bytes(raw, signed=True)
+        """The same for the same text and context on any page; fits a signed 64-bit column."""
+        return _digest("\n".join((self.heading, *self.earlier, self.text)))
+
+
+def _digest(text: str) -> int:
+    raw = hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest()
+    return int.from_bytes(raw, signed=True)
 
 
 def is_reserved(url: str) -> bool:

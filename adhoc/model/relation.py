@@ -48,7 +48,26 @@ class Column:
     parts: bool = False
     """PARTS: a place that also gives `city`, `state` and `country`."""
     as_of: bool = False
-    """AS OF: a date that is not asked for: the year in the sentence, else the page's date."""
+    """AS OF: the date for which a statement speaks."""
+    scope: bool = False
+    """SCOPE: a detail that limits the fact to a part. With all of them NULL, it is the whole's."""
+    labels: tuple[str, ...] = ()
+    """LABELS: what an infobox, a table's heading or a filing's tag calls this column."""
+    stated: str = ""
+    """STATED: the ENUM value of a fact that comes from such a labelled field."""
+    first: tuple[str, ...] = ()
+    """FIRST 'stage' AS name: a further column, with the date on which that stage was reached."""
+
+
+@dataclass(frozen=True)
+class Summary:
+    """SUMMARY IN: the columns that a relation gives to a view with one row for each company."""
+
+    view: str
+    columns: tuple[tuple[str, str], ...]
+    """Each column of that view, with the relation's own. The first is the value that is wanted."""
+    conditions: tuple[tuple[str, str], ...] = ()
+    """WHEN: the columns and values that a fact must have."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +79,11 @@ class Relation:
     """SYMMETRIC: the first two keys can trade places."""
     require_any: tuple[str, ...] = ()
     """REQUIRE ANY: details of which a fact states at least one."""
+    about: tuple[str, ...] = ()
+    """ABOUT: the keys that about() is judged by. Empty means the whole fact."""
+    recheck: tuple[str, ...] = ()
+    """RECHECK: keywords that find newer word of a fact, such as a deal's outcome."""
+    summary: Summary | None = None
     learned: bool = False
     """Made by LEARN RELATION: it has two keys and no questions, and its patterns read it."""
     seeds: tuple[tuple[str, str], ...] = ()

@@ -12,7 +12,6 @@ import tantivy
 from adhoc.model.errors import AdhocError
 from adhoc.model.folders import cache_folder
 from adhoc.model.page import Document, Skipped
-from adhoc.model.words import analyzer
 from adhoc.search.corpus_schema import FORMAT, SCHEMA, TOKENIZER, tag, tagged, to_hit, to_query
 from adhoc.search.corpus_writer import (
     FileRecord,
@@ -32,6 +31,7 @@ from adhoc.search.protocol import (
     cursor_number,
 )
 from adhoc.search.syntax import Syntax, describe_dates
+from adhoc.values.words import analyzer
 
 _FIRST_PAGE_FOR_NAME = 10
 _FIRST_PAGE = 30

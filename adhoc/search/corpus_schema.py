@@ -11,9 +11,9 @@ from tantivy import FieldType, Occur, Query
 
 from adhoc.model.demand import DateRange
 from adhoc.model.page import Document, Page
-from adhoc.model.words import stems
-from adhoc.search.names import bare_name
+from adhoc.names.search_names import bare_name
 from adhoc.search.protocol import Hit, KeywordQuery
+from adhoc.values.words import stems
 
 FORMAT = 1
 """Raise it when the layout, the stems or the parsers' text changes: indexes are then made anew."""

@@ -1,11 +1,13 @@
 """What the engine asks of a search backend, and what it gets back."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Protocol, runtime_checkable
 
 from adhoc.model.demand import DateRange
 from adhoc.model.errors import AdhocError
+from adhoc.model.name_link import NameLink
 from adhoc.model.page import Document
 
 
@@ -31,6 +33,8 @@ class Hit:
     published: date | None = None
     document: Document | None = None
     """Given when the backend has the whole text, so that nothing needs fetching."""
+    links: tuple[NameLink, ...] = ()
+    """The names that a register gives its company: redirects, tickers and former names."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +63,10 @@ class Capabilities:
     concurrency: int = 1
     local: bool = False
     """No query leaves this machine."""
+    private: bool = False
+    """Its pages are the user's own, so names found only there never go to another backend."""
+    paid: bool = False
+    """Each request spends the user's credits."""
 
 
 class SearchError(AdhocError):
@@ -94,6 +102,18 @@ class SearchBackend(Protocol):
 
     async def aclose(self) -> None:
         """Let go of connections. A later search opens new ones."""
+
+
+@runtime_checkable
+class Register(Protocol):
+    """A backend that can go straight to a name's own page, with no search."""
+
+    @property
+    def names_at_once(self) -> int:
+        """The most names for one call of `look_up`."""
+
+    async def look_up(self, names: Sequence[str]) -> Mapping[str, Sequence[Hit]]:
+        """The own pages of those names that have one, or SearchError. Paced like a search."""
 
 
 def cursor_number(cursor: str | None, first: int = 0) -> int:

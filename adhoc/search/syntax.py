@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from adhoc.model.demand import DateRange
-from adhoc.search.names import bare_name
+from adhoc.names.search_names import bare_name
 from adhoc.search.protocol import KeywordQuery
 
 _OPERATORS = frozenset(("AND", "OR", "NOT", "NEAR", "AROUND"))

@@ -9,9 +9,9 @@ from adhoc.session.text import inert_columns
 from adhoc.sql import tree
 from adhoc.sql.binder import bind
 from adhoc.sql.catalog import GROWING_TABLES, Catalog
-from adhoc.sql.frames import Outline
 from adhoc.sql.plan import Plan
 from adhoc.sql.scopes import Output
+from adhoc.sql.statement_kinds import Outline
 
 _OTHER_FORMAT = re.compile(r"(?i)\.(parquet|json|jsonl|ndjson|xlsx|avro|blob)(\.gz|\.zst)?$")
 

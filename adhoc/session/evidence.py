@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Any
 
-from adhoc.model.numbers import parse_integer
 from adhoc.model.relation import Column, ColumnType
 from adhoc.store.database import HOME, to_json
 from adhoc.store.store import Store
+from adhoc.values.numbers import parse_integer
 
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*(?: (?:thousand|million))?")
 

@@ -14,9 +14,9 @@ from adhoc.session.notes import notes_on
 from adhoc.session.result import Question, Result
 from adhoc.session.stopping import Task
 from adhoc.sql.catalog import Catalog
-from adhoc.sql.frames import Outline
 from adhoc.sql.plan import Plan
 from adhoc.sql.planner import plan
+from adhoc.sql.statement_kinds import Outline
 from adhoc.sql.statements import (
     Continue,
     CreateRelation,
@@ -31,8 +31,8 @@ from adhoc.store.history import LastQuery
 from adhoc.store.store import Store
 
 if TYPE_CHECKING:
+    from adhoc.engine.query.survey import Errand
     from adhoc.engine.resources import Resources
-    from adhoc.engine.survey import Errand
 
 _ENDS_TRANSACTION = ("ROLLBACK", "ABORT", "COMMIT", "END")
 _NOT_REPEATED = (
@@ -114,8 +114,8 @@ class Execution:
         return self._run(query, planned, budget)
 
     def _learn(self, statement: LearnRelation, query: LastQuery) -> Result:
-        from adhoc.bootstrap.learning import Learning
-        from adhoc.engine.gather import RunFailedError
+        from adhoc.engine.query.gather import RunFailedError
+        from adhoc.learn.learning import Learning
         from adhoc.session.seeds import read_seeds
 
         assert isinstance(query.params, Mapping)
@@ -145,7 +145,7 @@ class Execution:
                 "the database is read-only, so facts cannot be gathered into it: "
                 "add WITHIN 0s to read what it holds"
             )
-        from adhoc.engine.gather import Job, gather
+        from adhoc.engine.query.gather import Job, gather
 
         resources, paused = self.resources(), time.monotonic()
         earlier = (query.state or {}).get("sources", ())

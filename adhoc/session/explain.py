@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 
-from adhoc.engine.goals import PROMISING, Goals
+from adhoc.engine.query.goals import PROMISING, Goals
+from adhoc.engine.query.searches import searches_for
 from adhoc.engine.resources import Resources
-from adhoc.engine.searches import searches_for
 from adhoc.model.demand import Demand, Name
 from adhoc.model.plurals import counted
-from adhoc.sql.names import fetch_names
+from adhoc.sql.join_names import fetch_names
 from adhoc.sql.plan import Plan
 from adhoc.store.store import Store
 

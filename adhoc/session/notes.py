@@ -6,9 +6,9 @@ from typing import Any
 import duckdb
 
 from adhoc.model.plurals import counted
-from adhoc.model.words import stems
-from adhoc.search.names import bare_name
+from adhoc.names.search_names import bare_name
 from adhoc.sql.plan import Plan
+from adhoc.values.words import stems
 
 LISTED = 10
 

@@ -6,10 +6,10 @@ from enum import StrEnum
 from typing import Any
 
 from adhoc.engine.report import Run, Watcher
+from adhoc.model.columns import own_columns
 from adhoc.model.errors import UsageError
 from adhoc.model.relation import ColumnType, Relation
 from adhoc.model.run import Reach
-from adhoc.model.values import own_columns
 from adhoc.session.session import Session
 from adhoc.sql.tokens import quote_name
 

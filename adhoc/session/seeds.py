@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from adhoc.engine.resources import Resources
+from adhoc.lists.seeds import MOST_SEEDS, checked_seeds, is_list, seeds_in_file
 from adhoc.model.errors import AdhocError
 from adhoc.sql.catalog import Catalog
 from adhoc.sql.planner import plan
-from adhoc.sql.seeds import MOST_SEEDS, checked_seeds, is_list, seeds_in_file
 from adhoc.sql.statements import LearnRelation
 from adhoc.sql.tokens import quote_text, tokenize
 from adhoc.store.store import Store

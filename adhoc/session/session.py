@@ -23,7 +23,7 @@ from adhoc.model.run import Stop
 from adhoc.session.evidence import Quote, quotes_of
 from adhoc.session.execution import Execution
 from adhoc.session.frames import callers_frames
-from adhoc.session.novelty import row_hashes, statement_key, with_rows
+from adhoc.session.new_rows import row_hashes, statement_key, with_rows
 from adhoc.session.result import Result
 from adhoc.session.scanning import relation_named, scan_request
 from adhoc.session.stopping import PATIENCE

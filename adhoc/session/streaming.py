@@ -6,8 +6,8 @@ from collections.abc import Callable, Generator
 from functools import partial
 from queue import SimpleQueue
 
+from adhoc.engine.query.rows import Row, new_rows
 from adhoc.engine.report import Event, RowsFound, Watcher
-from adhoc.engine.rows import Row, new_rows
 from adhoc.session.result import Result
 from adhoc.session.stopping import Task
 

@@ -9,12 +9,12 @@ import duckdb
 
 from adhoc.model.errors import AdhocError
 from adhoc.session.frames import visible
-from adhoc.session.lineage import with_facts
 from adhoc.session.result import Question, Result
 from adhoc.sql.binder import bind
 from adhoc.sql.catalog import Catalog
-from adhoc.sql.frames import Outline
+from adhoc.sql.lineage import with_facts
 from adhoc.sql.scopes import Binding
+from adhoc.sql.statement_kinds import Outline
 from adhoc.store.store import Store
 
 Row = tuple[Any, ...]

@@ -1,12 +1,12 @@
 """Turns about() into a semi-join on the words around each mention."""
 
 from adhoc.model.errors import AdhocError
-from adhoc.model.words import stems
 from adhoc.sql import tree
 from adhoc.sql.catalog import ABOUT
 from adhoc.sql.scopes import Binding, Field, Query, Source
 from adhoc.sql.suggestions import did_you_mean
 from adhoc.sql.tree import Edits, Node
+from adhoc.values.words import stems
 
 MAX_WORDS = 30
 

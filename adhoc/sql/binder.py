@@ -7,11 +7,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from adhoc.model.errors import AdhocError
-from adhoc.sql import kinds, leaves, tree
+from adhoc.sql import comparison_kinds, table_columns, tree
 from adhoc.sql.catalog import Catalog
-from adhoc.sql.frames import Outline, query_in
 from adhoc.sql.references import Scope, outputs_of, resolve
 from adhoc.sql.scopes import Binding, Condition, Field, Output, Query, Source
+from adhoc.sql.statement_kinds import Outline, query_in
 from adhoc.sql.tree import Node
 
 MAX_TABLES = 500
@@ -93,7 +93,10 @@ class _Binder:
             if outputs is None:
                 query.opaque = True
                 outputs = [
-                    Output("", kinds.UNTRACED if any(f.kind for f in query.visible) else None)
+                    Output(
+                        "",
+                        comparison_kinds.UNTRACED if any(f.kind for f in query.visible) else None,
+                    )
                 ]
             elif item["alias"]:
                 scope.aliases[item["alias"].lower()] = item, outputs[0].kind
@@ -184,16 +187,16 @@ class _Binder:
         cte = next((cte for cte in reversed(ctes) if cte.entry["key"].lower() == name), None)
         if cte and cte.recursive:
             shapes = [(output.name, output.kind, "") for output in cte.query.outputs]
-            leaves.set_fields(source, shapes, cte.entry["value"]["aliases"])
+            table_columns.set_fields(source, shapes, cte.entry["value"]["aliases"])
             source.recursive = source.grows = True
         elif cte:
             self._derive(source, cte.query, cte.entry["value"]["aliases"])
         elif (view := self._view(path)) and view.grows:
             source.view = view.node
-            names = [name for name, _ in leaves.describe(source.node, source, self.binding)]
+            names = [name for name, _ in table_columns.describe(source.node, source, self.binding)]
             self._derive(source, view, names)
         else:
-            leaves.set_fields(source, leaves.table_shapes(source, self.binding))
+            table_columns.set_fields(source, table_columns.table_shapes(source, self.binding))
 
     def _view(self, path: list[str]) -> Query | None:
         sql = self.binding.catalog.view_sql(path)
@@ -209,10 +212,12 @@ class _Binder:
         source.query, source.grows, source.outer = query, query.grows, frozenset(query.outer)
         if query.opaque:
             inputs = [f for part in (query, *query.branches) for f in part.visible]
-            shapes = leaves.reshaped(leaves.describe(source.node, source, self.binding), inputs)
+            shapes = table_columns.reshaped(
+                table_columns.describe(source.node, source, self.binding), inputs
+            )
         else:
             shapes = [(o.name, o.kind, o.field.type if o.field else "") for o in query.outputs]
-        leaves.set_fields(source, shapes, names or ())
+        table_columns.set_fields(source, shapes, names or ())
 
     def _function(self, source: Source, owner: Query, ctes: _Ctes, parent: Scope | None) -> None:
         """A table function or VALUES, whose arguments may refer to the tables before it."""
@@ -223,14 +228,21 @@ class _Binder:
         source.outer, source.grows = frozenset(inner.outer), inner.grows
         rows = node.get("values") or [tree.arguments(node.get("function", {}))[:1]]
         columns = zip(*rows, strict=False)
-        found = [kinds.common(kinds.kind_of(v, self.binding) for v in column) for column in columns]
+        found = [
+            comparison_kinds.common(comparison_kinds.kind_of(v, self.binding) for v in column)
+            for column in columns
+        ]
         if node["type"] == "EXPRESSION_LIST":
             shapes = [(f"col{index}", kind, "") for index, kind in enumerate(found)]
         elif source.outer or source.grows:
-            shapes = [(tree.function_name(node["function"]), kinds.element(found[0]), "")]
+            shapes = [
+                (tree.function_name(node["function"]), comparison_kinds.element(found[0]), "")
+            ]
         else:
-            shapes = [(name, None, t) for name, t in leaves.describe(node, source, self.binding)]
-        leaves.set_fields(source, shapes)
+            shapes = [
+                (name, None, t) for name, t in table_columns.describe(node, source, self.binding)
+            ]
+        table_columns.set_fields(source, shapes)
 
 
 def _without_option_names(node: Node) -> Node:
@@ -274,7 +286,7 @@ def _merge(join: Node, query: Query, left: list[Field], right: list[Field]) -> l
     pairs = query.using[id(join)] = [(on_left[name], on_right[name]) for name in shared]
     merged = {}
     for a, b in pairs:
-        both = Field(a.name, kind=kinds.common((a.kind, b.kind)), either=(a, b))
+        both = Field(a.name, kind=comparison_kinds.common((a.kind, b.kind)), either=(a, b))
         merged[a] = {"RIGHT": b, "FULL": both}.get(join["join_type"], a)
     hidden = {b for _, b in pairs}
     return [merged.get(field, field) for field in left] + [f for f in right if f not in hidden]
@@ -292,5 +304,5 @@ def _combine(query: Query, branches: list[Query]) -> None:
         columns = list(zip(*(branch.outputs for branch in branches), strict=False))
     for column in columns:
         present = [output for output in column if output]
-        kind = kinds.common(output.kind for output in present)
+        kind = comparison_kinds.common(output.kind for output in present)
         query.outputs.append(Output(present[0].name, kind, branches=column))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from adhoc.model.relation import ColumnType
 from adhoc.sql import tree
 from adhoc.sql.comparisons import EQUAL, equated
-from adhoc.sql.leads import Leads
+from adhoc.sql.join_order import Leads
 from adhoc.sql.namesakes import people_joins
 from adhoc.sql.plan import Caveats, Dropped, Gap, Repeats
 from adhoc.sql.scopes import Binding, Condition, Field, Origin, Output, Source, is_key

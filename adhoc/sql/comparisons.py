@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from adhoc.model.errors import AdhocError
-from adhoc.sql import kinds, tree
+from adhoc.sql import comparison_kinds, tree
 from adhoc.sql.scopes import ENTITY_KEY, MATCH_KEY, Binding, Query, is_key
 from adhoc.sql.tree import Edits, Node
 
@@ -72,8 +72,8 @@ def _row(members: list[Node]) -> Node:
 
 
 def _traced(found: Sequence[str | None], node: Node) -> str | None:
-    kind = kinds.common(found)
-    if kind == kinds.UNTRACED or (kind and kind.endswith(kinds.LIST)):
+    kind = comparison_kinds.common(found)
+    if kind == comparison_kinds.UNTRACED or (kind and kind.endswith(comparison_kinds.LIST)):
         raise AdhocError(
             f"cannot tell whether {tree.render_expression(node)[:80]} is a name, to be compared as "
             "an entity. Compare a relation's own column, or say which you mean: "
@@ -91,7 +91,10 @@ def _keyed(sides: list[Node], binding: Binding) -> list[Node] | None:
     is_numeric = any(part.get("literal", {}).get("kind") == "INTEGER" for part in sides)
     if is_numeric or any(map(is_key, members)):
         return None
-    columns = [[kinds.kind_of(part, binding) for part in each] for each in zip(*rows, strict=True)]
+    columns = [
+        [comparison_kinds.kind_of(part, binding) for part in each]
+        for each in zip(*rows, strict=True)
+    ]
     found = [_traced(column, part) for column, part in zip(columns, rows[0], strict=True)]
     if not any(found):
         return None
@@ -105,7 +108,7 @@ def _keyed(sides: list[Node], binding: Binding) -> list[Node] | None:
 def _in_values(value: Node, values: list[Node], binding: Binding) -> Node | None:
     is_long = len(values) > _LONG_LIST and len(parts(value)) == 1
     if is_long and all(binding.is_constant(item) for item in values):
-        kind = _traced([kinds.kind_of(value, binding)], value)
+        kind = _traced([comparison_kinds.kind_of(value, binding)], value)
         if kind:
             return _in_constants(kind, value, tree.call("list_value", values))
     sides = _keyed([value, *values], binding)
@@ -124,8 +127,8 @@ def _in_constants(kind: str, value: Node, items: Node) -> Node:
 def _in_list(node: Node, binding: Binding) -> Node | None:
     """DuckDB reads `x IN list` as contains(list, x), which also finds text within text."""
     items, value = tree.arguments(node)
-    item_kind = kinds.element(kinds.kind_of(items, binding))
-    if not (item_kind or kinds.kind_of(value, binding)):
+    item_kind = comparison_kinds.element(comparison_kinds.kind_of(items, binding))
+    if not (item_kind or comparison_kinds.kind_of(value, binding)):
         return None
     if constant := binding.is_constant(items):
         is_list = str(binding.value(tree.call("typeof", [items]))).endswith("]")
@@ -133,7 +136,9 @@ def _in_list(node: Node, binding: Binding) -> Node | None:
         field = binding.field_of(items)
         is_list = bool(item_kind or (field and field.type.endswith("]")))
         is_list |= tree.function_name(items).startswith(_LIST_MAKERS)
-    kind = _traced([item_kind, kinds.kind_of(value, binding)], value) if is_list else None
+    kind = (
+        _traced([item_kind, comparison_kinds.kind_of(value, binding)], value) if is_list else None
+    )
     if kind is None:
         return None
     if constant:
@@ -152,7 +157,9 @@ def _in_subquery(node: Node, binding: Binding) -> Node | None:
         values, outputs = [node["child"]], outputs[:1] if len(outputs) == 1 else []
     if not outputs or any(map(is_key, values)):
         return None
-    columns = [[kinds.kind_of(v, binding), o.kind] for v, o in zip(values, outputs, strict=True)]
+    columns = [
+        [comparison_kinds.kind_of(v, binding), o.kind] for v, o in zip(values, outputs, strict=True)
+    ]
     found = [_traced(column, value) for column, value in zip(columns, values, strict=True)]
     if not any(found):
         return None
@@ -171,7 +178,10 @@ def _set_difference(query: Query) -> Node | None:
     if all(len({b.kind for b in output.branches if b}) == 1 for output in query.outputs):
         return None
     found = [output.kind for output in query.outputs]
-    plain = all(kind != kinds.UNTRACED and not (kind or "").endswith(kinds.LIST) for kind in found)
+    plain = all(
+        kind != comparison_kinds.UNTRACED and not (kind or "").endswith(comparison_kinds.LIST)
+        for kind in found
+    )
     if node["setop_all"] or query.opaque or len(query.branches) != 2 or not plain:
         raise AdhocError(
             f"this {node['setop_type']} would compare names as text: "

@@ -2,15 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
+from adhoc.model.columns import FACT_COLUMNS, SEED, column_group
 from adhoc.model.errors import AdhocError
-from adhoc.model.names import NAME_TYPES
-from adhoc.model.relation import Column, ColumnType, Relation, Role
-from adhoc.model.values import FACT_COLUMNS, SEED, column_group
-from adhoc.sql.reader import Reader
+from adhoc.model.relation import Column, ColumnType, Relation, Role, Summary
+from adhoc.names.keys import NAME_TYPES
 from adhoc.sql.suggestions import did_you_mean
+from adhoc.sql.token_reader import Reader
 
 MAX_COLUMNS = 30
 MAX_QUESTION = 300
@@ -36,6 +36,15 @@ def read_relation(reader: Reader) -> Relation:
         elif not relation.keywords and reader.accept("KEYWORDS"):
             keywords = reader.bracketed(lambda: reader.string("a keyword"))
             relation = replace(relation, keywords=keywords)
+        elif not relation.recheck and reader.accept("RECHECK"):
+            recheck = reader.bracketed(lambda: reader.string("a keyword"))
+            relation = replace(relation, recheck=recheck)
+        elif not relation.about and reader.accept("ABOUT"):
+            relation = replace(
+                relation, about=reader.bracketed(lambda: reader.name("a key's name"))
+            )
+        elif not relation.summary and reader.accept("SUMMARY IN"):
+            relation = replace(relation, summary=_read_summary(reader))
         else:
             break
     reader.finish()
@@ -43,6 +52,18 @@ def read_relation(reader: Reader) -> Relation:
     _check_questions(relation)
     _check_clauses(relation)
     return relation
+
+
+def _read_summary(reader: Reader) -> Summary:
+    def pair(value: Callable[[str], str]) -> tuple[str, str]:
+        name = _plain_name(reader, "a column's name")
+        reader.expect("=")
+        return name, value(f"the value of {name}")
+
+    view = _plain_name(reader, "the summary's name")
+    columns = reader.bracketed(lambda: pair(reader.name))
+    conditions = reader.bracketed(lambda: pair(reader.string)) if reader.accept("WHEN") else ()
+    return Summary(view, columns, conditions)
 
 
 def read_learned_relation(reader: Reader) -> Relation:
@@ -128,7 +149,20 @@ def _read_clause(reader: Reader, column: Column) -> Column:
         return replace(column, parts=True)
     if reader.accept("AS OF"):
         return replace(column, as_of=True)
-    raise reader.expected("KEY, ASK, STAGES, PRESENT, SOLE, INVERSE, PARTS, AS OF, ',' or ')'")
+    if reader.accept("SCOPE"):
+        return replace(column, scope=True)
+    if not column.labels and reader.accept("LABELS"):
+        return replace(column, labels=reader.bracketed(lambda: reader.string("a label")))
+    if not column.stated and reader.accept("STATED"):
+        return replace(column, stated=reader.string("an ENUM value"))
+    if not column.first and reader.accept("FIRST"):
+        stage = reader.string("an ENUM value")
+        reader.expect("AS")
+        return replace(column, first=(stage, _plain_name(reader, "a column's name")))
+    raise reader.expected(
+        "KEY, ASK, STAGES, PRESENT, SOLE, INVERSE, PARTS, AS OF, SCOPE, LABELS, STATED, FIRST, "
+        "',' or ')'"
+    )
 
 
 def _read_stages(reader: Reader) -> tuple[tuple[str, ...], ...]:

@@ -8,12 +8,12 @@ from adhoc.model.errors import AdhocError
 from adhoc.model.relation import Relation
 from adhoc.sql import tree
 from adhoc.sql.catalog import COMPANY_DETAILS, COMPANY_NEEDS
+from adhoc.sql.conditions import Group, Option, Side, Supplied, Wanted, lets_through
 from adhoc.sql.dates import overlap
-from adhoc.sql.leads import Leads, Narrowing
-from adhoc.sql.names import check_count
+from adhoc.sql.join_names import check_count
+from adhoc.sql.join_order import Leads, Narrowing
 from adhoc.sql.scopes import Binding, Field, Output, Query, Source
 from adhoc.sql.tokens import quote_name
-from adhoc.sql.wants import Group, Option, Side, Supplied, Wanted, lets_through
 
 MAX_STEPS = 2000
 

@@ -5,12 +5,12 @@ import re
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
+from adhoc.lists.headers import HEAD_ROWS, column_names, header_score
+from adhoc.lists.sheets import read_sheet
 from adhoc.model.errors import AdhocError
 from adhoc.model.folders import expanded
 from adhoc.sql import tree
 from adhoc.sql.catalog import Catalog
-from adhoc.sql.headers import HEAD_ROWS, column_names, header_score
-from adhoc.sql.sheets import read_sheet
 from adhoc.sql.tokens import quote_name, quote_text
 from adhoc.sql.tree import Edits, Node
 

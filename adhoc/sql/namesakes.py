@@ -7,7 +7,7 @@ from adhoc.model.relation import ColumnType
 from adhoc.sql import tree
 from adhoc.sql.catalog import ABOUT
 from adhoc.sql.comparisons import equated
-from adhoc.sql.leads import Leads
+from adhoc.sql.join_order import Leads
 from adhoc.sql.plan import PeopleJoin
 from adhoc.sql.scopes import Source, is_key
 from adhoc.sql.tokens import quote_name

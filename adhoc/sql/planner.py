@@ -11,10 +11,10 @@ from adhoc.sql import tree
 from adhoc.sql.catalog import Catalog
 from adhoc.sql.caveats import caveats
 from adhoc.sql.demands import trace
-from adhoc.sql.frames import Frame, Outline
 from adhoc.sql.lists import SHEET, header_advice, open_lists
 from adhoc.sql.plan import Filter, Plan
 from adhoc.sql.rewriting import as_written, rewrite
+from adhoc.sql.statement_kinds import Frame, Outline
 from adhoc.sql.stopping import can_stream, stop_test
 from adhoc.sql.tokens import tokenize
 

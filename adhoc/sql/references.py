@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from adhoc.sql import kinds, tree
+from adhoc.sql import comparison_kinds, tree
 from adhoc.sql.scopes import Binding, Field, Output, Query, Source
 from adhoc.sql.tree import Node
 
@@ -40,11 +40,11 @@ def resolve(
     elif node.get("class") in ("STAR", "POSITIONAL_REFERENCE") and any(
         f.kind for f in scope.visible
     ):
-        binding.fields[id(node)] = Field("*", kind=kinds.UNTRACED)
+        binding.fields[id(node)] = Field("*", kind=comparison_kinds.UNTRACED)
     arguments = tree.arguments(node)
     if len(arguments) > 1 and arguments[1]["class"] == "LAMBDA":
         resolve(arguments[0], scope, binding, bind)
-        kind = kinds.element(kinds.kind_of(arguments[0], binding))
+        kind = comparison_kinds.element(comparison_kinds.kind_of(arguments[0], binding))
         names = [
             n["column_names"][0] for n in tree.walk(arguments[1]["lhs"]) if "column_names" in n
         ]
@@ -89,7 +89,7 @@ def _find(names: list[str], scope: Scope) -> Field | None:
     if found := scope.lambdas.get(names[0]) or next(visible, None):
         return _member(found, names[1:])
     if len(names) == 1 and names[0] not in scope.aliases and (row := scope.source_named(names[0])):
-        kind = kinds.UNTRACED if any(field.kind for field in row.fields) else None
+        kind = comparison_kinds.UNTRACED if any(field.kind for field in row.fields) else None
         return Field("*", kind=kind, either=tuple(row.fields))
     return None
 
@@ -97,7 +97,9 @@ def _find(names: list[str], scope: Scope) -> Field | None:
 def _member(struct: Field, members: list[str]) -> Field:
     if not members:
         return struct
-    return Field(members[-1], kind=kinds.UNTRACED if struct.kind else None, either=(struct,))
+    return Field(
+        members[-1], kind=comparison_kinds.UNTRACED if struct.kind else None, either=(struct,)
+    )
 
 
 def is_plain_star(node: Node) -> bool:
@@ -161,10 +163,14 @@ def _may_spread(item: Node, binding: Binding) -> bool:
     argument, *options = tree.arguments(item)
     field = binding.fields.get(id(argument))
     is_struct = bool(field and field.type.startswith("STRUCT") and not field.type.endswith("]"))
-    return bool(options) or is_struct or kinds.kind_of(argument, binding) == kinds.UNTRACED
+    return (
+        bool(options)
+        or is_struct
+        or comparison_kinds.kind_of(argument, binding) == comparison_kinds.UNTRACED
+    )
 
 
 def _output(name: str, value: Field | Node, binding: Binding) -> Output:
     if isinstance(value, Field):
         return Output(name, value.kind, value)
-    return Output(name, kinds.kind_of(value, binding), binding.field_of(value))
+    return Output(name, comparison_kinds.kind_of(value, binding), binding.field_of(value))

@@ -7,8 +7,8 @@ from adhoc.model.errors import AdhocError
 from adhoc.model.relation import Relation
 from adhoc.sql.definitions import read_learned_relation, read_relation
 from adhoc.sql.durations import parse_duration
-from adhoc.sql.reader import Reader
 from adhoc.sql.suggestions import did_you_mean
+from adhoc.sql.token_reader import Reader
 from adhoc.sql.tokens import Token, depths, tokenize
 
 MAX_CHARACTERS = 1_000_000

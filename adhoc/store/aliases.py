@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from adhoc.model.names import NAME_TYPES, has_legal_form, is_one_word_person, name_key, spelling_key
 from adhoc.model.relation import ColumnType
+from adhoc.names.keys import NAME_TYPES, has_legal_form, is_one_word_person, name_key, spelling_key
 
 _SPLIT = "="
 """Starts the key of a spelling that was split from its entity."""

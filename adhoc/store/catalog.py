@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from adhoc.model.errors import AdhocError
-from adhoc.model.relation import Column, ColumnType, Relation, Role
+from adhoc.model.relation import Column, ColumnType, Relation, Role, Summary
 from adhoc.store.database import HOME, Database, to_json
 from adhoc.store.edits import Edits
 from adhoc.store.facts import Facts
@@ -148,7 +148,9 @@ def _shape(relation: Relation) -> object:
 def _encode(relation: Relation) -> str:
     fields = {name: getattr(relation, name) for name in relation.__dataclass_fields__}
     columns = [vars(column) for column in relation.columns]
-    return to_json(fields | {"columns": columns, "patterns": ()})  # they have a table
+    summary = relation.summary and vars(relation.summary)
+    # The patterns have a table of their own.
+    return to_json(fields | {"columns": columns, "summary": summary, "patterns": ()})
 
 
 @lru_cache(maxsize=256)
@@ -158,7 +160,10 @@ def _decode(text: str) -> Relation:
         Column(**_tuples(c) | {"type": ColumnType(c["type"]), "role": Role(c["role"])})
         for c in data.pop("columns")
     )
-    return Relation(columns=columns, **_tuples(data))
+    summary = data.pop("summary", None)
+    return Relation(
+        columns=columns, summary=summary and Summary(**_tuples(summary)), **_tuples(data)
+    )
 
 
 def _tuples(data: Any) -> Any:

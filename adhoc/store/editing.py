@@ -6,12 +6,12 @@ from typing import Any
 
 import duckdb
 
+from adhoc.model.columns import column_group
 from adhoc.model.errors import AdhocError
 from adhoc.model.mention import Value
-from adhoc.model.names import NAME_TYPES, name_key
 from adhoc.model.relation import Relation, Role
 from adhoc.model.run import Alias
-from adhoc.model.values import column_group
+from adhoc.names.keys import NAME_TYPES, name_key
 from adhoc.store.aliases import Aliases
 from adhoc.store.database import HOME, Database, Row, digest, identifier, integers, to_json
 from adhoc.store.edits import Edits, corrected

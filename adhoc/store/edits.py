@@ -8,15 +8,15 @@ from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from typing import Any
 
+from adhoc.model.columns import column_group, own_columns
 from adhoc.model.errors import AdhocError
 from adhoc.model.mention import Value
-from adhoc.model.names import NAME_TYPES, name_key
-from adhoc.model.places import place_parts
 from adhoc.model.relation import ColumnType, Relation, Role
-from adhoc.model.values import column_group, own_columns
+from adhoc.names.keys import NAME_TYPES, name_key
 from adhoc.store.aliases import Aliases
 from adhoc.store.database import Database, to_json
 from adhoc.store.evidence import Correction, Evidence
+from adhoc.values.places import place_parts
 
 
 @dataclass

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
+from adhoc.model.columns import column_group
 from adhoc.model.mention import Value
 from adhoc.model.relation import Relation
-from adhoc.model.values import column_group
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,15 +11,15 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import chain
 
+from adhoc.model.columns import own_columns, view_columns
 from adhoc.model.errors import AdhocError
 from adhoc.model.mention import Mention, Value
-from adhoc.model.names import NAME_TYPES
 from adhoc.model.relation import Relation
-from adhoc.model.values import own_columns, view_columns
+from adhoc.names.keys import NAME_TYPES
 from adhoc.store.database import HOME, Database, digest, identifier, integers, storable, to_json
 from adhoc.store.edits import Edits
 from adhoc.store.evidence import Evidence
-from adhoc.store.lapsing import Derived, Lapsing, present_column, sole_column, sole_posts
+from adhoc.store.expiry import Derived, Lapsing, present_column, sole_column, sole_posts
 from adhoc.store.mentions import Mentions, Stored
 from adhoc.store.merging import Merger
 from adhoc.store.views import facts_table

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from adhoc.model.names import (
+from adhoc.model.relation import ColumnType
+from adhoc.names.keys import (
     ENTITY_RULES,
     NAME_TYPES,
     ONE_WORD_PERSON,
@@ -11,7 +12,6 @@ from adhoc.model.names import (
     Rule,
     is_one_word_person,
 )
-from adhoc.model.relation import ColumnType
 from adhoc.store.aliases import Aliases
 from adhoc.store.database import HOME, Database, literal
 

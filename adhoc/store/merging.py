@@ -5,13 +5,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 
+from adhoc.model.columns import column_group
 from adhoc.model.mention import Value
-from adhoc.model.names import NAME_TYPES, name_key
 from adhoc.model.relation import Column, ColumnType, Relation, Role
-from adhoc.model.values import column_group, typed_values
+from adhoc.names.keys import NAME_TYPES, name_key
 from adhoc.store.aliases import Aliases
 from adhoc.store.database import digest
 from adhoc.store.evidence import Evidence
+from adhoc.values.typed import typed_values
 
 Signature = tuple[str | None, ...]
 """What a mention says in the KEY NULL columns."""

@@ -28,8 +28,8 @@ def _reader(fingerprint: str, extractor: str) -> int:
 
 
 def _fields(finding: Finding) -> list[object]:
-    found_by = [finding.patterns] if finding.patterns else []
-    return [dict(finding.spans), float(finding.confidence), *found_by]
+    spans, confidence = dict(finding.spans), float(finding.confidence)
+    return [spans, confidence, finding.patterns, finding.present, finding.follows]
 
 
 class Readings:

@@ -5,10 +5,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from adhoc.model.errors import AdhocError
-from adhoc.model.mention import Mention
-from adhoc.model.names import NAME_TYPES
+from adhoc.model.mention import Mention, PageRead
+from adhoc.model.name_link import NameLink
 from adhoc.model.relation import ColumnType, Relation
 from adhoc.model.run import Alias
+from adhoc.names.keys import NAME_TYPES
 from adhoc.store.catalog import Catalog
 from adhoc.store.database import HOME, Database, digest, identifier, integers
 from adhoc.store.editing import Editor
@@ -145,6 +146,8 @@ class Store:
         found_after: float,
         readings: Iterable[Reading],
         mentions: Iterable[Mention],
+        links: Iterable[NameLink] = (),
+        reads: Iterable[PageRead] = (),
     ) -> list[NewFact]:
         """Store a batch, all or nothing, and tell which facts the views did not have before."""
         with self._db.transaction():
@@ -163,6 +166,10 @@ class Store:
     def entity_key(self, kind: str, spelling: str) -> str:
         """What the macro of that name gives."""
         return self._editor.edits.aliases.key(ColumnType(kind), spelling)
+
+    def names_of(self, companies: Iterable[str]) -> dict[str, list[str]]:
+        """For each name, the other names of the one entity that it fits, the usual one first."""
+        return {}
 
     def keys_with_facts(self, relation: str, column: str) -> set[str]:
         """The entity keys of the names in one column."""

@@ -2,9 +2,9 @@
 
 from collections import Counter
 
+from adhoc.model.columns import FACT_COLUMNS, column_group, view_columns
 from adhoc.model.errors import AdhocError
 from adhoc.model.relation import Relation
-from adhoc.model.values import FACT_COLUMNS, column_group, view_columns
 from adhoc.store.database import HOME, Database, identifier, literal
 from adhoc.store.evidence import inverses, swapped_columns
 

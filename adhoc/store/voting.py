@@ -3,9 +3,9 @@
 from collections import defaultdict
 from datetime import date
 
+from adhoc.model.columns import SEED, column_group
 from adhoc.model.mention import Value
 from adhoc.model.relation import Column, ColumnType, Relation, Role
-from adhoc.model.values import SEED, column_group
 from adhoc.store.evidence import Evidence
 from adhoc.store.merging import Merger, corrected_values
 

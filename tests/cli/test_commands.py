@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from adhoc.cli.app import COMMANDS
-from adhoc.cli.dots import DOT_COMMANDS
+from adhoc.cli.dot_commands import DOT_COMMANDS
 from adhoc.session.settings import READERS
 from tests.cli.helpers import ADHOC, ROOT, WEB, Terminal, csv_rows, records
 from tests.web import Web

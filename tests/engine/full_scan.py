@@ -6,7 +6,7 @@ import duckdb
 
 import adhoc
 from adhoc.engine import corpora
-from adhoc.model.names import name_key
+from adhoc.names.keys import name_key
 from tests.engine.conftest import WEB
 from tests.sql.random_queries import RELATIONS, random_queries
 

@@ -5,8 +5,8 @@ import pytest
 
 import adhoc
 from adhoc import AdhocError
-from adhoc.engine import frontier, steering
-from adhoc.engine.gather import RunFailedError
+from adhoc.engine.query import frontier, steering
+from adhoc.engine.query.gather import RunFailedError
 from adhoc.engine.report import FactFound
 from adhoc.model.run import Stop
 from tests.engine.conftest import BOUGHT, WEB, first_words

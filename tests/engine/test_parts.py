@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 from adhoc import AdhocError
 from adhoc.engine import corpora, tasks
 from adhoc.engine.batches import BatchSize
-from adhoc.engine.context import Context
 from adhoc.engine.options import Options
-from adhoc.engine.queues import BestFirst
-from adhoc.engine.rows import new_rows
-from adhoc.engine.steering import Steering
+from adhoc.engine.query.context import Context
+from adhoc.engine.query.queues import BestFirst
+from adhoc.engine.query.rows import new_rows
+from adhoc.engine.query.steering import Steering
 from adhoc.engine.workers import Pool, WorkerLostError
 from adhoc.model.page import Document, Page, Skipped
 from adhoc.pages.passages import split

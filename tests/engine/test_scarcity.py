@@ -1,7 +1,7 @@
 from types import SimpleNamespace
 
-from adhoc.engine.goals import OPEN_IN_A_JOIN, Goals
-from adhoc.engine.steering import MOST_OPEN, Steering
+from adhoc.engine.query.goals import OPEN_IN_A_JOIN, Goals
+from adhoc.engine.query.steering import MOST_OPEN, Steering
 from adhoc.model.demand import Demand, Name, NameQuery
 from adhoc.sql.plan import Plan
 from tests.store.helper import builtins

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from adhoc import UsageError
-from adhoc.engine.gather import RunFailedError
+from adhoc.engine.query.gather import RunFailedError
 from adhoc.model.run import Stop
 from tests.engine.conftest import BOUGHT, WEB, first_words
 from tests.web import Fault, Web, as_html

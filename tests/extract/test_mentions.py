@@ -3,8 +3,8 @@ from datetime import date
 from adhoc.extract.mentions import mentions_on
 from adhoc.model.mention import Finding
 from adhoc.model.page import Page
-from adhoc.model.words import stems
 from adhoc.pages.passages import split
+from adhoc.values.words import stems
 from tests.extract.support import ACQUISITION, RELATIONS
 
 LEAD = (

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 import adhoc
 from adhoc.cli.app import app
-from adhoc.engine.teaching import is_tried
+from adhoc.experiments.predictor_training import is_tried
 from adhoc.model.mention import Finding
 from adhoc.model.page import Passage, is_reserved
 from adhoc.rank.ranker import Origin, load_ranker

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import adhoc
 from adhoc.engine import corpora, tasks
-from adhoc.engine.scan import places, scanner
+from adhoc.engine.scan import scanner, score_histogram
 from adhoc.pages.corpus import read_file
 from adhoc.pages.parts import cut_file
 from tests.cli.helpers import ADHOC, LOOKUP, WEB, csv_rows
@@ -157,8 +157,10 @@ def test_the_parts_of_a_file_give_its_documents(tmp_path_factory, name, data, si
 @settings(derandomize=True, deadline=None)
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=30), st.floats(0.001, 1))
 def test_a_cut_gives_its_share(values, share):
-    own = places.places_of(np.array(values), np.arange(len(values)) * 99991)
-    sizes = places.unpack(places.pack(own, np.full(len(values), 50)))
-    cut = places.cut_for(sizes, share)
-    assert places.between(sizes, cut, places.LEVELS) == pytest.approx(share * 50 * len(values))
+    own = score_histogram.places_of(np.array(values), np.arange(len(values)) * 99991)
+    sizes = score_histogram.unpack(score_histogram.pack(own, np.full(len(values), 50)))
+    cut = score_histogram.cut_for(sizes, share)
+    assert score_histogram.between(sizes, cut, score_histogram.LEVELS) == pytest.approx(
+        share * 50 * len(values)
+    )
     assert (np.diff(own.astype(int)[np.argsort(values)]) >= 0).all()

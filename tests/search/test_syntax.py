@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from adhoc.search.names import bare_name
+from adhoc.names.search_names import bare_name
 from adhoc.search.protocol import KeywordQuery
 from adhoc.search.syntax import Syntax
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import adhoc
 from adhoc.model.mention import Mention
-from adhoc.model.values import typed_values
+from adhoc.values.typed import typed_values
 
 WEB = Path(__file__).parents[2] / "fixtures" / "web"
 DAY = date(2025, 3, 4)

@@ -9,10 +9,10 @@ import pytest
 import adhoc
 from adhoc import AdhocError
 from adhoc.engine import tasks
-from adhoc.engine.frontier import Frontier, Lead
-from adhoc.engine.goals import PROMISING, Goals
 from adhoc.engine.options import Options
-from adhoc.engine.reading import Reader
+from adhoc.engine.query.frontier import Frontier, Lead
+from adhoc.engine.query.goals import PROMISING, Goals
+from adhoc.engine.query.reading import Reader
 from adhoc.model.demand import Demand
 from adhoc.model.mention import Finding
 from adhoc.model.page import Page

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 import adhoc
-from adhoc.model.words import stems
+from adhoc.values.words import stems
 from tests.store.helper import ago, mention
 
 OFFICERS = "SELECT p.person, charge FROM person_career p LEFT JOIN conviction c {} ORDER BY 1"

@@ -5,10 +5,10 @@ from importlib.resources import files
 
 import duckdb
 
-from adhoc.model.words import stems
 from adhoc.sql.catalog import Catalog
 from adhoc.sql.planner import plan
 from adhoc.sql.statements import parse, split_script
+from adhoc.values.words import stems
 
 _TYPES = {"integer": "INTEGER", "year": "INTEGER", "date": "DATE", "money": "DOUBLE"}
 _SCHEMA = r"""

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from adhoc.model.errors import AdhocError
-from adhoc.sql import names
-from adhoc.sql.names import fetch_names
+from adhoc.sql import join_names
+from adhoc.sql.join_names import fetch_names
 
 BLOCKS = Path(__file__).with_name("demands.sql").read_text().strip().split("\n\n")[1:]
 PAIRS = [block.split("\n-- ") for block in BLOCKS]
@@ -42,7 +42,7 @@ def test_a_date_is_worked_out(database):
 
 
 def test_too_many_names_are_refused(database, monkeypatch):
-    monkeypatch.setattr(names, "MAX_NAMES", 1)
+    monkeypatch.setattr(join_names, "MAX_NAMES", 1)
     with pytest.raises(AdhocError, match="more than 1 names"):
         database.plan("FROM acquisition WHERE acquirer IN ('a', 'b')")
     with pytest.raises(AdhocError, match="more than 1 names"):

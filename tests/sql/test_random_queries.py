@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from adhoc.sql.names import fetch_names
+from adhoc.sql.join_names import fetch_names
 from tests.sql.database import Database
 from tests.sql.random_queries import random_queries
 

@@ -5,12 +5,12 @@ from datetime import date
 import pytest
 
 from adhoc.model.mention import Mention
-from adhoc.model.values import typed_values
-from adhoc.model.words import stems
 from adhoc.sql.catalog import Catalog
-from adhoc.sql.names import fetch_names
+from adhoc.sql.join_names import fetch_names
 from adhoc.sql.planner import plan
 from adhoc.store.store import Store
+from adhoc.values.typed import typed_values
+from adhoc.values.words import stems
 from tests.sql.database import builtin_relations
 
 FACTS = [

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import adhoc
 from adhoc.model.mention import Mention
-from adhoc.model.values import typed_values
 from adhoc.sql.statements import parse, split_script
 from adhoc.store.store import Store
+from adhoc.values.typed import typed_values
 
 
 def relation(text):

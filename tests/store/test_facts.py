@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from adhoc.model.errors import AdhocError
-from adhoc.model.names import NAME_TYPES, name_key
+from adhoc.names.keys import NAME_TYPES, name_key
 from adhoc.store.readings import Reading
 from tests.store.helper import add, deal, mention, open_store, rows, write
 

@@ -1,6 +1,6 @@
 """`adhoc doctor`."""
 
-from adhoc.cli.endings import Status
+from adhoc.cli.exit_status import Status
 from adhoc.cli.options import command
 from adhoc.session.settings import Settings
 

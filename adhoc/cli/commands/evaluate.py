@@ -39,10 +39,10 @@ def evaluate(
     from adhoc.cli.corpus_work import find_relation, tell_skipped
     from adhoc.cli.live import watching
     from adhoc.cli.terminal import tell
-    from adhoc.engine.answers import Labeller
-    from adhoc.engine.evaluating import experiment, save_plots
     from adhoc.engine.resources import Resources
-    from adhoc.engine.retrieval import Retriever
+    from adhoc.experiments.evaluation import experiment, save_plots
+    from adhoc.experiments.fact_counts import Labeller
+    from adhoc.experiments.retrieval import Retriever
     from relpredict.evaluation import table
     from relpredict.published import DIFFERENCES
 

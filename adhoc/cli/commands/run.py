@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from adhoc.cli.endings import Status
+from adhoc.cli.exit_status import Status
 from adhoc.cli.options import SETTING_OPTIONS, OnlyNew, OutputFile, Parameters, command
 from adhoc.session.settings import Settings
 

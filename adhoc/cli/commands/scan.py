@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from adhoc.cli.endings import Status
+from adhoc.cli.exit_status import Status
 from adhoc.cli.options import CorpusPath, command
 from adhoc.session.settings import Settings
 

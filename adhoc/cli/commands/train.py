@@ -32,10 +32,10 @@ def train(
     from adhoc.cli.corpus_work import find_relation, tell_skipped
     from adhoc.cli.live import watching
     from adhoc.cli.terminal import say
-    from adhoc.engine.answers import Labeller
     from adhoc.engine.resources import Resources
-    from adhoc.engine.retrieval import Retriever
-    from adhoc.engine.teaching import Lesson, teach
+    from adhoc.experiments.fact_counts import Labeller
+    from adhoc.experiments.predictor_training import Lesson, teach
+    from adhoc.experiments.retrieval import Retriever
     from adhoc.model.plurals import counted
 
     wanted = find_relation(relation, settings)

@@ -5,7 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
-from adhoc.cli.endings import Quit, Status, failure
+from adhoc.cli.exit_status import Quit, Status, failure
 from adhoc.cli.shell.completion import Vocabulary
 from adhoc.cli.shell.editor import open_editor
 from adhoc.cli.terminal import tell

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from adhoc.cli.dots import DOT_COMMANDS, tables_of
+from adhoc.cli.dot_commands import DOT_COMMANDS, tables_of
 from adhoc.cli.shell.completion import Vocabulary
 from adhoc.engine.options import Strategy
 from adhoc.session.session import Session

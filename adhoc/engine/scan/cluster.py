@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 import distributed
 from distributed.versions import VersionMismatchWarning
 
-from adhoc.engine.scan.crew import Lane, LaneLostError
+from adhoc.engine.scan.workers import Lane, LaneLostError
 from adhoc.engine.workers import Pool, WorkerLostError
 from adhoc.model.errors import AdhocError, UsageError
 

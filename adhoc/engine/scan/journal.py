@@ -6,10 +6,10 @@ from collections import defaultdict
 from dataclasses import astuple
 from typing import Any
 
-from adhoc.engine.ledger import Findings
 from adhoc.engine.report import Tally
 from adhoc.engine.scan.shards import Shard
 from adhoc.engine.scan.work import Read
+from adhoc.engine.writer import Findings
 from adhoc.model.mention import Mention
 from adhoc.model.page import Skipped
 from adhoc.model.relation import Relation

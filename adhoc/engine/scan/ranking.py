@@ -8,11 +8,11 @@ from pathlib import Path
 
 from adhoc.engine import tasks
 from adhoc.engine.scan import shards, work
-from adhoc.engine.scan.board import ANYWHERE, Board
-from adhoc.engine.scan.crew import Lane
-from adhoc.engine.scan.places import LEVELS
+from adhoc.engine.scan.job_queue import ANYWHERE, Board
+from adhoc.engine.scan.score_histogram import LEVELS
 from adhoc.engine.scan.shards import Shard, Stamps, Standing
 from adhoc.engine.scan.step import Setting, Step, insist
+from adhoc.engine.scan.workers import Lane
 from adhoc.engine.workers import WorkerLostError
 from adhoc.pages.corpus import kind_of
 from adhoc.pages.limits import MEGABYTE

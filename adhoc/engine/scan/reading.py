@@ -8,13 +8,13 @@ from functools import partial
 import numpy as np
 
 from adhoc.engine.batches import MOST_CRASHES, BatchSize
-from adhoc.engine.ledger import Findings
-from adhoc.engine.scan import places, work
-from adhoc.engine.scan.board import Board, Job
-from adhoc.engine.scan.crew import Lane
+from adhoc.engine.scan import score_histogram, work
+from adhoc.engine.scan.job_queue import Board, Job
 from adhoc.engine.scan.shards import Shard
 from adhoc.engine.scan.step import Setting, Step, insist
+from adhoc.engine.scan.workers import Lane
 from adhoc.engine.workers import WorkerLostError
+from adhoc.engine.writer import Findings
 from adhoc.model.errors import AdhocError
 from adhoc.model.relation import Relation
 from relpredict.features import Floats
@@ -50,11 +50,13 @@ class Reading(Step):
 
     def __init__(self, setting: Setting, shards: Sequence[Shard], share: float) -> None:
         self._setting, self._journal = setting, setting.journal
-        self._rounds = [*(each for each in places.ROUNDS if each < share), share]
+        self._rounds = [*(each for each in score_histogram.ROUNDS if each < share), share]
         self._cuts: dict[tuple[str, float], float] = {}
         for name in setting.brief.relations:
-            sizes = sum((_sizes(shard, name) for shard in shards), np.zeros(places.LEVELS))
-            self._cuts |= {(name, each): places.cut_for(sizes, each) for each in self._rounds}
+            sizes = sum((_sizes(shard, name) for shard in shards), np.zeros(score_histogram.LEVELS))
+            self._cuts |= {
+                (name, each): score_histogram.cut_for(sizes, each) for each in self._rounds
+            }
         claims = defaultdict(list)
         for shard in shards:
             for name, standing in shard.standings.items():
@@ -65,7 +67,7 @@ class Reading(Step):
                         shard, relation, setting.versions[name], standing.cut, standing.share
                     )
                     claims[shard.host].append(claim)
-                    self.total += places.between(_sizes(shard, name), cut, standing.cut)
+                    self.total += score_histogram.between(_sizes(shard, name), cut, standing.cut)
         self.board = Board({host: self._jobs(own) for host, own in claims.items()})
         self._pages_read: defaultdict[Shard, int] = defaultdict(int)
         self._batch_size = BatchSize(BATCH_SECONDS, LARGEST_BATCH, FIRST_BATCH)
@@ -77,7 +79,9 @@ class Reading(Step):
                 name, high = claim.relation.name, claim.cut
                 claim.cut, claim.share = min(self._cuts[name, share], high), share
                 claim.jobs += 1
-                if characters := places.between(_sizes(claim.shard, name), claim.cut, high):
+                if characters := score_histogram.between(
+                    _sizes(claim.shard, name), claim.cut, high
+                ):
                     yield partial(self._pick, claim, claim.cut, high, characters)
                 else:
                     self._end_job(claim)
@@ -148,4 +152,4 @@ class Reading(Step):
 
 
 def _sizes(shard: Shard, relation: str) -> Floats:
-    return places.unpack(shard.standings[relation].sizes)
+    return score_histogram.unpack(shard.standings[relation].sizes)

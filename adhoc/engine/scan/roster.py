@@ -6,10 +6,10 @@ from contextlib import suppress
 from importlib.util import find_spec
 from typing import TypeVar
 
-from adhoc.engine.scan import spool, work
-from adhoc.engine.scan.crew import Crew, Lane, LaneLostError, LocalCrew
+from adhoc.engine.scan import scratch_files, work
 from adhoc.engine.scan.report import Request
 from adhoc.engine.scan.step import insist
+from adhoc.engine.scan.workers import Crew, Lane, LaneLostError, LocalCrew
 from adhoc.engine.workers import cores
 from adhoc.model.errors import AdhocError
 
@@ -59,7 +59,9 @@ class Roster:
 
     async def clear_spools(self) -> None:
         with suppress(AdhocError):  # a worker may be gone
-            await _all(lane.run(spool.remove, self._address.spool) for lane in self._greeted)
+            await _all(
+                lane.run(scratch_files.remove, self._address.spool) for lane in self._greeted
+            )
 
     async def close(self) -> None:
         await self._here.close()

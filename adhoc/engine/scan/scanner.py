@@ -11,10 +11,9 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from importlib.metadata import version
 
-from adhoc.engine.aside import run_aside
+from adhoc.engine.loop_thread import run_aside
 from adhoc.engine.scan import work
-from adhoc.engine.scan.board import AT_ONCE
-from adhoc.engine.scan.crew import Lane
+from adhoc.engine.scan.job_queue import AT_ONCE
 from adhoc.engine.scan.journal import Journal
 from adhoc.engine.scan.ranking import Ranking
 from adhoc.engine.scan.reading import Reading
@@ -22,6 +21,7 @@ from adhoc.engine.scan.report import Request, Scan, ScanProgress, ScanWatcher
 from adhoc.engine.scan.roster import Roster
 from adhoc.engine.scan.shards import Shard, Standing
 from adhoc.engine.scan.step import Setting, Step
+from adhoc.engine.scan.workers import Lane
 from adhoc.extract.registry import check_extractor, extractor_for
 from adhoc.model.errors import AdhocError
 from adhoc.model.run import Stop

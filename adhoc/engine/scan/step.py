@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from adhoc.engine.scan.board import Board
-from adhoc.engine.scan.crew import Lane
+from adhoc.engine.scan.job_queue import Board
 from adhoc.engine.scan.journal import Journal
 from adhoc.engine.scan.shards import Shard
 from adhoc.engine.scan.work import Address, Brief, Source
+from adhoc.engine.scan.workers import Lane
 from adhoc.engine.workers import WorkerLostError
 from adhoc.model.errors import AdhocError
 

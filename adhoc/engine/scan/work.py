@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from adhoc.engine import tasks
-from adhoc.engine.scan import places, spool
+from adhoc.engine.scan import score_histogram, scratch_files
 from adhoc.engine.scan.shards import Piece
 from adhoc.extract.mentions import mentions_on
 from adhoc.extract.patterns.extractor import require_patterns, version_with
@@ -104,13 +104,13 @@ def greet(address: Address, brief: Brief) -> dict[str, str]:
     """Readies a machine, and gives its extractors' versions."""
     if not brief.corpus.exists():
         raise AdhocError(f"there is no {brief.corpus}: every worker needs the corpus at that path")
-    spool.save(*address, brief)
+    scratch_files.save(*address, brief)
     return versions(brief)
 
 
 @lru_cache(maxsize=1)
 def _brief(address: Address) -> Brief:
-    brief: Brief | None = spool.load(*address)
+    brief: Brief | None = scratch_files.load(*address)
     if brief is None:
         raise AdhocError("the scan's files were removed from the cache folder while it ran")
     return brief
@@ -179,7 +179,7 @@ def _parse(source: Source) -> Parsed:
         np.cumsum([0, *map(len, bounds)]),
         digests,
         np.array([len(passage.sentence) for passage in passages], np.int32),
-        {name: places.places_of(own, digests) for name, own in chances.items()},
+        {name: score_histogram.places_of(own, digests) for name, own in chances.items()},
         skipped,
     )
 
@@ -200,9 +200,9 @@ _recent: dict[tuple[Address, int], Parsed] = {}
 def _parsed(source: Source) -> Parsed:
     """A shard is parsed again only by a machine that takes it over from another."""
     key, name = (source.address, source.key), f"{source.address.brief}{source.key:+x}"
-    parsed = _recent.pop(key, None) or spool.load(source.address.spool, name)
+    parsed = _recent.pop(key, None) or scratch_files.load(source.address.spool, name)
     if parsed is None:
-        spool.save(source.address.spool, name, parsed := _parse(source))
+        scratch_files.save(source.address.spool, name, parsed := _parse(source))
     if len(_recent) > 2:
         del _recent[next(iter(_recent))]
     _recent[key] = parsed
@@ -211,7 +211,9 @@ def _parsed(source: Source) -> Parsed:
 
 def rank(source: Source) -> Ranked:
     parsed = _parsed(source)
-    sizes = {name: places.pack(own, parsed.characters) for name, own in parsed.places.items()}
+    sizes = {
+        name: score_histogram.pack(own, parsed.characters) for name, own in parsed.places.items()
+    }
     return Ranked(len(parsed.pages), sizes, parsed.skipped)
 
 

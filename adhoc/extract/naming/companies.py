@@ -8,7 +8,7 @@ from adhoc.extract.naming.issuers import TICKER, Issuer, alike
 from adhoc.extract.naming.people import People
 from adhoc.extract.naming.runs import LOOK_BACK, Prose, Run, Sentence, core, words_of
 from adhoc.extract.naming.vocabulary import DESCRIPTORS, ORGANISATIONS, TITLES
-from adhoc.model.names import LEGAL_FORMS
+from adhoc.names.keys import LEGAL_FORMS
 
 WE = frozenset(("we", "our", "us", "ours"))
 IT = frozenset(("it", "its"))

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from adhoc.extract.naming.runs import IS_A, Prose, Run, core
 from adhoc.extract.naming.vocabulary import TITLES
-from adhoc.model.names import LEGAL_FORMS
+from adhoc.names.keys import LEGAL_FORMS
 
 _IS_FIRM = re.compile(
     r"\b(?:compan(?:y|ies)|firm|corporation|conglomerate|manufacturer|maker|retailer|bank|airline"

@@ -8,8 +8,8 @@ from functools import cached_property
 
 from adhoc.extract.naming.vocabulary import OPENERS, OWNS, PARTICLES, TITLES, folded
 from adhoc.extract.stories import LINE, opening, without_dateline
-from adhoc.model.names import LEGAL_FORMS
 from adhoc.model.page import Page
+from adhoc.names.keys import LEGAL_FORMS
 
 LOOK_BACK = 900
 """How many characters before a referring word its name may stand."""

@@ -2,7 +2,7 @@
 
 import re
 
-from adhoc.model.names import LEGAL_FORMS
+from adhoc.names.keys import LEGAL_FORMS
 
 
 def _words(text: str) -> frozenset[str]:

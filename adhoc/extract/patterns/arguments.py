@@ -7,11 +7,11 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from adhoc.extract.naming.vocabulary import OPENERS, PARTICLES
-from adhoc.model.dates import parse_year
-from adhoc.model.names import LEGAL_FORMS, NAME_TYPES, name_key
-from adhoc.model.numbers import parse_integer
 from adhoc.model.patterns import END, START, TOKEN, is_telling, plain_tokens
 from adhoc.model.relation import ColumnType
+from adhoc.names.keys import LEGAL_FORMS, NAME_TYPES, name_key
+from adhoc.values.dates import parse_year
+from adhoc.values.numbers import parse_integer
 
 LONGEST_NAME = 7  # tokens
 _JOINERS = PARTICLES | {"&", "of", "am", "upon", "do"}

@@ -14,9 +14,9 @@ from adhoc.extract.naming.vocabulary import (
     TITLES,
 )
 from adhoc.extract.patterns.arguments import LONGEST_NAME
-from adhoc.model.names import LEGAL_FORMS
-from adhoc.model.places import is_country, place_parts
 from adhoc.model.relation import ColumnType
+from adhoc.names.keys import LEGAL_FORMS
+from adhoc.values.places import is_country, place_parts
 
 MOST = 0.7
 """The share of the seeds that makes a rule, so that a wrong one breaks none."""

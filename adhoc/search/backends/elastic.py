@@ -5,8 +5,8 @@ from urllib.parse import quote
 
 from adhoc.model.errors import UsageError
 from adhoc.model.page import Document
+from adhoc.names.search_names import bare_name
 from adhoc.search.http import HttpBackend
-from adhoc.search.names import bare_name
 from adhoc.search.protocol import Capabilities, Hit, KeywordQuery, Results, SearchError
 from adhoc.search.replies import Reply, count_of, date_of, read_results, text_of
 

@@ -1,0 +1,232 @@
+"""Dot commands. One decorated function gives a command, its help and its completion."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from adhoc.cli.exit_status import Quit
+from adhoc.cli.output import print_table
+from adhoc.cli.runner import Runner, save
+from adhoc.cli.scripts import read_script
+from adhoc.cli.terminal import one_line, say
+from adhoc.model.errors import AdhocError, UsageError
+from adhoc.model.folders import expanded
+from adhoc.model.plurals import counted
+from adhoc.model.relation import Column, Role
+from adhoc.session.evidence import Quote
+from adhoc.session.result import Result
+from adhoc.session.session import Session
+from adhoc.session.settings import READERS, read_setting
+from adhoc.sql.suggestions import did_you_mean
+from adhoc.sql.tokens import quote_name
+
+CHANGEABLE = ("within", "strategy", "format")
+MOST_QUOTES = 5  # of one fact
+
+Action = Callable[[Runner, str], None]
+
+
+@dataclass(frozen=True)
+class DotCommand:
+    name: str
+    argument: str
+    """As the help shows it; the completer knows TABLE, FORMAT, SETTING and FILE."""
+    action: Action
+
+    @property
+    def usage(self) -> str:
+        return f"{self.name} {self.argument}".rstrip()
+
+
+DOT_COMMANDS: dict[str, DotCommand] = {}
+
+
+def dot(name: str, argument: str = "") -> Callable[[Action], Action]:
+    """An argument in brackets is optional. The function's docstring is the help."""
+
+    def register(action: Action) -> Action:
+        DOT_COMMANDS[name] = DotCommand(name, argument, action)
+        return action
+
+    return register
+
+
+def prepare(line: str) -> Callable[[Runner], None]:
+    """Fails for an unknown command or a missing argument, without running anything."""
+    name, _, argument = line.rstrip("; \t\r\n").replace("\t", " ").partition(" ")
+    argument = argument.strip()
+    if argument[:1] in ("'", '"') and argument[1:].endswith(argument[0]):
+        argument = argument[1:-1]
+    if not (command := DOT_COMMANDS.get(name.lower())):
+        hint = did_you_mean(name, DOT_COMMANDS) or " .help lists them."
+        raise UsageError(f"there is no command {name}.{hint}")
+    if bool(argument) != bool(command.argument) and not command.argument.startswith("["):
+        raise UsageError(f"write {command.usage}")
+    return lambda runner: command.action(runner, argument)
+
+
+@dot(".help")
+def show_help(runner: Runner, _: str) -> None:
+    """Show this help."""
+    print_table(("command", "does"), [(c.usage, c.action.__doc__) for c in DOT_COMMANDS.values()])
+    say(
+        "\nA statement ends with a semicolon. Tab completes, Ctrl-R searches the history.\n"
+        "  FROM acquisition WHERE acquirer = 'Siemens' WITHIN 20s;\n"
+        "  CONTINUE WITHIN 1m;\n"
+        "Ctrl-C stops the gathering and answers from what was found."
+    )
+
+
+@dot(".relations")
+def list_relations(runner: Runner, _: str) -> None:
+    """List the relations, and how many facts each has."""
+    session = runner.session
+    with session.attached():
+        rows = [
+            (
+                name,
+                *session.sql(f"SELECT count(*) FROM {quote_name(name)} WITHIN 0s").fetchall()[0],
+                ", ".join(column.name for column in relation.columns),
+            )
+            for name, relation in sorted(session.relations().items())
+        ]
+    print_table(("relation", "facts", "columns"), rows, numeric=[1])
+
+
+@dot(".tables")
+def list_tables(runner: Runner, _: str) -> None:
+    """List the other tables and views, yours included."""
+    relations = runner.session.relations()
+    rows = [
+        (name, ", ".join(columns))
+        for name, columns in sorted(tables_of(runner.session).items())
+        if name not in relations
+    ]
+    print_table(("table", "columns"), rows)
+
+
+def tables_of(session: Session) -> dict[str, list[str]]:
+    """Each table and view that is meant for the user, with its columns."""
+    with session.attached():
+        rows = session.store.connection.execute(
+            "SELECT lower(table_name), list(column_name ORDER BY column_index) "
+            "FROM duckdb_columns() WHERE NOT internal AND NOT starts_with(table_name, 'adhoc_') "
+            "GROUP BY ALL"
+        ).fetchall()
+    return dict(rows)
+
+
+@dot(".columns", "TABLE")
+def list_columns(runner: Runner, name: str) -> None:
+    """List the columns of a relation, table or view."""
+    relation = runner.session.relations().get(name.lower())
+    declared = {column.name: column for column in relation.columns} if relation else {}
+    rows = [
+        (column, _kind(declared[column]), declared[column].question)
+        if column in declared
+        else (column, kind.lower(), "")
+        for column, kind, *_ in runner.session.sql(f"DESCRIBE {quote_name(name)}").fetchall()
+    ]
+    shown = 3 if relation else 2
+    print_table(("column", "type", "question")[:shown], [row[:shown] for row in rows])
+
+
+def _kind(column: Column) -> str:
+    role = {Role.KEY: " KEY", Role.NULLABLE_KEY: " KEY NULL", Role.DETAIL: ""}[column.role]
+    return (", ".join(map(repr, column.choices)) or column.type) + role
+
+
+@dot(".why", "ROW")
+def explain_row(runner: Runner, argument: str) -> None:
+    """Show a row of the last answer in full, and the quotes behind it."""
+    result = _last_answer(runner)
+    number = int(argument) if argument.isdecimal() and len(argument) < 19 else 0
+    if not 1 <= number <= result.row_count:
+        raise UsageError(
+            f"there is no row {argument}: the last answer has {counted(result.row_count, 'row')}"
+        )
+    for column, text in zip(result.columns, result.texts(number)[-1], strict=True):
+        if text is not None:
+            say(f"{one_line(column)}: {one_line(text)}")
+    by_fact: dict[tuple[str, int], list[Quote]] = {}
+    for each in runner.session.evidence(result, number - 1):
+        by_fact.setdefault((each.relation, each.fact_id), []).append(each)
+    for (relation, fact_id), quotes in by_fact.items():
+        say(f"\n{relation}, fact {fact_id}: {counted(len(quotes), 'mention')}", "bold")
+        for quote in quotes[:MOST_QUOTES]:
+            _show_quote(quote)
+        if len(quotes) > MOST_QUOTES:
+            say(f"  For all of them: FROM evidence WHERE fact_id = {fact_id};", "dim")
+    if not by_fact:
+        say("\nNo stored fact can be traced from this row.", "dim")
+
+
+def _show_quote(quote: Quote) -> None:
+    stated = ", ".join(f"{name} = {value}" for name, value in quote.fields.items())
+    published = f", published {quote.published}" if quote.published else ""
+    say(f"  “{one_line(quote.quote)}”")
+    for line in (stated, quote.url, f"confidence {quote.confidence:.2f}{published}"):
+        say(f"    {one_line(line)}", "dim")
+
+
+@dot(".save", "FILE")
+def save_answer(runner: Runner, file: str) -> None:
+    """Write the last answer to a file, in the format of its suffix."""
+    save(_last_answer(runner), expanded(file), runner.session)
+
+
+def _last_answer(runner: Runner) -> Result:
+    if runner.last is None:
+        raise AdhocError("there is no answer yet: run a SELECT first")
+    return runner.last
+
+
+@dot(".read", "FILE")
+def run_file(runner: Runner, name: str) -> None:
+    """Run a script."""
+    file = expanded(name)
+    if file.resolve() in runner.reading:
+        raise AdhocError(f"{name} reads itself")
+    runner.reading.append(file.resolve())
+    try:
+        runner.run(read_script(file))
+    finally:
+        runner.reading.pop()
+
+
+@dot(".settings")
+def list_settings(runner: Runner, _: str) -> None:
+    """Show the settings, and where each came from."""
+    settings = runner.settings
+    shown = {name: getattr(settings, name) for name in READERS} | {
+        "within": f"{settings.within:g}s",
+        "corpus": ", ".join(map(str, settings.corpus)),
+        "search": ", ".join(backend.name for backend in runner.session.resources.web),
+        "allow_private": str(settings.allow_private).lower(),
+        "llm_url": settings.llm_url and "(not shown: it may hold a password)",
+    }
+    rows = [(name, value, settings.origins.get(name, "default")) for name, value in shown.items()]
+    print_table(("setting", "value", "from"), [row for row in rows if row[1]])
+
+
+@dot(".set", "SETTING VALUE")
+def change_setting(runner: Runner, argument: str) -> None:
+    """Change within, strategy or format."""
+    name, _, text = " ".join(argument.replace("=", " ").split()).partition(" ")
+    if name in READERS and name not in CHANGEABLE:
+        raise UsageError(f"{name} is fixed once adhoc runs; .set changes {', '.join(CHANGEABLE)}")
+    value, old = read_setting(name, text, ".set"), runner.settings
+    runner.settings = replace(old, **{name: value}, origins={**old.origins, name: ".set"})
+    if name != "format":
+        runner.session.options = runner.session.resources.options = runner.settings.options
+
+
+@dot(".format", "FORMAT")
+def change_format(runner: Runner, format: str) -> None:
+    """Print answers as table, csv, json, jsonl or markdown."""
+    change_setting(runner, f"format {format}")
+
+
+@dot(".quit")
+def leave(runner: Runner, _: str) -> None:
+    """Leave, as Ctrl-D does."""
+    raise Quit

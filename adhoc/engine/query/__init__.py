@@ -1,0 +1,1 @@
+"""A query: its goals, searches, fetch queue and frontier."""

@@ -1,0 +1,1 @@
+"""`adhoc train` and `adhoc evaluate`: the experiments of the thesis."""

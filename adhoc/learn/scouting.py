@@ -1,0 +1,156 @@
+"""The jobs that workers do on a page for our way of learning."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+from adhoc.extract.patterns.arguments import Form, Sentence
+from adhoc.extract.patterns.screen import Pair, Screen
+from adhoc.extract.patterns.types import AREAS
+from adhoc.learn.sightings import MOST_ON_A_PAGE, Matches, Occurrences, Sighting, folded
+from adhoc.model.page import Page
+from adhoc.model.patterns import ANY, Pattern, is_telling
+from adhoc.pages.passages import split
+
+T = TypeVar("T")
+
+MOST_OTHERS = 60  # of a page
+OPENING = 12  # sentences
+REFUSED_KEPT, USES_KEPT = 2, 6  # of a page
+
+Use = tuple[str, str]
+"""The tokens before and after a name."""
+
+_WORD = re.compile(r"\w+")
+
+
+def words_in(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
+
+
+class Neighbourhood(NamedTuple):
+    occurrences: list[Sighting]
+    others: list[Sighting]
+    """Where one of the pairs' values stands near something that is not its partner."""
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """Finds known pairs, and what else a pattern could take for a partner of their values."""
+
+    pairs: Occurrences
+    forms: tuple[Form, Form]
+    known: Collection[str]
+
+    @cached_property
+    def _anything(self) -> Matches:
+        gaps = range(self.pairs.gap + 1)
+        patterns = [Pattern((), (ANY,) * gap, (), way) for gap in gaps for way in (False, True)]
+        return Matches(self.pairs.types, self.forms, patterns, self.known)
+
+    def __call__(self, page: Page) -> Neighbourhood:
+        found = Neighbourhood([], [])
+        words = {word for both in self.pairs.words for word in both}
+        firsts, seconds = self.pairs.keys
+        for passage in split(page):
+            text = folded(passage.sentence)
+            if not any(word in text for word in words):
+                continue
+            found.occurrences.extend(self.pairs.within(page.url, passage))
+            if len(found.others) >= MOST_OTHERS:
+                break  # for both, or a long page would seem to agree more than it does
+            found.others.extend(
+                each._replace(patterns=())
+                for each in self._anything.within(page.url, passage, Sentence(passage.sentence))
+                if (each.keys[0] in firsts or each.keys[1] in seconds)
+                and each.keys not in self.pairs.pairs
+            )
+        return found
+
+
+class Catch(NamedTuple):
+    """What the patterns match on one page."""
+
+    sightings: list[Sighting]
+    """Those with the right types."""
+    refused: list[Sighting]
+    """A few of the others."""
+    pairs: set[Pair]
+    """The keys of all."""
+    chained: set[Pair]
+    """Of those with the right types whose name plays both parts."""
+    uses: list[tuple[int, str, Use]]
+    """Where the page has a sighting's value by itself: side, key and the tokens around it."""
+    any_uses: list[Use]
+    """A sample of the same for any name."""
+
+
+@dataclass(frozen=True)
+class Catching:
+    """Past a page's opening it reads only sentences with one of the `cues`, to save time."""
+
+    matches: Matches
+    screen: Screen
+    cues: frozenset[str]
+
+    def __call__(self, page: Page) -> Catch:
+        found: list[tuple[Sighting, bool]] = []
+        uses: defaultdict[str, list[Use]] = defaultdict(list)
+        screen = self.screen
+        for number, passage in enumerate(split(page)):
+            if number >= OPENING and self.cues.isdisjoint(words_in(passage.sentence)):
+                continue
+            sentence = Sentence(passage.sentence)
+            own = self.matches.within(page.url, passage, sentence)
+            found += ((each, self._is_chained(each, own)) for each in own)
+            for form in dict.fromkeys(screen.forms):
+                for start, end, _, _ in sentence.wholes(form):
+                    first = start - 2 if sentence.plain[start - 1] == "of" else start - 1
+                    before = sentence.plain[first:start] if sentence.plain[first] in AREAS else ()
+                    use = " ".join(before) or sentence.plain[start - 1], sentence.plain[end]
+                    uses[" ".join(sentence.tokens[start:end])].append(use)
+            if len(found) >= MOST_ON_A_PAGE:
+                break
+        sightings, refused = [], []
+        for each, is_chained in found:
+            # A run of capitals is two names only if the page also has the anchor by itself.
+            is_two = each.context.middle or each.spellings[screen.anchor] in uses
+            is_sound = not is_chained and bool(is_two or screen.is_anchored(each.keys))
+            is_sound = is_sound and screen.has_types(each.spellings)
+            if not is_sound or self._is_common_word(each, page):
+                refused.append(each)
+            elif screen.is_delimited(each.context, each.passage):
+                sightings.append(each)
+        values = {(side, e.keys[side], e.spellings[side]) for e in sightings for side in (0, 1)}
+        return Catch(
+            sightings,
+            _spread(refused, REFUSED_KEPT),
+            {each.keys for each, _ in found},
+            {e.keys for e, is_chained in found if is_chained and screen.has_types(e.spellings)},
+            [
+                (side, key, use)
+                for side, key, name in values
+                for use in _spread(uses[name], USES_KEPT)
+            ],
+            _spread([use for own in uses.values() for use in own], USES_KEPT),
+        )
+
+    def _is_common_word(self, sighting: Sighting, page: Page) -> bool:
+        """Whether a name, such as "Culture", starts with a word that the page has in lower case."""
+        word = sighting.spellings[1 - self.screen.anchor].partition(" ")[0]
+        is_checked = any(self.screen.sorts) and not sighting.context.is_telling and word.istitle()
+        return is_checked and is_telling(word.lower()) and f" {word.lower()} " in page.text
+
+    def _is_chained(self, sighting: Sighting, own: Sequence[Sighting]) -> bool:
+        if len(own) < 2 or sighting.context.is_telling:
+            return False
+        others = ((each.spellings, each.context) for each in own)
+        return self.screen.is_chained(sighting.spellings, sighting.context, others)
+
+
+def _spread(items: list[T], count: int) -> list[T]:
+    step = max(len(items) // count, 1)
+    return items[step // 2 :: step][:count]

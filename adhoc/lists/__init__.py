@@ -1,0 +1,1 @@
+"""The one reader of CSV files and workbooks that hold lists and seeds."""

@@ -1,0 +1,1 @@
+"""Dates, money, numbers and places, read from their text."""

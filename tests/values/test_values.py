@@ -1,0 +1,216 @@
+from datetime import date
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from adhoc.model.columns import own_columns
+from adhoc.values.dates import parse_date, stated_as_of
+from adhoc.values.money import Money, parse_money
+from adhoc.values.numbers import parse_integer
+from adhoc.values.places import place_parts
+from adhoc.values.typed import typed_values
+from tests.store.helper import builtins, relation
+
+THURSDAY = date(2024, 11, 14)
+
+
+@pytest.mark.parametrize(
+    ("text", "quote", "expected"),
+    [
+        ("yesterday", "", "2024-11-13 day"),
+        ("Tuesday", "It bought Lumetra on Tuesday.", "2024-11-12 day"),
+        ("Tuesday", "She will visit on Tuesday.", "2024-11-19 day"),
+        ("Tuesday", "It will buy Lumetra, it said Tuesday.", "2024-11-12 day"),
+        ("on Thursday morning", "", "2024-11-14 day"),
+        ("last Thursday", "", "2024-11-07 day"),
+        ("last month", "", "2024-10-01 month"),
+        ("last week", "", "2024-11-01 month"),
+        ("earlier this year", "", "2024-01-01 year"),
+        ("Nov. 5", "", "2024-11-05 day"),
+        ("March", "It is expected to close in March.", "2025-03-01 month"),
+        ("last December", "", "2023-12-01 month"),
+        ("May last year", "", "2023-05-01 month"),
+        ("March 3, 2024", "", "2024-03-03 day"),
+        ("Sunday, 3rd of March 2024", "", "2024-03-03 day"),
+        ("3 March", "", "2024-03-03 day"),
+        ("SEPT. 2019", "", "2019-09-01 month"),
+        ("mid-1998", "", "1998-01-01 year"),
+        ("Q2 2024", "", "2024-04-01 year"),
+        ("the second half of next year", "", "2025-07-01 year"),
+        ("2024-03-04", "", "2024-03-04 day"),
+        ("25/03/2024", "", "2024-03-25 day"),
+        ("03/04/2024", "", None),
+        ("Dec. 2", "", None),
+        ("March", "It listed in 1998 and bought Lumetra in March.", None),
+        ("March 3", "She was born on March 3.", None),
+        ("February 30, 2024", "", None),
+        ("next Tuesday", "", None),
+        ("the 1990s", "", None),
+        ("2019-2021", "", None),
+        ("that year", "", None),
+        ("fiscal Q2 2024", "", None),
+    ],
+)
+def test_dates(text, quote, expected):
+    dated = parse_date(text, quote, THURSDAY)
+    assert (dated and f"{dated.first_day} {dated.precision}") == expected
+
+
+@pytest.mark.parametrize("text", ["yesterday", "Tuesday", "Nov. 5", "last year", "May last year"])
+def test_a_relative_date_needs_the_date_of_its_page(text):
+    assert parse_date(text, "", None) is None
+
+
+@pytest.mark.parametrize(
+    ("quote", "year"),
+    [
+        ("As of December 31, 2021, Vantor had 900 employees.", 2021),
+        ("Vantor employed 900 people at the end of 2019.", 2019),
+        ("Founded in 1962, Vantor employed 900 people in 2020.", 2020),
+        ("Founded in 1962, Vantor employs 900 people.", None),
+        ("Vantor, established in Dayton, Ohio, in 1962, employs 900.", None),
+        ("In 1962, Ida Brandt founded Vantor, which employs 900.", None),
+        ("Vantor has 900 staff, up from 700 in 2019.", None),
+        ("Vantor has 2000 staff.", None),
+        ("Vantor has 900 staff in 2000 shops.", None),
+        ("Vantor employs 900 and wants more by 2030.", None),
+    ],
+)
+def test_as_of(quote, year):
+    assert stated_as_of(quote, THURSDAY) == (date(year, 1, 1) if year else THURSDAY)
+
+
+@pytest.mark.parametrize(
+    ("text", "amount", "currency"),
+    [
+        ("$182 million", 182e6, "USD"),
+        ("US$1.2bn", 1.2e9, "USD"),
+        ("C$40M", 40e6, "CAD"),
+        ("A$1.125 billion", 1.125e9, "AUD"),
+        ("€3,5 billion", 3.5e9, "EUR"),
+        ("EUR 1.200.000", 1.2e6, "EUR"),
+        ("5 mln dlrs", 5e6, "USD"),
+        ("five mln Canadian dlrs", 5e6, "CAD"),
+        ("12 mln stg", 12e6, "GBP"),
+        ("£300m", 300e6, "GBP"),
+        ("$40 million CAD", 40e6, "CAD"),
+        ("Rs 1,200 crore", 12e9, "INR"),
+        ("half a billion dollars", 5e8, "USD"),
+        ("€2 billion ($2.2 billion)", 2e9, "EUR"),
+        ("$52 per share, or $1.2 billion", 1.2e9, "USD"),
+        ("30 million", 30e6, None),
+        ("30 million Egyptian pounds", 30e6, None),
+        ("30 million pesos", 30e6, None),
+        ("$5 to $10 million", None, None),
+        ("$5-10 million", None, None),
+        ("1.5 mln shares", None, None),
+        ("an undisclosed sum", None, None),
+    ],
+)
+def test_money(text, amount, currency):
+    assert parse_money(text) == Money(amount, currency)
+
+
+def test_the_quote_completes_an_amount():
+    assert parse_money("182", "It paid C$182 million.") == Money(182e6, "CAD")
+    for quote in ("It won $2 million.", "A $2 million Canadian deal.", "Its Series C $2 million."):
+        assert parse_money("$2 million", quote) == Money(2e6, "USD")
+
+
+@pytest.mark.parametrize(
+    ("price", "quote"),
+    [
+        ("$52 per share", ""),
+        ("$52", "It offers $52 a share."),
+        ("$52.50", "It offers $52.50 in cash for each common share."),
+        ("12 dlrs", "It offers 12 dlrs a share."),
+        ("$52", "The $52-a-share offer."),
+        ("$52", "At a price per share of $52."),
+        ("250p", "It offers 250p per share."),
+    ],
+)
+def test_a_price_per_share_is_not_the_price(price, quote):
+    spans = {"acquirer": "Vantor", "acquired": "Lumetra", "price": price}
+    values = typed_values(builtins()["acquisition"], spans, quote, None)
+    assert (values["price"], values["currency"], values["price_text"]) == (None, None, None)
+
+
+def test_a_price_per_share_is_kept_when_asked_for():
+    bid = relation("CREATE RELATION bid (offer money KEY ASK 'How much per share?')")
+    assert typed_values(bid, {"offer": "$52"}, "It offers $52 a share.", None)["offer"] == 52
+
+
+@pytest.mark.parametrize(
+    ("text", "number"),
+    [
+        ("about 1.2 million", 1_200_000),
+        ("4,500+", 4500),
+        ("4.500", 4500),
+        ("12\u00a0000 people", 12_000),
+        ("twelve", 12),
+        ("two hundred and fifty", 250),
+        ("Twenty-five thousand", 25_000),
+        ("a dozen", 12),
+        ("12k", 12_000),
+        ("45-year-old", 45),
+        ("50-100", None),
+        ("thousands", None),
+        ("a quarter of a million", None),
+        ("10%", None),
+        ("2.5", None),
+        ("her 40s", None),
+        ("9" * 30, None),
+    ],
+)
+def test_integers(text, number):
+    assert parse_integer(text) == number
+
+
+@pytest.mark.parametrize(
+    ("text", "parts"),
+    [
+        ("San Jose, Calif.", ("San Jose", "California", "United States")),
+        ("12 Mill Street, Austin, TX 78701", ("Austin", "Texas", "United States")),
+        ("Perth, WA, Australia", ("Perth", "Western Australia", "Australia")),
+        ("Toronto, Ontario", ("Toronto", "Ontario", "Canada")),
+        ("Munich, Germany", ("Munich", None, "Germany")),
+        ("Atlanta, Georgia", ("Atlanta", "Georgia", "United States")),
+        ("Tbilisi, Georgia", ("Tbilisi", None, "Georgia")),
+        ("New York, N.Y.", ("New York", "New York", "United States")),
+        ("Leeds, England", ("Leeds", "England", "United Kingdom")),
+        ("the U.K.", (None, None, "United Kingdom")),
+        ("South Korea", (None, None, "South Korea")),
+        ("Ohio", (None, "Ohio", "United States")),
+        ("Paris", ("Paris", None, None)),
+        ("Georgia", (None, None, None)),
+        ("Latin America", (None, None, None)),
+    ],
+)
+def test_places(text, parts):
+    assert place_parts(text) == parts
+
+
+def test_a_key_must_parse_and_a_detail_need_not():
+    founded, person = builtins()["company_founded"], builtins()["person_attributes"]
+    assert typed_values(founded, {"company": "Vantor", "year": "in 1962"}, "", None)["year"] == 1962
+    assert typed_values(founded, {"company": "Vantor", "year": "the 1960s"}, "", None) is None
+    assert typed_values(founded, {"company": "--", "year": "1962"}, "", None) is None
+    assert typed_values(person, {"person": "Ida Brandt", "gender": "female"}, "", None) is None
+    values = typed_values(person, {"person": "Ida Brandt", "birth_date": "Easter"}, "", None)
+    assert (values["birth_date"], values["birth_date_text"]) == (None, "Easter")
+
+
+WORDS = (
+    "$ € 1 2024 0000 9,9 1.2.3 ٣ million bn ſix thouſand K half a to per share March Q4 last , -"
+)
+TEXTS = st.lists(st.sampled_from(WORDS.split()) | st.text(max_size=3), max_size=6).map(" ".join)
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(TEXTS, st.none() | st.dates())
+def test_any_text_gives_values_or_none(text, published):
+    for definition in builtins().values():
+        spans = {column.name: text for column in definition.columns}
+        values = typed_values(definition, spans, text, published)
+        assert values is None or list(values) == list(own_columns(definition))
