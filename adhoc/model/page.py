@@ -1,8 +1,10 @@
 """Text on its way from a source to an extractor: document, page, passage."""
 
 import hashlib
-from dataclasses import dataclass
+import json
+from dataclasses import dataclass, replace
 from datetime import date
+from typing import NamedTuple
 
 PAGE_BREAK = "\f"
 
@@ -21,26 +23,33 @@ class Document:
     """Its name within a corpus."""
     corpus: str | None = None
     """The path of the local corpus that holds it; None for the web."""
+    gaps: tuple[str, ...] = ()
+    """Passed on to its page."""
 
 
-@dataclass(frozen=True, slots=True)
-class Record:
+class Record(NamedTuple):
     """What a page states as structure: an infobox's or a table's row, or a tagged fact."""
 
     start: int
     end: int
-    """Where its line stands in the page's text. That line is its quote."""
+    """Where its line stands in the page's text. That line is its quote, and others may share it."""
     cells: tuple[tuple[str, str], ...]
-    """Each label, with its value."""
+    """Each label, with its value. A value that is a list has one item a line."""
     heading: str = ""
     """The caption or heading that it stands under."""
     held_on: str = ""
     """The ISO date for which it speaks, where the structure gives one."""
+    about: str = ""
+    """The company that the structure itself assigns it to: its infobox's, or the filer."""
+    unit: str = ""
+    """The scale or currency that its table states once, such as "$ in millions"."""
+    past: bool = False
+    """It is in the infobox of a company that no longer exists."""
 
 
 @dataclass(frozen=True, slots=True)
 class Page:
-    """A document's text: one paragraph a line, and PAGE_BREAK after each page of a PDF."""
+    """A document's text: one paragraph a line, and PAGE_BREAK after each page or slide."""
 
     url: str
     title: str
@@ -53,11 +62,39 @@ class Page:
     subject: str = ""
     """The company that its structure says it is by or about: a filer, or an infobox's."""
     records: tuple[Record, ...] = ()
+    parts: tuple[str, ...] = ()
+    """How an address names each part that a PAGE_BREAK ends, as "slide=3". Empty for a PDF."""
+    gaps: tuple[str, ...] = ()
+    """What could not be read, once for each case, as a plural: "PDF pages with no text"."""
 
     @property
     def version(self) -> int:
-        """Changes when its text does."""
-        return _digest(self.text)
+        """Changes when its text or a record does."""
+        return _digest(self.text + self.structure)
+
+    def address(self, offset: int) -> str:
+        """Its address, with the page, slide or sheet in which an offset of its text lies."""
+        if PAGE_BREAK not in self.text:
+            return self.url
+        number = self.text.count(PAGE_BREAK, 0, offset)
+        return address_within(self.url, self.parts[number] if self.parts else f"page={number + 1}")
+
+    @property
+    def structure(self) -> str:
+        """Its subject, records and parts as JSON, to be stored with its text. Empty if none."""
+        fields = (self.subject, self.records, self.parts)
+        return json.dumps(fields) if any(fields) else ""
+
+    def with_structure(self, structure: str | None) -> "Page":
+        if not structure:
+            return self
+        subject, rows, parts = json.loads(structure)
+        records = (Record(a, b, tuple(map(tuple, cells)), *rest) for a, b, cells, *rest in rows)
+        return replace(self, subject=subject, records=tuple(records), parts=tuple(parts))
+
+
+def address_within(url: str, part: str) -> str:
+    return f"{url}{'&' if '#' in url else '#'}{part}"
 
 
 @dataclass(frozen=True, slots=True)
