@@ -5,6 +5,11 @@ from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from functools import cached_property
 
+SUMMARY_KEY = "company"
+"""The first column of a summary view."""
+YIELDING_NAMES = frozenset({"names", "partnership", "layoff", "funding_round", "company_revenue"})
+"""Ours unless the user has, or makes, something of that name: earlier releases left them free."""
+
 
 class ColumnType(StrEnum):
     COMPANY = auto()
@@ -57,6 +62,8 @@ class Column:
     """STATED: the ENUM value of a fact that comes from such a labelled field."""
     first: tuple[str, ...] = ()
     """FIRST 'stage' AS name: a further column, with the date on which that stage was reached."""
+    symbol: bool = False
+    """SYMBOL: a text key that is a short name of the first key, such as a ticker."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +75,20 @@ class Summary:
     """Each column of that view, with the relation's own. The first is the value that is wanted."""
     conditions: tuple[tuple[str, str], ...] = ()
     """WHEN: the columns and values that a fact must have."""
+
+    @property
+    def name(self) -> str:
+        """The view's column for the value that is wanted."""
+        return self.columns[0][0]
+
+    @property
+    def source_columns(self) -> tuple[str, str]:
+        """The view's columns for that value's address, and for the number of other values."""
+        return f"{self.name}_url", f"{self.name}_rivals"
+
+    @property
+    def view_columns(self) -> tuple[str, ...]:
+        return *(name for name, _ in self.columns), *self.source_columns
 
 
 @dataclass(frozen=True)
@@ -83,6 +104,8 @@ class Relation:
     """ABOUT: the keys that about() is judged by. Empty means the whole fact."""
     recheck: tuple[str, ...] = ()
     """RECHECK: keywords that find newer word of a fact, such as a deal's outcome."""
+    identifies: tuple[str, ...] = ()
+    """IDENTIFIES: company keys where names that start alike, in otherwise equal facts, are one."""
     summary: Summary | None = None
     learned: bool = False
     """Made by LEARN RELATION: it has two keys and no questions, and its patterns read it."""
@@ -101,6 +124,18 @@ class Relation:
     def details(self) -> tuple[Column, ...]:
         """The other columns that an extractor is asked for."""
         return tuple(c for c in self.columns if c.role is not Role.KEY and c.question)
+
+    @cached_property
+    def summary_key(self) -> Column:
+        """The key that gives a summary view its rows: the first that is a company."""
+        return next(key for key in self.keys if key.type is ColumnType.COMPANY)
+
+    @cached_property
+    def summary_needs(self) -> tuple[tuple[str, str | None], ...]:
+        """The values that a fact must have to count in the summary: WHEN's, and no SCOPE."""
+        if self.summary is None:
+            return ()
+        return *self.summary.conditions, *((c.name, None) for c in self.columns if c.scope)
 
     def column(self, name: str) -> Column:
         return next(column for column in self.columns if column.name == name)

@@ -7,24 +7,16 @@ from typing import Any
 import duckdb
 
 from adhoc.model.errors import AdhocError
-from adhoc.model.relation import Relation
+from adhoc.model.relation import Relation, Summary
 from adhoc.sql.tokens import parameters_in, tokenize
 
 ABOUT = "adhoc_about"
 BOTH_WAYS = "adhoc_both_ways_"
-COMPANIES = "companies"
-COMPANY_DETAILS = {
-    "employees": ("company_employees_number", "employees"),
-    "headquarters": ("company_location", "location"),
-    "founded": ("company_founded", "year"),
-    "ticker": ("company_ticker", "ticker"),
-}
-"""The relation and column behind each detail of the companies view."""
+COMPANY_DETAILS = ("employees", "headquarters", "founded", "ticker", "ceo", "revenue")
 COMPANY_NEEDS = {
     "employees": (("unit", None), ("location", None)),
     "headquarters": (("location_type", "headquarters"),),
 }
-"""What a fact of that relation must say before the view can take it."""
 GROWING_TABLES = frozenset({ABOUT, "evidence", "pages", "searches", "runs", "coverage"})
 
 
@@ -89,9 +81,14 @@ class Catalog:
     def _database(self) -> str:
         return str(self.rows("SELECT current_database()", {})[0][0]).lower()
 
+    def summarised_in(self, view: str) -> list[tuple[Relation, Summary]]:
+        """The relations that give a summary view its columns."""
+        relations = self.relations.values()
+        return [(r, r.summary) for r in relations if r.summary and r.summary.view == view]
+
     def _is_ours(self, name: str) -> bool:
         plain = name.removeprefix(BOTH_WAYS)
-        return plain in self.relations or name == COMPANIES or name in GROWING_TABLES
+        return plain in self.relations or name in GROWING_TABLES or bool(self.summarised_in(name))
 
     def our_name(self, path: Sequence[str]) -> str | None:
         """The table's name if it is one of the store's, and not a namesake of the user's."""

@@ -5,9 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from adhoc.model.demand import DateRange, Demand, Name, NameQuery
 from adhoc.model.errors import AdhocError
-from adhoc.model.relation import Relation
-from adhoc.sql import tree
-from adhoc.sql.catalog import COMPANY_DETAILS, COMPANY_NEEDS
+from adhoc.model.relation import SUMMARY_KEY, Relation
 from adhoc.sql.conditions import Group, Option, Side, Supplied, Wanted, lets_through
 from adhoc.sql.dates import overlap
 from adhoc.sql.join_names import check_count
@@ -89,29 +87,14 @@ class _Tracer:
             columns = {name: name for name in source.stored_names}
             yield _demand(source.relation, columns, wanted)
             return
-        relations = self.binding.catalog.relations
-        for detail in self._details_used(source):
-            name, column = COMPANY_DETAILS[detail]
-            if name not in relations:
-                continue
-            demand = _demand(relations[name], {"company": "company", detail: column}, wanted)
+        for relation, summary in self.binding.summaries_used(source) or source.summarises:
+            key = relation.summary_key.name
+            demand = _demand(relation, {SUMMARY_KEY: key, **dict(summary.columns)}, wanted)
             if demand.open and any(option.closed for option in wanted.options):
                 # Another detail picks the companies, as in WHERE headquarters = 'Oslo'.
                 picked = leads.supply(Side(source, quote_name(source.fields[0].name)))
-                demand = replace(
-                    demand, open=False, name_queries=(NameQuery("company", picked.sql),)
-                )
-            yield replace(demand, detail=detail if detail in COMPANY_NEEDS else "")
-
-    def _details_used(self, source: Source) -> list[str]:
-        binding = self.binding
-        used: list[Field | Output] = [*binding.fields.values(), *binding.root.outputs]
-        for query in binding.queries.values():
-            distinct = "DISTINCT_MODIFIER" in tree.modifiers(query.node) if query.outputs else False
-            used += query.visible if query.opaque else query.outputs if distinct else ()
-        names = {o.name for part in used for o in part.origins if o.source is source}
-        details = [d for d in COMPANY_DETAILS if any(name.startswith(d) for name in names)]
-        return details or list(COMPANY_DETAILS)
+                demand = replace(demand, open=False, name_queries=(NameQuery(key, picked.sql),))
+            yield replace(demand, detail=summary.name if relation.summary_needs else "")
 
 
 def _translated(option: Option, inner: dict[Field, Field]) -> Iterator[Option]:

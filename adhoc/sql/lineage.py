@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 from itertools import count
 
+from adhoc.model.relation import SUMMARY_KEY
 from adhoc.sql import tree
-from adhoc.sql.catalog import ABOUT, COMPANY_DETAILS
+from adhoc.sql.catalog import ABOUT
+from adhoc.sql.comparisons import key
 from adhoc.sql.references import is_plain_star
 from adhoc.sql.scopes import Binding, Query, Source
+from adhoc.sql.tokens import quote_name
 from adhoc.sql.tree import Edits, Node
 
 FACTS = "adhoc_facts"
@@ -21,8 +24,6 @@ class _Tracer:
     def __init__(self, binding: Binding) -> None:
         self._binding = binding
         self._numbers = count()
-        outputs = (output.field for query in binding.queries.values() for output in query.outputs)
-        self._used = {*binding.fields.values(), *outputs}
 
     def query(self, query: Query) -> Node:
         node = query.node
@@ -69,8 +70,8 @@ class _Tracer:
                 inner = self.query(source.query)
                 edits[id(source.node)] = tree.as_table(inner, source.alias, names)
                 lists.append(tree.column(source.alias, name))
-            elif source.is_companies:
-                lists += self._of_company(source)
+            elif source.summarises:
+                lists += self._of_summary(source)
             elif fact_id := _fact_id(source):
                 lists.append(tree.make("[TRY_CAST(a AS BIGINT)]", a=fact_id))
         return tree.rebuild(tables, edits), lists, added
@@ -99,17 +100,28 @@ class _Tracer:
             elif part["comparison_type"] == "COMPARE_EQUAL" and len(inner.outputs) == 1:
                 yield tree.make(f"{select} WHERE adhoc_value = b)", a=table, b=part["child"])
 
-    def _of_company(self, source: Source) -> Iterator[Node]:
+    def _of_summary(self, source: Source) -> Iterator[Node]:
         """The facts that give those of a company's details that the statement uses."""
         fields = dict(zip(source.stored_names, source.fields, strict=True))
-        for detail, (relation, column) in COMPANY_DETAILS.items():
-            if any(field in self._used for n, field in fields.items() if n.startswith(detail)):
-                yield tree.make(
-                    f"(SELECT list(adhoc_f.fact_id) FROM {relation} adhoc_f"
-                    f' WHERE adhoc_f.company = a AND adhoc_f."{column}" = b)',
-                    a=tree.column(source.alias, fields["company"].name),
-                    b=tree.column(source.alias, fields[detail].name),
+        for relation, summary in self._binding.summaries_used(source):
+            if not self._binding.catalog.holds_facts([relation.name]):
+                continue  # a table of the user's has its name
+            shown = [(SUMMARY_KEY, relation.summary_key.name), summary.columns[0]]
+            tests = [
+                tree.make(
+                    "a = b",
+                    a=tree.column("adhoc_fact", own),
+                    b=tree.column(source.alias, fields[name].name),
                 )
+                for name, own in shown
+            ]
+            for own, value in summary.conditions:
+                sides = tree.column("adhoc_fact", own), tree.text(value)
+                tests.append(tree.make("a = b", a=key("text", sides[0]), b=key("text", sides[1])))
+            yield tree.make(
+                f"(SELECT list(fact_id) FROM {quote_name(relation.name)} adhoc_fact WHERE tests_)",
+                tests_=tree.all_of(tests),
+            )
 
 
 def _joined(lists: list[Node], over_rows: bool) -> Node:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from adhoc.model.relation import Column, Relation
+from adhoc.model.relation import Column, Relation, Summary
 from adhoc.sql import tree
 from adhoc.sql.catalog import Catalog
 from adhoc.sql.tree import Node
@@ -76,7 +76,8 @@ class Source:
     query: "Query | None" = None
     view: Node | None = None
     relation: Relation | None = None
-    is_companies: bool = False
+    summarises: list[tuple[Relation, Summary]] = field(default_factory=list)
+    """For a summary view such as `companies`, the relations behind it."""
     declared: dict[str, Column] = field(default_factory=dict)
     stored_names: list[str] = field(default_factory=list)
     grows: bool = False
@@ -87,7 +88,7 @@ class Source:
 
     @property
     def holds_facts(self) -> bool:
-        return self.relation is not None or self.is_companies
+        return self.relation is not None or bool(self.summarises)
 
     def field_named(self, name: str) -> Field | None:
         return next((f for f in self.fields if f.name.lower() == name.lower()), None)
@@ -218,6 +219,15 @@ class Binding:
                     seen.add(id(named))
                     pending.append(named)
         return found
+
+    def summaries_used(self, source: Source) -> list[tuple[Relation, Summary]]:
+        """Of the relations behind a summary view, those whose columns the statement uses."""
+        used: list[Field | Output] = [*self.fields.values(), *self.root.outputs]
+        for query in self.queries.values():
+            distinct = "DISTINCT_MODIFIER" in tree.modifiers(query.node) if query.outputs else False
+            used += query.visible if query.opaque else query.outputs if distinct else ()
+        names = {o.name for part in used for o in part.origins if o.source is source}
+        return [(r, s) for r, s in source.summarises if names.intersection(s.view_columns)]
 
     def is_constant(self, node: Node) -> bool:
         return not any(

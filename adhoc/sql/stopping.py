@@ -62,7 +62,7 @@ class _Test:
             and all(_is_fixed(f) for pairs in query.using.values() for pair in pairs for f in pair)
             and all(self._stays_true(condition.node) for condition in query.conditions)
             and all(self._stays(part) for part in selected if part.get("class") == "SUBQUERY")
-            and not any(s.is_companies or s.node.get("sample") for s in query.sources)
+            and not any(s.summarises or s.node.get("sample") for s in query.sources)
             and not any(s.grows and s.node["type"] in ("PIVOT", "SHOW_REF") for s in query.sources)
             and all(self.query(source.query) for source in query.sources if source.query)
         )

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from adhoc.lists.headers import distinct
 from adhoc.model.columns import column_group
+from adhoc.model.relation import SUMMARY_KEY
 from adhoc.sql import comparison_kinds, tree
-from adhoc.sql.catalog import BOTH_WAYS, COMPANIES, COMPANY_DETAILS
+from adhoc.sql.catalog import BOTH_WAYS
 from adhoc.sql.scopes import Binding, Field, Source, with_ctes
 from adhoc.sql.tree import Node
 
@@ -38,15 +39,13 @@ def table_shapes(source: Source, binding: Binding) -> list[Shape]:
     name = binding.catalog.our_name(source.node["qualified_name"]["path"])
     source.grows = name is not None
     source.relation = relations.get((name or "").removeprefix(BOTH_WAYS))
-    source.is_companies = name == COMPANIES
+    source.summarises = binding.catalog.summarised_in(name or "")
     if source.relation:
         source.declared = {column.name: column for column in source.relation.columns}
-    elif source.is_companies:
-        for detail, (relation, column) in COMPANY_DETAILS.items():
-            if relation in relations:
-                declared = {c.name: c for c in relations[relation].columns}
-                shared = {"company": declared.get("company"), detail: declared.get(column)}
-                source.declared |= {key: found for key, found in shared.items() if found}
+    for relation, summary in source.summarises:
+        declared = {column.name: column for column in relation.columns}
+        source.declared[SUMMARY_KEY] = relation.summary_key
+        source.declared |= {name: declared[own] for name, own in summary.columns if own in declared}
     columns = describe(source.node, source, binding)
     source.stored_names = [name for name, _ in columns]
     known = {

@@ -18,6 +18,10 @@ class Reader:
     def _next(self) -> Token | None:
         return self._tokens[self._index] if self._index < len(self._tokens) else None
 
+    @property
+    def at_end(self) -> bool:
+        return self._next is None
+
     def at(self, phrase: str) -> bool:
         words = phrase.split()
         return [t.word for t in self._tokens[self._index : self._index + len(words)]] == words
@@ -83,7 +87,7 @@ class Reader:
         return self._tokens[first : self._index]
 
     def finish(self) -> None:
-        if self._next is not None:
+        if not self.at_end:
             raise self.expected("the end of the statement")
 
     def expected(self, what: str) -> AdhocError:

@@ -22,7 +22,8 @@ CREATE TABLE targets (name VARCHAR, sector VARCHAR);
 _COMPANIES = """
 CREATE VIEW companies AS
 SELECT company, max(employees) AS employees, min(url) AS employees_url,
-       min(location) AS headquarters, min(year) AS founded, min(ticker) AS ticker
+       min(location) AS headquarters, min(year) AS founded, min(ticker) AS ticker,
+       NULL::VARCHAR AS ceo, NULL::INTEGER AS revenue_year
 FROM (FROM company_employees_number UNION ALL BY NAME FROM company_location
       UNION ALL BY NAME FROM company_founded UNION ALL BY NAME FROM company_ticker)
 GROUP BY company

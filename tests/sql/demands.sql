@@ -128,8 +128,12 @@ WITH c AS (FROM companies) SELECT name, founded, employees_url FROM targets LEFT
 -- company_founded(company<[ARVEL, Nobody] once)
 
 SELECT founded FROM companies WHERE headquarters = 'Oslo';
--- company_location(location=Oslo)
 -- company_founded(company<[])
+-- company_location(location=Oslo)
+
+SELECT ceo, revenue_year FROM companies WHERE company = 'X';
+-- company_revenue(company=X)
+-- person_career(company=X)
 
 CREATE TABLE deals AS FROM acquisition WHERE acquirer = 'X';
 -- acquisition(acquirer=X)

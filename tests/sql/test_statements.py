@@ -20,6 +20,7 @@ from adhoc.sql.tokens import quote_text
 from tests.sql.database import builtin_relations
 
 KEY = "a company KEY ASK 'Who?'"
+RATED = f"CREATE RELATION r ({KEY}, grade ENUM ('a', 'b') ASK 'Which?')"
 quick = settings(derandomize=True, max_examples=100, deadline=None, database=None)
 
 
@@ -64,7 +65,7 @@ def test_parses(text, expected):
 def test_reads_every_clause_of_the_built_in_relations():
     relations = builtin_relations()
     kin, career = relations["family_relation"], relations["person_career"]
-    assert len(relations) == 18
+    assert len(relations) == 22
     stages = relations["acquisition"].column("status").stages
     assert stages == (("rumoured",), ("announced",), ("completed", "cancelled"))
     assert kin.symmetric and kin.column("relation_type").inverse == (("parent", "child"),)
@@ -116,6 +117,24 @@ def test_reads_every_clause_of_the_built_in_relations():
         (f"CREATE RELATION r ({KEY}) SYMMETRIC", "two keys"),
         (f"CREATE RELATION r ({KEY}) REQUIRE ANY (a)", "not a detail"),
         (f"CREATE RELATION r ({KEY}", "found nothing"),
+        (f"CREATE RELATION r ({KEY}) KEYWORD ('x')", "expected KEYWORDS, RECHECK"),
+        ("CREATE RELATION r (a company KEY SCOPE ASK 'x')", "a is a KEY"),
+        (f"CREATE RELATION r ({KEY}, b text SYMBOL ASK 'x')", "SYMBOL needs a KEY"),
+        (f"CREATE RELATION r ({KEY}, b text LABELS ('HQ', 'hq') ASK 'x')", "'hq' more than once"),
+        (f"CREATE RELATION r ({KEY}, b ENUM ('x') STATED 'y' ASK 'x')", "no value of b"),
+        (f"CREATE RELATION r ({KEY}, b ENUM ('x') STATED 'x' ASK 'x')", "needs LABELS"),
+        (f"CREATE RELATION r ({KEY}, b text FIRST 'x' AS c ASK 'x')", "type date"),
+        (f"CREATE RELATION r ({KEY}, b date FIRST 'x' AS c ASK 'x')", "in no STAGES"),
+        (f"CREATE RELATION r ({KEY}, b date FIRST 'x' AS url ASK 'x')", "url is reserved"),
+        (f"CREATE RELATION r ({KEY}, b text ASK 'x') ABOUT (b)", "no KEY of r"),
+        (f"CREATE RELATION r ({KEY}, b text KEY ASK 'x') IDENTIFIES (b)", "no company KEY"),
+        ("CREATE RELATION r (a person KEY ASK 'x') SUMMARY IN v (x = a)", "needs a company KEY"),
+        (f"{RATED} SUMMARY IN evidence (x = grade)", "reserved"),
+        (f"{RATED} SUMMARY IN companies (x = grad)", "Did you mean 'grade'"),
+        (f"{RATED} SUMMARY IN companies (x = a)", "one of grade, not a"),
+        (f"{RATED} SUMMARY IN companies (company = grade)", "'company' more than once"),
+        (f"{RATED} SUMMARY IN companies (x = grade) WHEN (grade = 'c')", "no value of grade"),
+        (f"{RATED} SUMMARY IN companies (x = grade) WHEN (a = 'c')", "no ENUM or text column"),
     ],
     ids=lambda value: ascii(value[:60]),
 )
