@@ -19,6 +19,7 @@ class Reach(StrEnum):
     FOUND = auto()
     NOT_FOUND = auto()
     NOT_REACHED = auto()
+    AMBIGUOUS = auto()
     FAILED = auto()
 
 
@@ -27,6 +28,10 @@ class Coverage:
     relation: str
     name: str
     status: Reach
+    matched: str | None = None
+    """The entity that the name was taken for."""
+    candidates: tuple[str, ...] = ()
+    """The entities that an ambiguous name fits."""
 
 
 @dataclass(frozen=True, slots=True)

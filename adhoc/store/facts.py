@@ -225,7 +225,7 @@ class Facts:
             changed, values = old.get(row["fact_id"], (None, None))
             row["last_changed"] = changed if values == [row[name] for name in own] else self._now
         columns = view_columns(relation)
-        self._db.insert(table, columns, [[row[name] for name in columns] for row in rows])
+        self._db.insert(table, columns, [[row.get(name) for name in columns] for row in rows])
 
 
 def _content(stored: Stored) -> tuple[object, ...]:

@@ -4,9 +4,14 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from adhoc.model.mention import Finding
 from adhoc.store.database import HOME, Database, digest, to_json
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
 
 _COLUMNS = {"reader": "BIGINT", "digest": "BIGINT", "findings": "VARCHAR"}
 
@@ -46,6 +51,12 @@ class Readings:
             for reading in readings
         ]
         self._db.insert("adhoc_readings", _COLUMNS, rows)
+
+    def digests(self, fingerprint: str, extractor: str) -> "NDArray[np.int64]":
+        """Those of all the passages that were read."""
+        query = f"SELECT digest FROM {HOME}.adhoc_readings WHERE reader = ?"
+        rows = self._db.connection.execute(query, [_reader(fingerprint, extractor)])
+        return rows.fetchnumpy()["digest"].astype("int64")
 
     def lookup(
         self, fingerprint: str, extractor: str, digests: Iterable[int]
