@@ -16,35 +16,42 @@ PathLike = str | os.PathLike[str]
 
 
 def connect(
-    db: PathLike = "adhoc.duckdb",
+    db: PathLike | None = None,
     *,
     corpus: PathLike | Iterable[PathLike] = (),
     search: str | Iterable[str] = (),
-    within: str | float = "30s",
-    strategy: str = "passages",
-    extractor: str = "neural",
-    allow_private: bool = False,
+    within: str | float | None = None,
+    strategy: str | None = None,
+    extractor: str | None = None,
+    allow_private: bool | None = None,
+    contact: str | None = None,
+    max_paid: int | None = None,
 ) -> "Session":
-    """Opens a session. The arguments are the command line's options."""
-    from adhoc.engine.options import Options, Strategy
-    from adhoc.model.folders import expanded
-    from adhoc.session.session import Session
-    from adhoc.sql.durations import parse_duration
+    """Opens a session. The arguments are the command line's options.
 
-    if strategy not in tuple(Strategy):
-        raise UsageError(f"unknown strategy {strategy!r}: use {', '.join(Strategy)}")
-    corpora = [corpus] if isinstance(corpus, str | os.PathLike) else corpus
-    options = Options(
-        tuple(expanded(path).absolute() for path in corpora),
-        (search,) if isinstance(search, str) else tuple(search),
-        parse_duration(within if isinstance(within, str) else f"{within:f}s"),
-        Strategy(strategy),
-        extractor,
-        allow_private,
-    )
-    path = expanded(db)
-    session = Session(path, options)
-    if not _can_wait(path):
+    One that is left out comes from its ADHOC_* variable or an adhoc.toml, as it does there.
+    """
+    from dataclasses import replace
+
+    from adhoc.session.session import Session
+    from adhoc.session.settings import load_settings
+
+    given = {
+        "db": db,
+        "corpus": ([corpus] if isinstance(corpus, str | os.PathLike) else list(corpus)) or None,
+        "search": ([search] if isinstance(search, str) else list(search)) or None,
+        "within": f"{within:f}s" if isinstance(within, int | float) else within,
+        "strategy": strategy,
+        "extractor": extractor,
+        "allow_private": allow_private,
+        "contact": contact,
+        "max_paid": max_paid,
+    }
+    loaded = load_settings(given, spell=str)
+    # The program may change its folder before the first statement.
+    settings = replace(loaded, corpora=tuple(path.absolute() for path in loaded.corpora))
+    session = Session(settings.db, settings)
+    if not _can_wait(settings.db):
         try:
             session.relations()
         except AdhocError:

@@ -1,7 +1,6 @@
 """The options that commands share."""
 
 import inspect
-import os
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from adhoc.cli.exit_status import Status, failure
+from adhoc.model.settings import Settings, using
 from adhoc.session.settings import FORMATS, load_settings, stray_variables
 
 
@@ -24,7 +24,8 @@ SETTING_OPTIONS = {
         list[str],
         "--search",
         "NAME[=URL]",
-        "A search backend. Repeatable. Default, without --corpus: wikipedia and tavily.",
+        "A search backend. Repeatable. Default, without --corpus: wikipedia, tavily and, "
+        "with an email address as your contact, edgar.",
     ),
     "within": _option(str, "--within", "TIME", "The time for gathering. Default: 30s."),
     "strategy": _option(
@@ -35,6 +36,9 @@ SETTING_OPTIONS = {
     ),
     "allow_private": _option(
         bool, "--allow-private", None, "Fetch result pages from private addresses too."
+    ),
+    "max_paid": _option(
+        str, "--max-paid", "N", f"The most paid searches of a run. Default: {Settings.max_paid}."
     ),
     "format": _option(str, "--format", "NAME", f"{', '.join(FORMATS)}. Default: table."),
 }
@@ -77,9 +81,9 @@ def command(*settings: str) -> Callable[[Command], Callable[..., None]]:
                 return
             try:
                 loaded = load_settings({name: arguments.pop(name) for name in settings})
-                os.environ.update(loaded.environment)
                 _name_strays()
-                status = function(loaded, **arguments)
+                with using(loaded):
+                    status = function(loaded, **arguments)
             except Exception as error:
                 status = failure(error)
             if status:

@@ -11,6 +11,7 @@ import httpx
 
 from adhoc.model.errors import AdhocError, UsageError
 from adhoc.model.hosts import is_loopback
+from adhoc.model.settings import Settings, current_settings
 from adhoc.model.waits import retry_after
 
 ATTEMPTS = 4
@@ -31,9 +32,12 @@ class ChatSettings:
 
     @classmethod
     def from_environment(cls) -> Self:
-        url, model, key = (
-            os.environ.get(f"ADHOC_LLM_{name}", "").strip() for name in ("URL", "MODEL", "KEY")
-        )
+        return cls.of(current_settings())
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        url, model = settings.llm_url.strip(), settings.llm_model.strip()
+        key = os.environ.get("ADHOC_LLM_KEY", "").strip()
         if not (url and model):
             raise UsageError(
                 "the llm extractor needs ADHOC_LLM_URL (such as http://localhost:8080/v1) "

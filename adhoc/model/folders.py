@@ -3,17 +3,17 @@
 import os
 from pathlib import Path
 
-from platformdirs import user_cache_path, user_data_path
+from adhoc.model.settings import current_settings
 
 
 def cache_folder() -> Path:
     """For what can be made again: corpus indexes and converted models."""
-    return Path(os.environ.get("ADHOC_CACHE_DIR") or user_cache_path("adhoc"))
+    return current_settings().cache_dir
 
 
 def data_folder() -> Path:
     """For what cannot: trained predictors and the shell's history."""
-    return Path(os.environ.get("ADHOC_DATA_DIR") or user_data_path("adhoc"))
+    return current_settings().data_dir
 
 
 def expanded(path: str | os.PathLike[str]) -> Path:

@@ -1,6 +1,6 @@
 """How adhoc introduces itself to the servers that it asks."""
 
-import os
+import re
 from functools import cache
 from importlib.metadata import version
 from urllib.parse import quote
@@ -8,10 +8,8 @@ from urllib.parse import quote
 PRODUCT = "adhoc"
 
 
-def read_contact() -> str:
-    """The operator's email address or URL, if any, fit for a comment in a header."""
-    contact = " ".join(os.environ.get("ADHOC_CONTACT", "").split())
-    return quote(contact, safe=" @:/.+-_~?=&,;%#<>'", errors="replace")
+def has_email(contact: str) -> bool:
+    return re.search(r"(?:^|[\s<:])[^\s@/<]+@[^\s@/.]+\.\w", contact) is not None
 
 
 @cache
@@ -19,5 +17,7 @@ def _release() -> str:
     return f"{PRODUCT}/{version(PRODUCT)}"
 
 
-def user_agent(contact: str = "") -> str:
-    return f"{_release()} ({contact})" if contact else _release()
+def user_agent(contact: str = "", form: str = "{} ({})") -> str:
+    """The contact is the user's email address or URL. `form` joins it to our name."""
+    fit = quote(" ".join(contact.split()), safe=" @:/.+-_~?=&,;%#<>'", errors="replace")
+    return form.format(_release(), fit) if fit else _release()

@@ -7,8 +7,9 @@ from typing import Self
 
 import httpx
 
-from adhoc.model.identity import read_contact, user_agent
+from adhoc.model.identity import user_agent
 from adhoc.model.page import Document
+from adhoc.model.rates import Rates
 from adhoc.pages.fetching.addresses import Resolver, system_resolver, web_url
 from adhoc.pages.fetching.client import Client, Reply
 from adhoc.pages.fetching.errors import FetchError, PrivateAddressError
@@ -36,6 +37,8 @@ class Fetcher:
         self,
         allow_private: bool = False,
         *,
+        contact: str = "",
+        rates: Rates | None = None,
         timeout: float = 10.0,
         per_host: int = 4,
         total: int = 256,
@@ -44,7 +47,8 @@ class Fetcher:
     ) -> None:
         self._timeout = timeout
         self._max_bytes = max_bytes
-        self._user_agent = user_agent(read_contact())
+        self._user_agent = user_agent(contact)
+        self._rates = rates or Rates()
         self._client = Client(resolver, allow_private, per_host)
         self._robots = Robots(self._client, self._user_agent, timeout)
         self._slots = Slots(per_host, total)

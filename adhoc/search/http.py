@@ -15,6 +15,7 @@ import httpx
 from adhoc.model.demand import DateRange
 from adhoc.model.errors import UsageError
 from adhoc.model.identity import user_agent
+from adhoc.model.rates import Rates
 from adhoc.model.waits import retry_after
 from adhoc.search.endpoint import Redactor, parse_endpoint, read_key
 from adhoc.search.protocol import (
@@ -48,7 +49,8 @@ class HttpBackend(ABC):
     capabilities: Capabilities
     timeout = 10.0
 
-    def __init__(self, url: str | None = None) -> None:
+    def __init__(self, url: str | None = None, contact: str = "", rates: Rates | None = None):
+        self._contact, self._rates = contact, rates or Rates()
         address = url or self.default_url
         if address is None:
             raise UsageError(f"{self.service} needs a URL: {self.service}={self.example_url}")
@@ -63,6 +65,10 @@ class HttpBackend(ABC):
         if self._endpoint.basic_auth:
             self._headers["Authorization"] = f"Basic {self._endpoint.basic_auth}"
         self._client: httpx.AsyncClient | None = None
+        self._set_up()
+
+    def _set_up(self) -> None:  # noqa: B027
+        """Check the URL, key and contact, and add the headers that this service needs."""
 
     @abstractmethod
     async def _search(self, query: KeywordQuery, cursor: int) -> Results: ...

@@ -5,6 +5,9 @@ from difflib import get_close_matches
 from pkgutil import resolve_name
 
 from adhoc.model.errors import AdhocError, UsageError
+from adhoc.model.identity import has_email
+from adhoc.model.rates import Rates
+from adhoc.model.settings import Settings
 from adhoc.search.protocol import SearchBackend
 
 DEFAULT_SEARCHES = ("wikipedia", "tavily")
@@ -28,7 +31,20 @@ def backend_names() -> list[str]:
     return sorted(_BUILT_IN.keys() | _plugins().keys())
 
 
-def open_backend(spec: str) -> SearchBackend:
+def chosen_searches(settings: Settings) -> tuple[str, ...]:
+    """The searches that were given; with no source at all, the defaults."""
+    if settings.searches or settings.corpora:
+        return settings.searches
+    return (*DEFAULT_SEARCHES, "edgar") if has_email(settings.contact) else DEFAULT_SEARCHES
+
+
+def open_backends(settings: Settings, rates: Rates | None = None) -> list[SearchBackend]:
+    """Each chosen search, once. A fetcher that gets the same `rates` shares their turns."""
+    opened = [open_backend(spec, settings.contact, rates) for spec in chosen_searches(settings)]
+    return list({backend.name: backend for backend in opened}.values())
+
+
+def open_backend(spec: str, contact: str = "", rates: Rates | None = None) -> SearchBackend:
     """The backend for `NAME` or `NAME=URL`. Sends nothing."""
     name, equals, url = (part.strip() for part in spec.partition("="))
     # Neither message repeats the spec, whose URL may hold a password.
@@ -39,8 +55,8 @@ def open_backend(spec: str) -> SearchBackend:
     target = _BUILT_IN.get(name.lower())
     if target is None:
         return _open_plugin(name, url or None)
-    factory: Callable[[str | None], SearchBackend] = resolve_name(f"adhoc.search.backends.{target}")
-    return factory(url or None)
+    factory: Callable[..., SearchBackend] = resolve_name(f"adhoc.search.backends.{target}")
+    return factory(url or None, contact, rates)
 
 
 def _plugins() -> dict[str, Callable[[], Callable[[str | None], object]]]:

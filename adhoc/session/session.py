@@ -3,7 +3,7 @@
 import os
 import threading
 import weakref
-from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import cached_property, partial
@@ -13,13 +13,13 @@ from typing import TYPE_CHECKING, Any, Self
 
 import duckdb
 
-from adhoc.engine.options import Options
 from adhoc.engine.report import Watcher
 from adhoc.engine.scan.report import Scan, ScanWatcher
 from adhoc.model.errors import AdhocError, UsageError
 from adhoc.model.plurals import counted
 from adhoc.model.relation import Relation
 from adhoc.model.run import Stop
+from adhoc.model.settings import Settings, using
 from adhoc.session.evidence import Quote, quotes_of
 from adhoc.session.execution import Execution
 from adhoc.session.frames import callers_frames
@@ -51,8 +51,14 @@ def builtin_relations() -> dict[str, Relation]:
 class Session:
     """See `adhoc.connect`. Threads may share one: their statements take turns."""
 
-    def __init__(self, db: Path, options: Options) -> None:
-        self.options = options
+    def __init__(
+        self,
+        db: Path,
+        settings: Settings,
+        before_gathering: Callable[[Settings], Settings] = lambda settings: settings,
+    ) -> None:
+        """`before_gathering` may add to the settings, once, when the sources are first needed."""
+        self._settings, self._before_gathering = settings, before_gathering
         self._db_name = f"{db}{os.getpid()}-{id(self)}" if str(db) == MEMORY else str(db.absolute())
         self.store = Store(db)
         self.store.install(builtin_relations().values())
@@ -62,6 +68,25 @@ class Session:
         self._interrupted = threading.Event()
         self._user = threading.current_thread()
         self._closed = False
+
+    @property
+    def settings(self) -> Settings:
+        return self._settings
+
+    @property
+    def options(self) -> Settings:
+        return self._settings
+
+    @options.setter
+    def options(self, settings: Settings) -> None:
+        self._settings = settings
+
+    def change_setting(self, name: str, value: Any, origin: str) -> None:
+        """For those that no worker or backend holds: within, strategy and format."""
+        origins = {**self._settings.origins, name: origin}
+        self._settings = replace(self._settings, **{name: value}, origins=origins)
+        if resources := vars(self).get("resources"):
+            resources.settings = resources.options = self._settings
 
     def __enter__(self) -> Self:
         return self
@@ -89,7 +114,8 @@ class Session:
     def resources(self) -> "Resources":
         from adhoc.engine.resources import Resources
 
-        resources = Resources(self.options)
+        self._settings = self._before_gathering(self._settings)
+        resources = Resources(self._settings)
         weakref.finalize(self, resources.close)
         # An atexit handler would run only after Python has waited for the workers' threads.
         threading._register_atexit(_at_exit, weakref.ref(self))  # type: ignore[attr-defined]
@@ -97,7 +123,7 @@ class Session:
 
     @contextmanager
     def _held(self) -> Iterator[None]:
-        with self._lock:
+        with self._lock, using(self._settings):
             if self._closed:
                 raise AdhocError("the session is closed: read its results before closing it")
             try:
@@ -158,7 +184,7 @@ class Session:
                 raise AdhocError(f"interrupted before the statement on line {statement.line}")
             with self._held():
                 self._interrupted, self._user = interrupted, threading.current_thread()
-                within = self.options.within
+                within = self._settings.within
                 execution = Execution(
                     self.store, lambda: self.resources, within, frames, watch, interrupted
                 )
@@ -184,7 +210,8 @@ class Session:
             self._interrupted, self._user = threading.Event(), threading.current_thread()
             known = self.store.relations()
             wanted = [relation_named(name, known) for name in names]
-            request = scan_request(corpus, wanted, share, self.options.extractor, workers, cluster)
+            extractor = self._settings.extractor
+            request = scan_request(corpus, wanted, share, extractor, workers, cluster)
             if self.store.in_transaction():
                 raise AdhocError("a scan cannot run inside a transaction: COMMIT first")
             return scan(self.store, self._db_name, request, watch, self._interrupted)

@@ -1,58 +1,28 @@
-"""Settings: from options, then ADHOC_* variables, then adhoc.toml here, then the user's own."""
+"""Reads the settings: options, then ADHOC_* variables, then adhoc.toml here, then the user's."""
 
 import os
 import re
+import tempfile
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from platformdirs import user_config_path
 
-from adhoc.engine.options import Options, Strategy
 from adhoc.model.errors import AdhocError, UsageError
 from adhoc.model.folders import expanded
+from adhoc.model.settings import Settings as Settings
+from adhoc.model.settings import Strategy
 from adhoc.sql.durations import parse_duration
 from adhoc.sql.suggestions import did_you_mean
 
 FILE_NAME = "adhoc.toml"
 FORMATS = ("table", "csv", "json", "jsonl", "markdown")
-SOURCES = ("corpus", "search")
+SOURCES = {"corpus": "corpora", "search": "searches"}
+"""The settings that take several values, and their fields."""
 SWITCH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-
-
-@dataclass(frozen=True)
-class Settings:
-    db: Path = Path("adhoc.duckdb")
-    corpus: tuple[Path, ...] = ()
-    search: tuple[str, ...] = field(default=(), repr=False)  # a URL may hold a password
-    within: float = Options.within
-    strategy: Strategy = Options.strategy
-    extractor: str = Options.extractor
-    allow_private: bool = False
-    format: str = "table"
-    contact: str | None = None
-    llm_url: str | None = field(default=None, repr=False)
-    llm_model: str | None = None
-    base_model: Path | None = None
-    cache_dir: Path | None = None
-    data_dir: Path | None = None
-    origins: Mapping[str, str] = field(default_factory=dict)
-    """Where each setting that is not at its default came from."""
-
-    @property
-    def options(self) -> Options:
-        return Options(
-            self.corpus, self.search, self.within, self.strategy, self.extractor, self.allow_private
-        )
-
-    @property
-    def environment(self) -> dict[str, str]:
-        """Those that other layers, and worker processes, read from the environment."""
-        names = ("contact", "llm_url", "llm_model", "base_model", "cache_dir", "data_dir")
-        return {_variable(name): str(value) for name in names if (value := getattr(self, name))}
 
 
 def _text(value: object) -> str:
@@ -62,7 +32,13 @@ def _text(value: object) -> str:
 
 
 def _path(value: object) -> Path:
-    return expanded(_text(value))
+    return expanded(_text(os.fspath(value) if isinstance(value, os.PathLike) else value))
+
+
+def _count(value: object) -> int:
+    if not re.fullmatch("[0-9]{1,9}", str(value)):
+        raise UsageError(f"{value!r} is not a whole number from 0 up")
+    return int(str(value))
 
 
 def _several(read: Callable[[object], Any], value: object) -> tuple[Any, ...]:
@@ -86,6 +62,7 @@ READERS: dict[str, Callable[[object], Any]] = {
     "allow_private": lambda value: SWITCH[_choice(tuple(SWITCH), value)],
     "format": partial(_choice, FORMATS),
     "contact": _text,
+    "max_paid": _count,
     "llm_url": _text,
     "llm_model": _text,
     "base_model": _path,
@@ -106,12 +83,17 @@ def read_setting(name: str, value: object, origin: str) -> Any:
         raise UsageError(f"{origin}: {error}") from None
 
 
-def load_settings(given: Mapping[str, object]) -> Settings:
-    """`given` holds the options, with None for one that was left out."""
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def load_settings(given: Mapping[str, object], spell: Callable[[str], str] = _flag) -> Settings:
+    """`given` holds the options, with None for one left out. `spell` names them in messages."""
     own = user_file()
     local = Path(FILE_NAME).absolute()
     untrusted = {} if local.resolve() == own.resolve() else _from_file(local)
-    layers = [_from_options(given), _from_variables(), untrusted, _from_file(own)]
+    options = {n: _entry(n, value, spell(n)) for n, value in given.items() if value is not None}
+    layers = [options, _from_variables(), untrusted, _from_file(own)]
     chosen: dict[str, _Entry] = {}
     for layer in layers:
         # The sources are one choice: else a file's search would carry off names from a --corpus.
@@ -121,7 +103,45 @@ def load_settings(given: Mapping[str, object]) -> Settings:
             _refuse_risks(local, {name: value for name, (value, _) in taken.items()})
         chosen |= taken
     origins = {name: origin for name, (_, origin) in chosen.items()}
-    return Settings(**{name: value for name, (value, _) in chosen.items()}, origins=origins)
+    values = {SOURCES.get(name, name): value for name, (value, _) in chosen.items()}
+    return Settings(**values, origins=origins)
+
+
+def listed_settings(settings: Settings) -> list[tuple[str, str, str]]:
+    """The name, value and origin of each setting that has a value. No URL is shown whole."""
+    from adhoc.search.registry import open_backends
+
+    shown = {name: getattr(settings, SOURCES.get(name, name)) for name in READERS} | {
+        "within": f"{settings.within:g}s",
+        "corpus": ", ".join(map(str, settings.corpora)),
+        "search": ", ".join(backend.name for backend in open_backends(settings)),
+        "allow_private": str(settings.allow_private).lower(),
+        "llm_url": settings.llm_url and "(not shown: it may hold a password)",
+    }
+    return [
+        (name, str(value), settings.origins.get(name, "default"))
+        for name, value in shown.items()
+        if value not in (None, "")
+    ]
+
+
+def save_setting(name: str, value: str) -> Path:
+    """Writes one setting to the user's own file, keeping the rest and its comments."""
+    import tomlkit
+
+    file = user_file().resolve()
+    try:
+        document = tomlkit.parse(file.read_text(encoding="utf-8-sig") if file.exists() else "")
+        document[name] = value
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=file.parent) as scratch:
+            draft = Path(scratch, FILE_NAME)
+            draft.write_text(tomlkit.dumps(document), encoding="utf-8")
+            draft.chmod(0o600)  # a search's URL in it may hold a password
+            draft.replace(file)
+    except (OSError, ValueError) as error:
+        raise AdhocError(f"cannot save {name} in {file}: {error}") from None
+    return file
 
 
 def user_file() -> Path:
@@ -148,14 +168,6 @@ def _variable(name: str) -> str:
 
 def _entry(name: str, value: object, origin: str) -> _Entry:
     return read_setting(name, value, origin), origin
-
-
-def _from_options(given: Mapping[str, object]) -> dict[str, _Entry]:
-    return {
-        name: _entry(name, value, f"--{name.replace('_', '-')}")
-        for name, value in given.items()
-        if value is not None
-    }
 
 
 def _from_variables() -> dict[str, _Entry]:

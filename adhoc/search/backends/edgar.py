@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import quote
 
 from adhoc.model.errors import UsageError
-from adhoc.model.identity import read_contact, user_agent
+from adhoc.model.identity import has_email, user_agent
 from adhoc.search.http import HttpBackend, covered_dates
 from adhoc.search.protocol import Capabilities, Hit, KeywordQuery, Results, SearchError
 from adhoc.search.replies import Reply, count_of, date_of, read_results, text_of
@@ -25,14 +25,14 @@ class Edgar(HttpBackend):
         phrases=True, dates=True, paging=True, hit_counts=True, interval=0.5, concurrency=2
     )
 
-    def __init__(self, url: str | None = None) -> None:
-        super().__init__(url)
-        contact = read_contact()
-        if "@" not in contact:
+    def _set_up(self) -> None:
+        if not has_email(self._contact):
             raise UsageError(
                 "the SEC asks who is searching: set ADHOC_CONTACT to your email address"
             )
-        self._headers["User-Agent"] = f"{user_agent()} {contact}"  # the SEC's form has no brackets
+        self._headers["User-Agent"] = user_agent(
+            self._contact, "{} {}"
+        )  # the SEC's form has no brackets
         is_sec = self._url == self.default_url
         self._archive = "https://www.sec.gov" if is_sec else self._endpoint.origin
 

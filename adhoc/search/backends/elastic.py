@@ -19,11 +19,16 @@ class OpenSearch(HttpBackend):
     service = "opensearch"
     example_url = "http://localhost:9200/INDEX"
     capabilities = Capabilities(
-        phrases=True, any_of=True, dates=True, paging=True, hit_counts=True, concurrency=4
+        phrases=True,
+        any_of=True,
+        dates=True,
+        paging=True,
+        hit_counts=True,
+        concurrency=4,
+        private=True,
     )
 
-    def __init__(self, url: str | None = None) -> None:
-        super().__init__(url)
+    def _set_up(self) -> None:
         index = self._endpoint.path.removesuffix("/_search")
         if not index:
             raise UsageError(f"the URL must name an index: {self.service}={self.example_url}")
@@ -98,7 +103,9 @@ class OpenSearch(HttpBackend):
         published, text = date_of(source["date"]), text_of(source["text"])
         if not text and url == own_url:
             raise ValueError("neither text nor an address to fetch it from")
-        document = Document(url, text, title=title, published=published, id=found["_id"])
+        document = Document(
+            url, text, title=title, published=published, id=found["_id"], corpus=self.name
+        )
         return Hit(url, title, "", published, document if text else None)
 
 
@@ -106,8 +113,8 @@ class Elasticsearch(OpenSearch):
     service = "elasticsearch"
     key_variable = "ELASTICSEARCH_API_KEY"
 
-    def __init__(self, url: str | None = None) -> None:
-        super().__init__(url)
+    def _set_up(self) -> None:
+        super()._set_up()
         if self._key:
             self._headers["Authorization"] = f"ApiKey {self._key}"
 

@@ -17,8 +17,7 @@ class Searxng(HttpBackend):
     first_cursor = 1
     capabilities = Capabilities(phrases=True, paging=True, interval=0.2, concurrency=4)
 
-    def __init__(self, url: str | None = None) -> None:
-        super().__init__(url)
+    def _set_up(self) -> None:
         self._url = self._url.removesuffix("/search" if self._endpoint.path else "") + "/search"
 
     async def _search(self, query: KeywordQuery, cursor: int) -> Results:

@@ -17,10 +17,9 @@ class Serper(HttpBackend):
     key_variable = "SERPER_API_KEY"
     syntax = Syntax(limit=400, quote_name=False, quote_others=False, group="{}", either=" ")
     first_cursor = 1
-    capabilities = Capabilities(paging=True, interval=0.25, concurrency=4)
+    capabilities = Capabilities(paging=True, interval=0.25, concurrency=4, paid=True)
 
-    def __init__(self, url: str | None = None) -> None:
-        super().__init__(url)
+    def _set_up(self) -> None:
         if not self._key:
             raise UsageError(f"serper needs a key in {self.key_variable}")
         self._headers["X-API-KEY"] = self._key

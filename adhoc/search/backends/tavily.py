@@ -23,11 +23,10 @@ class Tavily(HttpBackend):
     syntax = Syntax(limit=399, quote_others=False, group="{}", either=", ")
     capabilities = Capabilities(phrases=True, any_of=True, dates=True, interval=3.0)
 
-    def __init__(self, url: str | None = None) -> None:
-        super().__init__(url)
+    def _set_up(self) -> None:
         if self._key:
             self._headers["Authorization"] = f"Bearer {self._key}"
-            self.capabilities = replace(self.capabilities, interval=0.61, concurrency=4)
+            self.capabilities = replace(self.capabilities, interval=0.61, concurrency=4, paid=True)
         else:
             self._headers["X-Tavily-Access-Mode"] = "keyless"
 

@@ -9,7 +9,7 @@ extracts lose, and which costs no API request.
 from dataclasses import replace
 from typing import Any
 
-from adhoc.model.identity import read_contact, user_agent
+from adhoc.model.identity import user_agent
 from adhoc.search.http import HttpBackend
 from adhoc.search.protocol import Capabilities, Hit, KeywordQuery, Results, SearchError
 from adhoc.search.replies import Reply, count_of, plain_text, read_results, text_of
@@ -29,10 +29,9 @@ class Wikipedia(HttpBackend):
         phrases=True, any_of=True, paging=True, hit_counts=True, interval=6.1
     )
 
-    def __init__(self, url: str | None = None) -> None:
-        super().__init__(url)
-        if contact := read_contact():
-            self._headers["User-Agent"] = user_agent(contact)
+    def _set_up(self) -> None:
+        if self._contact:
+            self._headers["User-Agent"] = user_agent(self._contact)
             self.capabilities = replace(self.capabilities, interval=0.31, concurrency=3)
 
     async def _search(self, query: KeywordQuery, cursor: int) -> Results:
@@ -70,7 +69,7 @@ class Wikipedia(HttpBackend):
     def _check(self, reply: Reply) -> None:
         if reply.status == 429 or reply.find("error", "code") in _BUSY:
             error = reply.rate_limited()
-            advice = "" if read_contact() else "set ADHOC_CONTACT for 20 times the pace; "
+            advice = "" if self._contact else "set ADHOC_CONTACT for 20 times the pace; "
             raise SearchError(f"{advice}{error}", retry_after=error.retry_after)
 
 
