@@ -7,8 +7,13 @@ Each pattern must mean the same to Python's `re` (in ASCII mode) and to DuckDB's
 import re
 import unicodedata
 from functools import lru_cache
+from typing import NamedTuple
+
+from anyascii import anyascii
 
 from adhoc.model.relation import ColumnType
+from adhoc.names.legal_forms import LEGAL_FORMS as LEGAL_FORMS
+from adhoc.names.legal_forms import PREFIX_FORMS, SUFFIX_FORMS, countries_of
 
 Rule = tuple[str, str]
 """A pattern, and what replaces each of its matches."""
@@ -17,24 +22,23 @@ _SILENT = "'’‘`´ʼ®™℠©\u00ad\u200b\ufeff"
 _GAPS = '\t\n\r\f ,;:!?"“”„«»()\\[\\]{}<>/\\\\|_*\u00a0\u2002\u2003\u2009\u202f\u3000'
 _DASHES = "\\-‐‑‒–—"
 
-_IGNORED_FORMS = (
-    "ab|ag|aktiengesellschaft|asa|bhd|bv|co|company|corp|corporation|gmbh|inc|incorporated|kg|kgaa"
-    "|kk|limited|llc|llp|lp|ltd|ltda|nv|oy|oyj|plc|pte|pty|pvt|sa|sarl|se|spa|srl"
-)
-LEGAL_FORMS = frozenset({*_IGNORED_FORMS.split("|"), "pbc", "sas"})
-"""The words that can end a company's name, in lower case. A key keeps the last two."""
-
 LIST_TAIL = r"(?: ?\((?:the|class [a-z])\)|, ?(?:the|class [a-z])){1,2} ?$"
 """Lists of companies move the article to the end, and add the kind of share."""
 
-_LEGAL_FORM = f" (?:{_IGNORED_FORMS}|and co|and company|a s|sab? de cv|group|holdings?)"
-# "Capital Group" and "Capital Corp" share only a word that names nobody.
-_COMMON_WORD = (
-    "(?:advanced|allied|american|atlantic|bank|capital|central|city|commercial|consolidated"
-    "|continental|digital|eastern|energy|federal|financial|first|general|global|industrial"
-    "|international|investment|media|national|new|northern|pacific|power|premier|royal|southern"
-    "|standard|technology|union|united|universal|us|western)"
+PLAIN_LETTERS = {letter: anyascii(letter) for letter in "ßæœþðøđħıłŋŧ"}
+"""The Latin letters that are not a plain letter with an accent."""
+COMMON_WORDS = tuple(
+    """advanced allied american atlantic bank capital central city commercial consolidated
+    continental digital eastern energy federal financial first general global industrial
+    international investment media national new northern pacific power premier royal southern
+    standard technology union united universal us western""".split()
 )
+"""These name nobody, so "Capital Group" and "Capital Corp" are two companies."""
+
+_HOLDING_WORDS = ("group", "holdings", "holding")
+_SUFFIX = f" (?:{'|'.join((*SUFFIX_FORMS, *_HOLDING_WORDS))})"
+_PREFIX = f"^({'|'.join(PREFIX_FORMS)}) "
+_COMMON_WORD = f"(?:{'|'.join(COMMON_WORDS)})"
 _OFFICERS = {
     "ceo": "chief executive(?: officer)?",
     "cfo": "chief financial officer|finance chief",
@@ -81,7 +85,8 @@ SPELLING_RULES: dict[ColumnType, tuple[Rule, ...]] = {
 ENTITY_RULES: dict[ColumnType, tuple[Rule, ...]] = {
     ColumnType.COMPANY: (
         (f"^({_COMMON_WORD}) ", r"\1"),
-        (f"(?:{_LEGAL_FORM})+$", ""),
+        (f"(?:{_SUFFIX})+$", ""),
+        (_PREFIX, ""),
         (" ", ""),  # Wal-Mart, Exxon Mobil
     ),
     ColumnType.PERSON: (),
@@ -112,13 +117,14 @@ def _apply(rules: tuple[Rule, ...], text: str) -> str:
 
 
 def _fold(text: str) -> str:
-    """DuckDB's lower(strip_accents(text)), which knows no final sigma."""
+    """DuckDB's lower(strip_accents(text)), which knows no final sigma, with PLAIN_LETTERS."""
     text = text.replace("\0", "")
     if text.isascii():
         return text.lower()
     parts = unicodedata.normalize("NFD", text)
     bare = "".join(c for c in parts if not unicodedata.category(c).startswith("M"))
-    return "".join(c.lower() for c in unicodedata.normalize("NFC", bare))
+    letters = (c.lower() for c in unicodedata.normalize("NFC", bare))
+    return "".join(PLAIN_LETTERS.get(letter, letter) for letter in letters)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -131,6 +137,36 @@ def spelling_key(kind: str, spelling: str) -> str:
 def name_key(kind: str, spelling: str) -> str:
     """Equal for the spellings of one company, person, place or text. It knows no aliases."""
     return _apply(ENTITY_RULES[ColumnType(kind)], spelling_key(kind, spelling))
+
+
+class CompanyParts(NamedTuple):
+    """A company's spelling key, taken apart."""
+
+    prefix: str
+    words: tuple[str, ...]
+    suffixes: tuple[str, ...]
+
+    @property
+    def holding_words(self) -> tuple[str, ...]:
+        return tuple(each for each in self.suffixes if each in _HOLDING_WORDS)
+
+    @property
+    def forms(self) -> tuple[str, ...]:
+        return tuple(f for f in (self.prefix, *self.suffixes) if f and f not in _HOLDING_WORDS)
+
+    @property
+    def countries(self) -> frozenset[str]:
+        return countries_of(self.forms)
+
+
+@lru_cache(maxsize=1 << 16)
+def company_parts(company: str) -> CompanyParts:
+    text = spelling_key(ColumnType.COMPANY, company)
+    tail = re.search(f"(?:{_SUFFIX})+$", text)
+    suffixes = re.findall(f"{_SUFFIX}(?= |$)", tail[0]) if tail else []
+    words = text[: tail.start() if tail else None].split()
+    prefix = words.pop(0) if len(words) > 1 and words[0] in PREFIX_FORMS else ""
+    return CompanyParts(prefix, tuple(words), tuple(each.strip() for each in suffixes))
 
 
 def has_legal_form(company: str) -> bool:

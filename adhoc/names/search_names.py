@@ -2,17 +2,31 @@
 
 import re
 
-from adhoc.names.keys import LEGAL_FORMS, LIST_TAIL
+from adhoc.names.keys import LIST_TAIL, company_parts
+
+_TAG = re.compile(r"(?<=\S) ?[(\[]([^()\[\]]{1,60})[)\]]$")
+_REGISTER_TAIL = re.compile(r" ?[/\\][A-Z]{2,3}[/\\]$| [/\\] ?[A-Z]{2,3}$")
+
+
+def untagged(name: str) -> tuple[str, str]:
+    """'Tarn Tools (UK)' as the name and its tag. The SEC's 'TARN CORP /DE/' has no tag."""
+    name = " ".join(name.split())
+    name = _REGISTER_TAIL.sub("", re.sub(LIST_TAIL, "", name, flags=re.IGNORECASE)) or name
+    tag = _TAG.search(name)
+    return (name[: tag.start()], tag[1]) if tag else (name, "")
 
 
 def bare_name(name: str) -> str:
-    """'The Acme Tool Co., Ltd.' or 'Acme Tool Company (The)' as 'Acme Tool'."""
-    name = " ".join(name.split())
-    words = (re.sub(LIST_TAIL, "", name, flags=re.I) or name).replace(",", ", ").split()
-    while len(words) > 1 and re.sub(r"[.,]", "", words[-1]).lower() in LEGAL_FORMS:
-        words.pop()
-        if len(words) > 1 and words[-1].lower() in ("&", "and"):
-            words.pop()
+    """'The Acme Tool Co., Ltd.', 'Acme Tool Company (The)' or 'Acme Tool (US)' as 'Acme Tool'."""
+    words = untagged(name)[0].replace(",", ", ").split()
     if len(words) > 1 and words[0].lower() == "the":
         del words[0]
+    parts = company_parts(" ".join(words))
+    if parts.prefix:
+        del words[0]
+    # "Group" and "Holdings" stay: they are how pages tell the company from a common word.
+    wanted = (*parts.words, *parts.holding_words)
+    for count in range(1, len(words)):
+        if (start := company_parts(" ".join(words[:count]))).words + start.holding_words == wanted:
+            return " ".join(words[:count]).rstrip(",")
     return " ".join(words).rstrip(",")

@@ -1,0 +1,110 @@
+"""How the names of companies and people are shortened."""
+
+import re
+from functools import lru_cache
+
+from anyascii import anyascii
+
+from adhoc.model.relation import ColumnType
+from adhoc.names.keys import company_parts, name_key
+
+DESCRIPTORS = frozenset(
+    """group holdings holding technologies systems networks industries enterprises international
+    pharmaceuticals therapeutics biosciences laboratories solutions brands companies partners
+    resources communications software""".split()
+)
+"""A company's short name leaves these out, and they seldom mark one of its divisions."""
+_GENERAL = DESCRIPTORS | frozenset(
+    """ai airlines airways and associates bancorp bancshares biotechnology biotherapeutics com
+    computer design global io labs lines air manufacturing motor motors pharma pharmaceutical
+    platforms sciences scientific sons stores technology worldwide""".split()
+)
+TRADES = frozenset(
+    """aerospace automotive aviation bank biotech capital chemical chemicals construction data
+    defense devices diagnostics digital electric electronics energy engineering entertainment
+    financial foods games gas gold health healthcare hotels instruments insurance interactive
+    life logistics marine market materials media medical metals minerals mining mobile music oil
+    petroleum pictures power products properties realty research retail robotics security
+    semiconductor semiconductors services shipping steel studios telecom tools ventures
+    wireless""".split()
+)
+"""A short name leaves these out too, but they as often tell a division from its parent."""
+GENERATIONS = frozenset(("jr", "sr", "ii", "iii", "iv"))
+
+_LAST_WORD = re.compile(rf"(?<=..)(?:{'|'.join(sorted(_GENERAL | TRADES))})$")
+_LONGEST_WORD = max(map(len, _GENERAL | TRADES))
+_DOMAIN = re.compile(r"\.(com|ai|io)\b", re.IGNORECASE)
+_DIGRAPHS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
+_LAST_ALPHABET = "\u052f"
+
+
+@lru_cache(maxsize=1 << 16)
+def words(company: str) -> tuple[str, ...]:
+    """In lower case, without its article and legal form."""
+    return company_parts(_DOMAIN.sub(r" \1", company)).words
+
+
+def remainder(short: str, long: str) -> tuple[str, ...] | None:
+    """The words that one company's name adds to another. None unless it starts with it."""
+    wanted, start = "".join(words(short)), ""
+    for count, word in enumerate(words(long), 1):
+        start += word
+        if start == wanted:
+            return words(long)[count:]
+    return None
+
+
+def adds_little(short: str, long: str) -> bool:
+    """Whether the long name only adds words such as "Technologies" or "& Associates"."""
+    rest = remainder(short, long)
+    return bool(rest) and _GENERAL.issuperset(rest or ())
+
+
+def adds_trade(short: str, long: str) -> bool:
+    """Whether it adds such words, or words for a line of business such as "Energy"."""
+    rest = remainder(short, long)
+    return bool(rest) and all(word in _GENERAL or word in TRADES for word in rest or ())
+
+
+def initials(company: str) -> str:
+    return "".join(w[0] for w in words(company) if w not in ("and", "of", "for", "the")).upper()
+
+
+def is_short_for_person(short: str, long: str) -> bool:
+    """As "Tim Brandt" and "T. W. Brandt" are for "Timothy W. Brandt"."""
+    few, many = (name_key(ColumnType.PERSON, name).split() for name in (short, long))
+    if few == many or not 2 <= len(few) <= len(many):
+        return False
+    kept = 2 if GENERATIONS.intersection((few[-1], many[-1])) else 1
+    given, full = few[:-kept], many[:-kept]
+    if not given or few[-kept:] != many[-kept:]:
+        return False
+    return all(_abbreviates(a, b) for a, b in zip(given, full, strict=False))
+
+
+def _abbreviates(short: str, long: str) -> bool:
+    """Dan may be Daniel, but Daniel is not Daniela."""
+    return short == long or (long.startswith(short) and (len(short) == 1 or len(long) > len(short) + 2))
+
+
+def ascii_forms(name: str) -> set[str]:
+    """The spellings without accents that have another key: "ue" for "ü", Latin for Cyrillic."""
+    if name.isascii() or any(c > _LAST_ALPHABET and c.isalpha() for c in name):
+        return set()
+    return {anyascii(name), anyascii(name.translate(_DIGRAPHS))}
+
+
+@lru_cache(maxsize=1 << 16)
+def stem(kind: ColumnType, name: str) -> str:
+    """Equal for all the names that their spelling alone could make one, or make rivals.
+
+    It only groups names, so it may be equal for many others too.
+    """
+    key = name_key(kind, name)
+    if kind is ColumnType.PERSON:
+        parts = [word for word in key.split() if word not in GENERATIONS] or [""]
+        key = f"{parts[0][:1]} {parts[-1]}"
+    elif kind is ColumnType.COMPANY:
+        while found := _LAST_WORD.search(key, max(0, len(key) - _LONGEST_WORD)):
+            key = key[: found.start()]
+    return re.sub("(?<=[aou])e+|(?<=a)a+", "", anyascii(key))
