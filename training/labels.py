@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +18,16 @@ from adhoc.session.session import builtin_relations, relations_in
 from adhoc.values.words import stems
 
 HERE = Path(__file__).parent
-LAST_ROUND = 4
+DOUBTFUL_ROUND = 4
 """Of labelling. Its passages are those that the model of the rounds before was least sure of."""
+CONTEXT_ROUND = 5
+"""Labelled with the earlier sentences in view, and with follow-ups, tense and scope."""
+FLAGS = ("optional", "follow_up")
 
 REFERENCE = re.compile(r"\b(?:the (?:company|firm|group)|we|our|its?|s?he|his|her)\b", re.I)
+
+_YEARS = r"\d{4}s? ?[–-] ?(?:\d{2,4}s?|[Pp]resent)"
+_DATED_HEADING = re.compile(rf"^(?:{_YEARS}: [^\n.]{{8,70}}|[^\n.]{{8,70}} \({_YEARS}\))$", re.M)
 
 Row = dict[str, Any]
 
@@ -35,6 +42,8 @@ class Part(StrEnum):
 class Fact:
     spellings: Mapping[str, Sequence[str]]
     optional: bool = False
+    follow_up: bool = False
+    """The sentence tells more of a fact whose keys an earlier one gives."""
 
 
 @dataclass(frozen=True)
@@ -64,8 +73,17 @@ def file_of(relation: str) -> Path:
     return HERE / "labels" / f"{relation}.jsonl"
 
 
+@cache
+def _corpus(data: Path) -> tuple[list[Row], set[str]]:
+    """The pages, and apart from them the addresses of those on the answer keys' companies."""
+    key_pages = set((HERE / "key_pages.txt").read_text().split())
+    rows = [row for file in sorted((data / "corpus").iterdir()) for row in read_rows(file)]
+    left_out = {row["url"] for row in rows if row["id"] in key_pages}
+    return [row for row in rows if row["id"] not in key_pages], left_out
+
+
 def corpus_rows(data: Path) -> list[Row]:
-    return [row for file in sorted((data / "corpus").iterdir()) for row in read_rows(file)]
+    return _corpus(data)[0]
 
 
 def part_of(row: Row) -> Part:
@@ -84,6 +102,7 @@ def load(data: Path) -> list[Labelled]:
         for source in ("model-labelled", "knowledgenet")
         for file in sorted((data / "labels" / source).iterdir())
         for row in read_rows(file)
+        if row.get("url") not in _corpus(data)[1] or part_of(row) is Part.TEST
     ]
     return [
         *(each for source, row in public for each in _by_sentence(relations, row, source)),
@@ -92,30 +111,51 @@ def load(data: Path) -> list[Labelled]:
     ]
 
 
+def headings(data: Path) -> list[Labelled]:
+    """Section headings that list years and names. They state no deal, so need no labeller."""
+    relation = builtin_relations()["acquisition"]
+    return [
+        Labelled(relation, Passage(row["title"], "", heading), [], "ours", round=CONTEXT_ROUND)
+        for row in corpus_rows(data)
+        if part_of(row) is Part.TRAIN
+        for heading in _DATED_HEADING.findall(row["text"])
+    ]
+
+
 def _ours(relations: Mapping[str, Relation], documents: Mapping[str, Row]) -> Iterator[Labelled]:
+    @cache
+    def passages_of(name: str) -> list[Passage]:
+        return split(Page("", documents[name]["title"], documents[name]["text"]))
+
     for file in sorted((HERE / "labels").iterdir()):
-        relation = relations[file.stem]
         for row in read_rows(file):
             document = documents[row["doc"]]
+            title, text, (start, end) = document["title"], document["text"], row["sentence"]
+            if row["round"] < CONTEXT_ROUND:
+                passage = Passage(title, text[slice(*row["before"])], text[start:end])
+                source = passage.text
+            else:
+                holding = [each for each in passages_of(row["doc"]) if each.start <= start][-1]
+                passage, source = replace(holding, sentence=text[start:end]), f"{title}\n{text}"
+            facts = [_from_offsets(fact, source) for fact in row["facts"]]
             part = part_of(document)
-            before, sentence = (document["text"][slice(*row[k])] for k in ("before", "sentence"))
-            passage = Passage(document["title"], before, sentence)
-            facts = [_from_offsets(fact, passage.text) for fact in row["facts"]]
-            yield Labelled(relation, passage, facts, "ours", part, row["round"])
+            yield Labelled(relations[file.stem], passage, facts, "ours", part, row["round"])
 
 
 def _from_offsets(fact: Row, text: str) -> Fact:
     spellings = {
         column: [value] if isinstance(value, str) else [text[a:b] for a, b in value]
         for column, value in fact.items()
-        if column != "optional"
+        if column not in FLAGS
     }
-    return Fact(spellings, "optional" in fact)
+    return Fact(spellings, *(flag in fact for flag in FLAGS))
 
 
 def _invented(relations: Mapping[str, Relation]) -> Iterator[Labelled]:
     for file in sorted((HERE / "invented").glob("*.txt")):
         yield from (_written(relations[file.stem], block, "invented") for block in _blocks(file))
+    for file in sorted((HERE / "in_context").glob("*.txt")):
+        yield from (_in_context(relations[file.stem], block) for block in _blocks(file))
     for file in sorted((HERE / "varied").glob("*.txt")):
         yield from varied(file)
 
@@ -152,6 +192,21 @@ def _written(relation: Relation, block: str, source: str) -> Labelled:
     text = dict(lines)
     passage = Passage(text.get("T", ""), text.get("B", ""), text["S"])
     return Labelled(relation, passage, facts, source, round=2)
+
+
+def _in_context(relation: Relation, block: str) -> Labelled:
+    """As `_written`, with a heading (H), several earlier sentences, and `name=value` in facts."""
+    lines = [(line[0], line[2:].strip()) for line in block.splitlines()]
+    text = dict(lines)
+    *earlier, before = [line for kind, line in lines if kind in "HB"] or [""]
+    passage = Passage(text.get("T", ""), before, text["S"], 0, text.get("H", ""), tuple(earlier))
+    facts = [
+        _from_offsets({k: v for k, _, v in (pair.partition("=") for pair in line.split("|"))}, "")
+        for kind, line in lines
+        if kind == "F"
+    ]
+    part = Part.TRAIN if zlib.crc32(passage.sentence.encode()) % 12 else Part.TUNE
+    return Labelled(relation, passage, facts, "invented", part, CONTEXT_ROUND)
 
 
 def _by_sentence(relations: Mapping[str, Relation], row: Row, source: str) -> Iterator[Labelled]:

@@ -7,11 +7,6 @@ CREATE RELATION lawsuit (
   damages   money ASK 'How much is being sought?'
 ) KEYWORDS ('sued', 'lawsuit', 'complaint against');
 
-CREATE RELATION partnership (
-  company company KEY ASK 'Who has entered a partnership?',
-  partner company KEY ASK 'Who is {company} partnering with?'
-) SYMMETRIC KEYWORDS ('partnership', 'teamed up', 'alliance');
-
 CREATE RELATION product_recall (
   maker   company KEY ASK 'What company issued a recall?',
   product text    KEY ASK 'What did {maker} recall?',
@@ -25,19 +20,6 @@ CREATE RELATION regulatory_fine (
   amount    money ASK 'How large was the fine?',
   date      date  ASK 'On what date?'
 ) KEYWORDS ('fined', 'penalty');
-
-CREATE RELATION layoff (
-  employer company KEY ASK 'Who is cutting jobs?',
-  jobs     integer KEY ASK 'How many jobs is {employer} cutting?',
-  place    place ASK 'Where?',
-  stage    ENUM ('planned', 'done') ASK 'Planned or done?'
-) KEYWORDS ('layoffs', 'job cuts', 'laid off');
-
-CREATE RELATION company_revenue (
-  company company KEY ASK 'Whose revenue is reported?',
-  revenue money   KEY ASK 'What was the revenue of {company}?',
-  period  text ASK 'For which period?'
-) KEYWORDS ('revenue', 'sales of', 'turnover');
 
 CREATE RELATION award_won (
   winner person KEY ASK 'Who won an award?',
