@@ -26,7 +26,7 @@ def main(data: Path) -> None:
     fingerprints = {name: relation.fingerprint for name, relation in builtin_relations().items()}
     tuning = [each for each in labels.load(data) if each.part is Part.TUNE and not each.only]
     # The last round holds far more doubtful answers than real pages do.
-    passages = [each for each in tuning if each.round < labels.LAST_ROUND]
+    passages = [each for each in tuning if each.round < labels.DOUBTFUL_ROUND]
     usual = [each for each in passages if each.source != "varied"]
     general = _entries(passages, GENERAL, fingerprints | {UNSEEN: UNSEEN})
     entries = {UNSEEN: general[UNSEEN] | {"threshold": UNSEEN_THRESHOLD}}

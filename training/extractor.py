@@ -13,12 +13,13 @@ import typer
 
 from adhoc.extract.neural.prompts import Prompter
 from adhoc.extract.neural.weights import GENERAL, UPDATES, base_file, base_weights
+from adhoc.session.session import builtin_relations
 from training import labels
 from training.examples import Dialogue, KeyTurn, Turn, shouted
 from training.fit import Trainer, restore, save
 from training.labels import Labelled, Part
-from training.losses import mistake_in
-from training.network import Network
+from training.losses import loss_of, mistake_in
+from training.network import Network, dialogue_network
 from training.pruning import prune
 
 CHECKPOINTS = Path("build")
@@ -29,11 +30,13 @@ MADE_UP_SHARE = 0.08  # of passages that get a wrong answer to refuse, beside th
 WIDTHS = (2304, 1856, 1536)  # of the 3,072 neurons of a feed-forward layer
 PASSAGES_A_PRUNING = 400
 REPEATED_SHARE = 0.5
+OLDER_OF_A_RELATION = 220
 EASIEST = 0.15  # added to a passage's loss, so that some of the easy ones are repeated too
 
 
 class Course:
     def __init__(self, data: Path, seed: int) -> None:
+        self.data = data
         self.passages = [each for each in labels.load(data) if each.part is Part.TRAIN]
         self.prompter = Prompter(base_file("tokenizer.json"))
         self.rng = random.Random(seed)
@@ -43,6 +46,17 @@ class Course:
         told = shouted(labelled) if self.rng.random() < SHOUTED_SHARE else labelled
         return [*Dialogue(told, self.prompter, self.rng).turns(MADE_UP_SHARE)]
 
+    def in_context(self) -> list[Labelled]:
+        """The newest labels, with headings that state nothing and some of all the older ones."""
+        chosen = [each for each in self.passages if each.round == labels.CONTEXT_ROUND]
+        chosen += [each for each in chosen if each.source == "invented"]
+        chosen += labels.headings(self.data)
+        for relation in builtin_relations().values():
+            own = [each for each in self.passages if each.relation == relation]
+            older = [each for each in own if each.round < labels.CONTEXT_ROUND]
+            chosen += self.rng.sample(older, min(len(older), OLDER_OF_A_RELATION))
+        return chosen
+
     def narrow(self, network: Network) -> None:
         for width in WIDTHS:
             sample = self.rng.sample(self.passages, PASSAGES_A_PRUNING)
@@ -50,7 +64,7 @@ class Course:
 
     def teach(self, network: Network, passages: Sequence[Labelled], rate: float) -> None:
         """Goes over all the passages, then over the harder half, at a rate that falls to zero."""
-        trainer, share = Trainer(network, self.rng), REPEATED_SHARE / (1 + REPEATED_SHARE)
+        trainer, share = Trainer(network, loss_of, self.rng), REPEATED_SHARE / (1 + REPEATED_SHARE)
         losses = self._epoch(trainer, passages, rate, 1, share)
         # The smaller sources set the conventions, so they count as harder than they are.
         order = sorted(
@@ -93,6 +107,7 @@ class Course:
                 f"{time.monotonic() - self.started:.0f} s",
                 flush=True,
             )
+            save(trainer.network, CHECKPOINTS / "latest.safetensors")
         return [losses[number] for number in range(len(passages))]
 
 
@@ -101,17 +116,17 @@ def checkpoint_of(stage: int) -> Path:
 
 
 def main(data: Path, first: int = 1, seed: int = 0) -> None:
-    """Runs the four stages from `first`. The last two both go on from the second."""
+    """Runs the five stages from `first`. The third and fourth both go on from the second."""
     torch.manual_seed(seed)
     course = Course(data, seed)
     varied = [each for each in course.passages if each.source == "varied"]
-    newest = [each for each in course.passages if each.round == labels.LAST_ROUND]
-    usual = [p for p in course.passages if p.source != "varied" and p.round < labels.LAST_ROUND]
+    doubtful = [each for each in course.passages if each.round == labels.DOUBTFUL_ROUND]
+    usual = [p for p in course.passages if p.source != "varied" and p.round < labels.DOUBTFUL_ROUND]
     CHECKPOINTS.mkdir(exist_ok=True)
-    for stage in range(first, 5):
-        network = Network(base_weights())
+    for stage in range(first, 6):
+        network = dialogue_network(base_weights())
         if stage > 1:
-            restore(network, checkpoint_of(min(stage - 1, 2)))
+            restore(network, checkpoint_of(2 if stage == 4 else stage - 1))
         if stage == 1:
             course.teach(network, [each for each in usual if each.round <= 2], RATE)
             course.narrow(network)
@@ -119,14 +134,16 @@ def main(data: Path, first: int = 1, seed: int = 0) -> None:
             course.teach(network, usual, RATE)
         elif stage == 3:  # long training on few questions makes it deaf to new ones
             course.teach(network, varied + course.rng.sample(usual, len(varied)), RATE / 2)
-        else:
+        elif stage == 4:
             written = [each for each in usual if each.source == "invented"]
             real = [each for each in usual if each.source != "invented"]
-            again = written + course.rng.sample(real, len(newest))
-            course.teach(network, newest + again, RATE * 0.7)
+            again = written + course.rng.sample(real, len(doubtful))
+            course.teach(network, doubtful + again, RATE * 0.7)
+        else:
+            course.teach(network, course.in_context(), RATE * 0.7)
         save(network, checkpoint_of(stage))
-    shutil.copy(checkpoint_of(3), GENERAL)
-    shutil.copy(checkpoint_of(4), UPDATES)
+        if shipped := {3: GENERAL, 5: UPDATES}.get(stage):
+            shutil.copy(checkpoint_of(stage), shipped)
 
 
 if __name__ == "__main__":

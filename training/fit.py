@@ -1,16 +1,15 @@
 """One step of training after another."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Any, Protocol, TypeVar
 
 import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor
 
-from adhoc.extract.neural.encoder import by_length
-from training.examples import Turn
-from training.losses import loss_of
+from adhoc.extract.neural.encoder import Input, by_length
 from training.network import Network
 
 BATCH_TOKENS = 640
@@ -19,13 +18,22 @@ TURNS_A_STEP = 40
 WARM_UP_STEPS = 40
 
 
-def batches_of(turns: Sequence[Turn], rng: random.Random) -> list[list[Turn]]:
+class Example(Protocol):
+    @property
+    def prompt(self) -> Input: ...
+
+
+E = TypeVar("E", bound=Example)
+Loss = Callable[[Any, Tensor], Tensor]
+
+
+def batches_of(turns: Sequence[E], rng: random.Random) -> list[list[E]]:
     mixed = rng.sample(turns, len(turns))
     groups = list(by_length([len(turn.prompt.ids) for turn in mixed], BATCH_TOKENS))
     return [[mixed[i] for i in group] for group in rng.sample(groups, len(groups))]
 
 
-def forward(network: Network, batch: Sequence[Turn]) -> tuple[list[Tensor], Tensor]:
+def forward(network: Network, batch: Sequence[E], loss_of: Loss) -> tuple[list[Tensor], Tensor]:
     """Each turn's outputs, and its loss."""
     outputs = network([turn.prompt for turn in batch])
     return outputs, torch.stack([loss_of(*pair) for pair in zip(batch, outputs, strict=True)])
@@ -34,8 +42,9 @@ def forward(network: Network, batch: Sequence[Turn]) -> tuple[list[Tensor], Tens
 class Trainer:
     """Muon for the low-rank updates, which learn far faster with it, and AdamW for the rest."""
 
-    def __init__(self, network: Network, rng: random.Random) -> None:
-        self._network, self._rng, self._batches = network, rng, 0
+    def __init__(self, network: Network, loss_of: Loss, rng: random.Random) -> None:
+        self._loss_of = loss_of
+        self.network, self._rng, self._batches = network, rng, 0
         named = dict(network.named_parameters())
         ups, downs = (
             [named.pop(name) for name in list(named) if name.endswith(part)]
@@ -56,10 +65,10 @@ class Trainer:
             ),
         )
 
-    def learn(self, turns: Sequence[Turn], rate: float) -> Iterator[tuple[Turn, Tensor, float]]:
+    def learn(self, turns: Sequence[E], rate: float) -> Iterator[tuple[E, Tensor, float]]:
         """Yields each turn with the outputs and the loss that it had before it was learned."""
         for batch in batches_of(turns, self._rng):
-            outputs, losses = forward(self._network, batch)
+            outputs, losses = forward(self.network, batch, self._loss_of)
             (losses.sum() / TURNS_A_STEP).backward()  # type: ignore[no-untyped-call]
             self._batches += 1
             if self._batches % BATCHES_A_STEP == 0:
@@ -67,7 +76,7 @@ class Trainer:
             yield from zip(batch, map(Tensor.detach, outputs), losses.tolist(), strict=True)
 
     def _step(self, rate: float) -> None:
-        torch.nn.utils.clip_grad_norm_(self._network.parameters(), 2.0)
+        torch.nn.utils.clip_grad_norm_(self.network.parameters(), 2.0)
         for optimizer in self._optimizers:
             for group in optimizer.param_groups:
                 group["lr"] = rate * group["pace"]

@@ -15,7 +15,6 @@ from pathlib import Path
 
 import typer
 
-from adhoc.engine.options import Options
 from adhoc.engine.report import Event, SettingUp
 from adhoc.engine.resources import Resources
 from adhoc.experiments.fact_counts import Labeller
@@ -24,6 +23,7 @@ from adhoc.experiments.retrieval import Retriever
 from adhoc.model.errors import AdhocError
 from adhoc.model.page import Passage, is_reserved
 from adhoc.model.relation import Relation
+from adhoc.model.settings import Settings
 from adhoc.rank import files
 from adhoc.rank.training import Example
 from adhoc.session.session import builtin_relations
@@ -82,7 +82,7 @@ class Workbench:
 
 @contextmanager
 def workbench(corpus: Path, extractor: str) -> Iterator[Workbench]:
-    with closing(Resources(Options(corpora=(corpus,), extractor=extractor))) as resources:
+    with closing(Resources(Settings(corpora=(corpus,), extractor=extractor))) as resources:
         yield (bench := Workbench(resources))
     bench.log.say(f"{bench.labeller.read_afresh} passages were read afresh")
     if bench.failed:

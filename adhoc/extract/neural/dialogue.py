@@ -7,6 +7,7 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
+from adhoc.extract.neural.encoder import Outputs
 from adhoc.extract.neural.heads import CHOICE, VERDICT, possible_spans, span_logits
 from adhoc.extract.neural.prompts import (
     DETAIL_HEADS,
@@ -22,7 +23,6 @@ from adhoc.extract.neural.prompts import (
 from adhoc.model.page import Passage
 from adhoc.model.relation import Column, ColumnType, Relation
 
-Outputs = NDArray[np.float32]
 Indexes = NDArray[np.intp]
 Encode = Callable[[Sequence[Prompt]], list[Outputs]]
 

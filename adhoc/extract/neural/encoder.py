@@ -4,15 +4,24 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
-from adhoc.extract.neural.dialogue import Outputs
-from adhoc.extract.neural.prompts import OPEN, Prompt
+Outputs = NDArray[np.float32]
+"""A row of numbers for each token."""
 
 BATCH_TOKENS = {"cpu": 400, "cuda": 8000}  # a CPU's larger batches fall out of its cache
 AVX512 = frozenset({"X86_V4", "AVX512_SKX"})  # as numpy's releases name it
+
+
+class Input(Protocol):
+    @property
+    def ids(self) -> list[int]: ...
+
+    @property
+    def types(self) -> list[int]: ...
 
 
 def by_length(lengths: Sequence[int], batch_tokens: int) -> Iterator[list[int]]:
@@ -34,7 +43,7 @@ class Encoder:
         with np.load(folder / "head.npz") as head:
             self._weight, self._bias = head["weight"].T.copy(), head["bias"]
 
-    def __call__(self, prompts: Sequence[Prompt]) -> list[Outputs]:
+    def __call__(self, prompts: Sequence[Input]) -> list[Outputs]:
         outputs: dict[int, Outputs] = {}
         for batch in by_length([len(prompt.ids) for prompt in prompts], self._batch_tokens):
             ids, types = [prompts[i].ids for i in batch], [prompts[i].types for i in batch]
@@ -57,7 +66,7 @@ def _on_gpu(folder: Path) -> Any:
     if ctranslate2.get_cuda_device_count():
         with suppress(RuntimeError, ValueError):
             model = ctranslate2.Encoder(str(folder), "cuda", compute_type="float32")
-            _states(model, [[OPEN]], [[0]])
+            _states(model, [[0]], [[0]])
             return model
     return None
 

@@ -9,6 +9,7 @@ from adhoc.extract.neural.prompts import DETAIL_HEADS, Tokens
 
 SPAN_HEADS = 1 + max(DETAIL_HEADS.values())  # a start and an end score each
 CHOICE = 2 * SPAN_HEADS  # on the first token of an ENUM's value
+FOLLOWS = CHOICE  # on <s>, in the first turn: whether the sentence tells more of an earlier fact
 VERDICT = CHOICE + 1  # on <s>: whether the marked keys are a fact
 PAIR_SIZE = 24  # two vectors whose product says that a start and an end belong together
 PAIR = VERDICT + 1

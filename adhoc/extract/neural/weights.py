@@ -1,23 +1,46 @@
 """The base model from the hub, merged with our updates and converted for CTranslate2."""
 
 import hashlib
-import os
 import shutil
 import tempfile
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from adhoc.model.errors import AdhocError
 from adhoc.model.folders import cache_folder
+from adhoc.model.settings import current_settings
 
-BASE_MODEL = "deepset/tinyroberta-squad2"
-LAYERS, ATTENTION_HEADS = 6, 12
+ATTENTION_HEADS = 12
 UPDATES = Path(__file__).with_name("updates.safetensors")
 GENERAL = Path(__file__).with_name("general.safetensors")
 """For relations that are not built in: it follows new questions better, and ours a little worse."""
+PROPOSER = Path(__file__).with_name("proposer.safetensors")
 CALIBRATION = Path(__file__).with_name("calibration.json")
+
+
+@dataclass(frozen=True)
+class BaseModel:
+    """A pretrained encoder on the Hugging Face hub."""
+
+    name: str
+    revision: str
+    layers: int
+    """How many of its layers are used."""
+    first_position: int = 0
+    subfolder: str = ""
+    """Where a local copy stands within ADHOC_BASE_MODEL."""
+
+
+ROBERTA = BaseModel("deepset/tinyroberta-squad2", "12b287c9df677e28b07f0a023850dba68c997dbf", 6, 2)
+MINILM = BaseModel(
+    "sentence-transformers/all-MiniLM-L6-v2",
+    "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    layers=3,
+    subfolder="proposer",
+)
 
 
 @cache
@@ -29,48 +52,51 @@ def converted_folder(updates: Path) -> Path:
     return cache_folder() / "models" / digest(updates)
 
 
-def base_file(name: str) -> Path:
-    """A file of the base model: from the folder ADHOC_BASE_MODEL, else from the hub."""
-    if folder := os.environ.get("ADHOC_BASE_MODEL"):
-        if not (file := Path(folder, name)).is_file():
-            raise AdhocError(f"ADHOC_BASE_MODEL must be a copy of {BASE_MODEL}: {file} is missing")
+def base_file(name: str, base: BaseModel = ROBERTA) -> Path:
+    """A file of a base model: from the folder ADHOC_BASE_MODEL, else from the hub."""
+    if folder := current_settings().base_model:
+        if not (file := Path(folder, base.subfolder, name)).is_file():
+            raise AdhocError(f"ADHOC_BASE_MODEL must hold a copy of {base.name}: {file} is missing")
         return file
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import hf_hub_download
 
     try:
-        cached = try_to_load_from_cache(BASE_MODEL, name)
-        return Path(cached if isinstance(cached, str) else hf_hub_download(BASE_MODEL, name))
+        return Path(hf_hub_download(base.name, name, revision=base.revision))
     except Exception as error:  # the hub's client raises its own, httpx's and the system's
         raise AdhocError(
-            f"could not download the model {BASE_MODEL} ({str(error).splitlines()[0]}). "
+            f"could not download the model {base.name} ({str(error).splitlines()[0]}). "
             "Check the network, or set ADHOC_BASE_MODEL to a folder that holds a copy"
         ) from error
 
 
-def base_weights() -> dict[str, Any]:
-    """The base model's arrays, under the short names that the updates use."""
+def base_weights(base: BaseModel = ROBERTA) -> dict[str, Any]:
+    """A base model's arrays, under the short names that the updates use."""
     import numpy as np
     from safetensors import SafetensorError
     from safetensors.numpy import load_file
 
-    file = base_file("model.safetensors")
+    file = base_file("model.safetensors", base)
     try:
         raw = {name.removeprefix("roberta."): array for name, array in load_file(file).items()}
         weights = {
             "words": raw["embeddings.word_embeddings.weight"],
-            "positions": raw["embeddings.position_embeddings.weight"][2:],  # RoBERTa skips two
-            "types": raw["embeddings.token_type_embeddings.weight"],
+            "positions": raw["embeddings.position_embeddings.weight"][base.first_position :],
+            "types": raw["embeddings.token_type_embeddings.weight"][:1],
+            "answer": raw.get("qa_outputs.weight"),
         }
         for part in ("weight", "bias"):
-            weights[f"answer.{part}"] = raw[f"qa_outputs.{part}"]
             weights[f"norm.{part}"] = raw[f"embeddings.LayerNorm.{part}"]
-            for layer in range(LAYERS):
+            for layer in range(base.layers):
                 for name, sources in _BLOCK.items():
                     arrays = [raw[f"encoder.layer.{layer}.{source}.{part}"] for source in sources]
                     weights[f"blocks.{layer}.{name}.{part}"] = np.concatenate(arrays)
     except (SafetensorError, KeyError) as error:
-        raise AdhocError(f"{file} is damaged or is not {BASE_MODEL}: delete it") from error
+        raise AdhocError(f"{file} is damaged or is not {base.name}: delete it") from error
     return weights
+
+
+def layers_in(weights: Mapping[str, Any]) -> int:
+    return sum(name.endswith(".qkv.weight") for name in weights)
 
 
 _BLOCK = {
@@ -83,13 +109,13 @@ _BLOCK = {
 }
 
 
-def prepare(updates: Path = UPDATES) -> Path:
+def prepare(updates: Path = UPDATES, base: BaseModel = ROBERTA) -> Path:
     """The folder of the converted model, which is downloaded and made on first use."""
     folder = converted_folder(updates)
     if folder.is_dir():
         return folder
-    tokenizer = base_file("tokenizer.json")
-    weights = _merged(base_weights(), updates)
+    tokenizer = base_file("tokenizer.json", base)
+    weights = _merged(base_weights(base), updates)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         draft = Path(scratch, "model")
@@ -108,7 +134,7 @@ def _merged(weights: dict[str, Any], updates: Path) -> dict[str, Any]:
     from safetensors.numpy import load_file
 
     learned = {name: array.astype("float32") for name, array in load_file(updates).items()}
-    for block in (f"blocks.{number}" for number in range(LAYERS)):
+    for block in (f"blocks.{number}" for number in range(layers_in(weights))):
         kept = learned.pop(f"{block}.neurons") > 0
         weights[f"{block}.widen.weight"] = weights[f"{block}.widen.weight"][kept]
         weights[f"{block}.narrow.weight"] = weights[f"{block}.narrow.weight"].compress(kept, 1)
@@ -132,7 +158,7 @@ def _convert(weights: Mapping[str, Any], folder: Path) -> None:
         setattr(spec, shift, weights[f"{name}.bias"])
 
     encoder = transformer_spec.TransformerEncoderSpec(
-        LAYERS,
+        layers_in(weights),
         ATTENTION_HEADS,
         pre_norm=False,
         activation=common_spec.Activation.GELU,
