@@ -19,5 +19,7 @@ def own_folders(tmp_path_factory):
                 patch.delenv(name)
         patch.setenv("ADHOC_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("ADHOC_DATA_DIR", str(tmp_path_factory.mktemp("data")))
+        (settings := tmp_path_factory.mktemp("settings") / "adhoc.toml").touch()
+        patch.setenv("ADHOC_CONFIG", str(settings))
         patch.setenv("PYTHONPATH", str(ROOT), prepend=os.pathsep)
         yield

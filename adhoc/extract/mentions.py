@@ -1,8 +1,8 @@
 """Findings become the typed mentions of one page."""
 
-import re
-from bisect import bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from datetime import date
 from functools import cached_property, lru_cache
 from itertools import combinations
 
@@ -10,16 +10,15 @@ from adhoc.extract.naming.entries import Entry
 from adhoc.extract.naming.runs import Prose
 from adhoc.extract.references import References
 from adhoc.extract.stories import story_of
+from adhoc.extract.structure import stated_findings
+from adhoc.extract.topics import REACH, paragraph_at, stems_about
 from adhoc.model.mention import Finding, Mention, Value
-from adhoc.model.page import PAGE_BREAK, Page, Passage
+from adhoc.model.page import Page, Passage, Record
 from adhoc.model.relation import Relation, Role
 from adhoc.names.keys import name_key
+from adhoc.values.context import context_at
 from adhoc.values.typed import typed_values
 from adhoc.values.words import stems
-
-_REACH = 2000
-"""Characters of a paragraph that count on each side of a quote: some pages are one long line."""
-_BREAK = re.compile(r"[\n\f]")
 
 
 def mentions_on(
@@ -29,32 +28,33 @@ def mentions_on(
     source = _source_of(page)
     mentions = []
     for passage, findings in readings:
-        best: dict[tuple[object, ...], tuple[Finding, dict[str, Value]]] = {}
-        for finding in sorted(findings, key=lambda each: -each.confidence):
-            spans = source.references.resolved(relation, passage, finding.spans)
-            values = spans and typed_values(relation, spans, passage.sentence, page.published)
-            if values and not _names_one_twice(relation, values):
-                best.setdefault(_identity(relation, values), (finding, values))
-        if not best:
-            continue
-        url, context = source.url(passage), source.context(passage)
-        mentions += [
-            Mention(
-                relation=relation.name,
-                values=values,
-                confidence=finding.confidence,
-                quote=passage.sentence,
-                url=url,
-                page_url=page.url,
-                published=page.published,
-                context=context,
-                story=source.story,
-                corpus=page.corpus,
-                patterns=finding.patterns,
-            )
-            for finding, values in best.values()
-        ]
+        if findings and not source.is_labelled(relation, passage):
+            found = (source.from_prose(relation, passage, finding) for finding in findings)
+            mentions += _distinct(relation, found)
     return mentions
+
+
+def stated_mentions(page: Page, relation: Relation) -> list[Mention]:
+    """The mentions in a page's labelled fields, which need no extractor."""
+    if not page.records:
+        return []
+    source = _source_of(page)
+    return [
+        mention
+        for record, findings in source.records(relation).items()
+        for mention in _distinct(
+            relation, (source.from_record(relation, record, finding) for finding in findings)
+        )
+    ]
+
+
+def _distinct(relation: Relation, mentions: Iterable[Mention | None]) -> Iterator[Mention]:
+    """The most confident mention of each fact."""
+    best: dict[tuple[object, ...], Mention] = {}
+    for mention in sorted(filter(None, mentions), key=lambda each: -each.confidence):
+        if not _names_one_twice(relation, mention.values):
+            best.setdefault(_identity(relation, mention.values), mention)
+    return iter(best.values())
 
 
 def entry_on(page: Page) -> Entry:
@@ -85,37 +85,99 @@ def _identity(relation: Relation, values: Mapping[str, Value]) -> tuple[object, 
 
 
 class _Source:
-    """What the mentions of a page share, each worked out when first needed."""
+    """Makes the mentions of one page. What they share is worked out when first needed."""
 
     def __init__(self, page: Page) -> None:
         self._page = page
         self._prose = Prose(page)
-        self.references = References(self._prose)
+        self.references = References(self._prose, page.subject)
+        self._records: dict[Relation, dict[Record, list[Finding]]] = {}
+
+    def records(self, relation: Relation) -> dict[Record, list[Finding]]:
+        if relation not in self._records:
+            self._records[relation] = stated_findings(self._page, relation)
+        return self._records[relation]
+
+    def is_labelled(self, relation: Relation, passage: Passage) -> bool:
+        """Whether a passage lies in a field that the relation reads by its label."""
+        records = self.records(relation) if self._page.records else ()
+        return any(record.start <= passage.start < record.end for record in records)
+
+    def from_prose(self, relation: Relation, passage: Passage, finding: Finding) -> Mention | None:
+        naming = self._followed(passage, finding.follows) if finding.follows else passage
+        spans = self.references.resolved(relation, naming, finding.spans)
+        if not spans:
+            return None
+        context, published = context_at(self._page, passage.start), self._page.published
+        values = typed_values(relation, spans, passage.sentence, published, context)
+        if not values:
+            return None
+        told = date(context.year, 1, 1) if context.year else None
+        mention = self._mention(relation, passage, finding, values)
+        if finding.present is not None:
+            mention = _dated(relation, mention, spans, published if finding.present else told)
+        if finding.follows:
+            gap = " " if finding.follows == passage.before else " … "
+            quote = finding.follows + gap + passage.sentence
+            return replace(mention, quote=quote, sentence=passage.sentence)
+        return mention
+
+    def from_record(self, relation: Relation, record: Record, finding: Finding) -> Mention | None:
+        passage = Passage("", "", self._page.text[record.start : record.end], record.start)
+        day = date.fromisoformat(record.held_on) if record.held_on else self._page.published
+        values = typed_values(relation, finding.spans, "", day)
+        if not values:
+            return None
+        mention = replace(self._mention(relation, passage, finding, values), stated=True)
+        return _dated(relation, mention, finding.spans, None if record.past else day)
+
+    def _followed(self, passage: Passage, sentence: str) -> Passage:
+        start = max(0, self._page.text.rfind(sentence, 0, passage.start))
+        return Passage(passage.title, "", sentence, start)
+
+    def _mention(
+        self, relation: Relation, passage: Passage, finding: Finding, values: Mapping[str, Value]
+    ) -> Mention:
+        page, end = self._page, passage.start + len(passage.sentence)
+        held_on = next((values[c.name] for c in relation.columns if c.as_of), page.published)
+        names = {key.name: str(values[key.name]) for key in relation.keys}
+        topical = [names.pop(name) for name in relation.about]
+        return Mention(
+            relation=relation.name,
+            values=values,
+            confidence=finding.confidence,
+            quote=passage.sentence,
+            url=page.address(passage.start),
+            page_url=page.url,
+            published=page.published,
+            context=self._opening_stems.union(stems(paragraph_at(page.text, passage.start, end))),
+            story=self._story,
+            corpus=page.corpus,
+            patterns=finding.patterns,
+            held_on=held_on if isinstance(held_on, date) else None,
+            # Where the extractor does not say, a statement with no date of its own is present.
+            present=held_on == page.published if finding.present is None else finding.present,
+            key_context=stems_about(page, passage, topical, [*names.values()]) if topical else None,
+        )
 
     @cached_property
-    def story(self) -> int:
+    def _story(self) -> int:
         return story_of(self._page, self._prose.opening)
 
-    def url(self, passage: Passage) -> str:
-        if not self._page_breaks:
-            return self._page.url
-        return f"{self._page.url}#page={bisect_right(self._page_breaks, passage.start) + 1}"
-
-    def context(self, passage: Passage) -> frozenset[str]:
-        text, start = self._page.text, passage.start
-        end = start + len(passage.sentence)
-        left = _BREAK.split(text[max(0, start - _REACH) : start])[-1]
-        right = _BREAK.split(text[end : end + _REACH], maxsplit=1)[0]
-        return self._heading.union(stems(left + passage.sentence + right))
-
     @cached_property
-    def _heading(self) -> frozenset[str]:
-        first = (self._prose.opening or _BREAK.split(self._page.text, maxsplit=1))[0]
-        return frozenset(stems(f"{self._page.title}\n{first[:_REACH]}"))
+    def _opening_stems(self) -> frozenset[str]:
+        first = (self._prose.opening or [paragraph_at(self._page.text, 0, 0)])[0]
+        return frozenset(stems(f"{self._page.title}\n{first[:REACH]}"))
 
-    @cached_property
-    def _page_breaks(self) -> list[int]:
-        return [match.start() for match in re.finditer(PAGE_BREAK, self._page.text)]
+
+def _dated(
+    relation: Relation, mention: Mention, spans: Mapping[str, str], default: date | None
+) -> Mention:
+    """With the date that its own clause gives for the AS OF column, or else the default."""
+    name = next((column.name for column in relation.columns if column.as_of), None)
+    if name is None or name in spans:
+        return mention
+    return replace(mention, values={**mention.values, name: default}, held_on=default)
 
 
 _source_of = lru_cache(maxsize=32)(_Source)  # a page's passages come a few at a time

@@ -3,7 +3,7 @@
 import re
 import reprlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Real
 
 from adhoc.extract.protocol import Extractor
@@ -64,7 +64,7 @@ def _shape_fault(relation: Relation, finding: object) -> tuple[str, object] | No
     confidence: object = finding.confidence
     if not (isinstance(confidence, Real) and 0 <= float(confidence) <= 1):
         return "a confidence from 0 to 1", confidence
-    columns = [column.name for column in (*relation.keys, *relation.details)]
+    columns = [column.name for column in relation.columns]
     for name, span in finding.spans.items():
         if name not in columns:
             return f"columns of {relation.name} ({', '.join(columns)})", name
@@ -75,7 +75,7 @@ def _shape_fault(relation: Relation, finding: object) -> tuple[str, object] | No
 
 def _borne_out(relation: Relation, passage: Passage, finding: Finding) -> Finding | None:
     spans = {}
-    for column in (*relation.keys, *relation.details):
+    for column in relation.columns:
         given = (finding.spans.get(column.name) or "").strip()
         if column.type is ColumnType.ENUM and given:
             if given not in column.choices:
@@ -85,12 +85,18 @@ def _borne_out(relation: Relation, passage: Passage, finding: Finding) -> Findin
             spans[column.name] = span
         elif column in relation.keys:
             return None
-    return Finding(spans, float(finding.confidence), finding.patterns)
+    if finding.follows and finding.follows not in _texts(passage):
+        return None
+    return replace(finding, spans=spans, confidence=float(finding.confidence))
+
+
+def _texts(passage: Passage) -> tuple[str, ...]:
+    return passage.sentence, passage.before, passage.title, passage.heading, *passage.earlier
 
 
 def _as_written(span: str, passage: Passage) -> str | None:
     """The passage's own text for a span, which may differ from it in the kind of spaces only."""
-    for text in (passage.sentence, passage.before, passage.title):
+    for text in _texts(passage):
         if span not in text and span.split()[0] not in text:
             continue
         for match in re.finditer(r"\s+".join(map(re.escape, span.split())), text):

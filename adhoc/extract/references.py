@@ -6,6 +6,7 @@ from functools import cache
 
 from adhoc.extract.naming.companies import FIRM, IT, WE, Companies
 from adhoc.extract.naming.entries import Entry
+from adhoc.extract.naming.issuers import Issuer
 from adhoc.extract.naming.people import FEMALE, MALE, People
 from adhoc.extract.naming.runs import Prose, words_of
 from adhoc.extract.naming.spelling import trimmed
@@ -35,11 +36,13 @@ _AFTER_A_NAME = re.compile(r"[,.;)]|$| (?:\(|(?:in|by|on|at|and|as)\b)")
 
 
 class References:
-    def __init__(self, prose: Prose) -> None:
+    def __init__(self, prose: Prose, subject: str = "") -> None:
         self._prose = prose
         self._people = People(prose)
         self.entry = Entry(prose)
-        self._companies = Companies(prose, self._people, self.entry)
+        self._companies = Companies(
+            prose, self._people, Issuer(prose, self.entry, subject), self.entry
+        )
         self._spelling = cache(self._find_spelling)
 
     def resolved(
@@ -49,7 +52,7 @@ class References:
         resolved = {}
         # Where there are two companies, one may be the other's first name.
         has_one_company = sum(c.type is ColumnType.COMPANY for c in relation.columns) == 1
-        for column in (*relation.keys, *relation.details):
+        for column in relation.columns:
             span = spans.get(column.name)
             # In "Arvel Sprite" the maker's name is whole, whatever else the page writes after it.
             leads = (f"{span} {other}" in passage.sentence for other in spans.values())

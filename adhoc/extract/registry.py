@@ -9,6 +9,7 @@ from pathlib import Path
 from adhoc.extract.protocol import Extractor
 from adhoc.model.errors import AdhocError, UsageError
 from adhoc.model.relation import Relation
+from adhoc.model.settings import current_settings
 
 PATTERNS = "patterns"
 
@@ -28,7 +29,7 @@ def check_extractor(name: str) -> None:
     elif name == "llm":
         from adhoc.extract.chat import ChatSettings
 
-        ChatSettings.from_environment()
+        ChatSettings.of(current_settings())
     elif name != PATTERNS:
         _locate(name)
 
@@ -42,7 +43,7 @@ def open_extractor(name: str) -> Extractor:
         from adhoc.extract.chat import ChatSettings
         from adhoc.extract.llm import LlmExtractor
 
-        return LlmExtractor(ChatSettings.from_environment())
+        return LlmExtractor(ChatSettings.of(current_settings()))
     if name == PATTERNS:
         from adhoc.extract.patterns.extractor import PatternExtractor
 

@@ -65,3 +65,5 @@ class PageRead:
     extractor: str
     """Its version. Mentions that another version made from these sentences stop counting."""
     sentences: Sequence[str] = ()
+    text: str = ""
+    """The page's, if at hand. A mention of another version stays while its sentence is in it."""

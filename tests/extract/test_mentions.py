@@ -1,5 +1,7 @@
 from datetime import date
 
+import pytest
+
 from adhoc.extract.mentions import mentions_on
 from adhoc.model.mention import Finding
 from adhoc.model.page import Page
@@ -82,3 +84,45 @@ def test_copies_are_one_story():
 def test_releases_that_share_their_ending_are_different_stories():
     other = LEAD.replace("has acquired", "plans to acquire")
     assert story("Norvik", LEAD + ABOUT) != story("Norvik", other + ABOUT)
+
+
+STAFF = RELATIONS["company_employees_number"]
+
+
+@pytest.mark.parametrize(
+    ("spans", "present", "held_on"),
+    [
+        ({}, True, date(2025, 3, 4)),
+        ({"as_of": "2019"}, False, date(2019, 1, 1)),
+        ({}, False, None),
+    ],
+)
+def test_a_mention_holds_for_the_time_that_the_extractor_gives(spans, present, held_on):
+    page = Page("u", "", "Norvik employs 900 people, and had 700 in 2019.", date(2025, 3, 4))
+    finding = Finding({"company": "Norvik", "employees": "900"} | spans, 1, present=present)
+    [mention] = mentions(page, "Norvik", finding, relation=STAFF)
+    assert (mention.held_on, mention.values["as_of"]) == (held_on, held_on)
+    assert mention.present == present
+
+
+def test_a_follow_up_quotes_both_sentences():
+    page = Page("u", "Norvik grows", f"{LEAD}Ferries are slow. The deal closed in May 2024.")
+    finding = Finding(DEAL | {"status": "completed"}, 1, follows=LEAD.strip())
+    [mention] = mentions(page, "closed", finding)
+    assert mention.quote == f"{LEAD.strip()} … The deal closed in May 2024."
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Norvik, a maker of alarms and locks, has bought Tessaly, a savings bank.",
+        "Alarm maker Norvik has bought the savings bank Tessaly.",
+        "Tessaly, a savings bank, was sold to the alarm maker Norvik.",
+        "Norvik has bought Tessaly.\nNorvik sells alarms.\nTessaly is old. It is a savings bank.",
+    ],
+)
+def test_a_deal_is_about_its_target_and_not_its_buyer(text):
+    finding = Finding({"acquirer": "Norvik", "acquired": "Tessaly"}, 1)
+    [mention] = mentions(Page("u", "", text), "Tessaly", finding)
+    assert mention.key_context >= set(stems("savings bank"))
+    assert mention.key_context.isdisjoint(stems("alarms"))

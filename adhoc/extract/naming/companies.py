@@ -33,9 +33,9 @@ _WORKS_THERE = re.compile(rf"{_POST}[\w &-]{{0,40}}?(?: of| at|,) \0|\0[\w'’ ]
 
 
 class Companies:
-    def __init__(self, prose: Prose, people: People, entry: Entry) -> None:
+    def __init__(self, prose: Prose, people: People, issuer: Issuer, entry: Entry) -> None:
         self._prose, self._people, self._entry = prose, people, entry
-        self._issuer = Issuer(prose, entry)
+        self._issuer = issuer
         self.full_name = cache(self._find_full_name)
         self._company_forms = cache(self._find_company_forms)
 

@@ -28,16 +28,17 @@ def alike(one: str, other: str) -> bool:
 
 
 class Issuer:
-    def __init__(self, prose: Prose, entry: Entry) -> None:
-        self._prose, self._entry = prose, entry
+    def __init__(self, prose: Prose, entry: Entry, subject: str = "") -> None:
+        """`subject` is the company that the page's structure names."""
+        self._prose, self._entry, self._subject = prose, entry, subject
 
     @cached_property
     def name(self) -> str | None:
         """The one company that the page is by or about."""
-        if defined := self.defined("company") or self.defined("we"):
-            return defined
-        if self.filer:
+        if self._subject and self.filer:
             return self.filer
+        if name := self.defined("company") or self.defined("we") or self.filer or self._subject:
+            return name
         if self._entry.exists:
             return self._prose.heading
         opener = self._prose.first_sentence.subject
@@ -72,6 +73,8 @@ class Issuer:
     def filer(self) -> str | None:
         """The company in a title such as "Acme Inc. Form 10-K"."""
         filing = _FILING.match(self._prose.title)
+        if filing and self._subject:
+            return self._subject
         name = filing[1].partition(" /")[0] if filing else ""
         is_named = name.isupper() or name.rpartition(" ")[2].strip(".").lower() in LEGAL_FORMS
         return self._in_body(name) or (name if is_named else None)
