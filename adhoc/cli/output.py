@@ -4,8 +4,9 @@ import sys
 from collections.abc import Collection, Sequence
 
 from adhoc.cli.terminal import one_line, say, width_of
-from adhoc.export.formats import numeric_columns, render
+from adhoc.export.formats import render
 from adhoc.model.plurals import counted
+from adhoc.session.readable import Content
 from adhoc.session.result import Result
 
 MOST_ROWS = 200  # on a terminal
@@ -23,8 +24,10 @@ def show(result: Result, format: str, numbered: bool = False) -> None:
 
 def _show_table(result: Result, numbered: bool) -> None:
     columns, total = result.columns, result.row_count
-    rows: Sequence[Sequence[object]] = result.texts(MOST_ROWS if sys.stdout.isatty() else None)
-    numeric = [place for place, is_numeric in enumerate(numeric_columns(result)) if is_numeric]
+    rows: Sequence[Sequence[object]] = result.readable(MOST_ROWS if sys.stdout.isatty() else None)
+    numeric = [
+        place for place, content in enumerate(result.contents) if content is not Content.OTHER
+    ]
     if numbered:
         columns, numeric = ("#", *columns), [0, *(index + 1 for index in numeric)]
         rows = [(number, *row) for number, row in enumerate(rows, 1)]

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from adhoc.export.formats import render, save_csv
+from adhoc.export.formats import markdown_text, render, save_csv
 from adhoc.model.errors import AdhocError, UsageError
 from adhoc.model.folders import expanded
 from adhoc.session.result import Result
@@ -34,21 +34,28 @@ def check_destination(path: str | Path, db: str | Path | None = None) -> None:
             raise AdhocError("permission denied")
 
 
-def write(result: Result, path: str | Path, session: Session) -> None:
-    """An old file stays whole until the new one is."""
+def write(result: Result, path: str | Path, session: Session, *, title: str | None = None) -> None:
+    """A report, a workbook and Markdown show the title. The other formats hold rows alone."""
+    with replacing(path) as draft:
+        if result.relation is None:
+            raise AdhocError("the statement gives no rows")
+        _save(result, draft, session, title)
+
+
+@contextmanager
+def replacing(path: str | Path) -> Iterator[Path]:
+    """Gives a draft that then replaces the file, so an old file stays until the new is whole."""
     check_destination(path)
     target = _real(path)
     with _explained(path), TemporaryDirectory(prefix=".adhoc-", dir=target.parent) as folder:
-        if result.relation is None:
-            raise AdhocError("the statement gives no rows")
         draft = Path(folder, f"draft{Path(path).suffix.lower()}")
-        _save(result, draft, session)
+        yield draft
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)
 
 
-def _save(result: Result, path: Path, session: Session) -> None:
+def _save(result: Result, path: Path, session: Session, title: str | None) -> None:
     if path.suffix == ".csv":
         save_csv(result, path)
     elif path.suffix == ".parquet":
@@ -56,14 +63,16 @@ def _save(result: Result, path: Path, session: Session) -> None:
     elif path.suffix == ".xlsx":
         from adhoc.export.workbook import save_workbook
 
-        save_workbook(result, path, session)
+        save_workbook(result, path, session, title)
     else:
         with path.open("w", encoding="utf-8", newline="") as stream:
             if path.suffix == ".html":
                 from adhoc.export.report import report
 
-                stream.writelines(report(result, session))
+                stream.writelines(report(result, session, title))
             else:
+                if title and path.suffix == ".md":
+                    stream.write(f"# {markdown_text(title)}\n\n")
                 render(result, _STREAMED[path.suffix], stream)
 
 

@@ -7,10 +7,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TextIO
 
-from adhoc.export.links import is_link
 from adhoc.model.errors import UsageError
+from adhoc.session.links import is_link
+from adhoc.session.readable import Content
 from adhoc.session.result import Result
-from adhoc.session.text import CONTROLS, NUMBERS, inert_columns, plain
+from adhoc.session.text import CONTROLS, inert_columns, plain
 from adhoc.sql.tokens import quote_name
 
 _BLOCK = 1 << 16
@@ -73,22 +74,17 @@ def _markdown(result: Result, stream: TextIO) -> None:
     def write(cells: Iterator[str]) -> None:
         stream.write(f"| {' | '.join(cells)} |\n")
 
-    write(map(_markdown_cell, result.columns))
-    write("--:" if is_numeric else "---" for is_numeric in numeric_columns(result))
-    for row in result.texts():
-        write(map(_markdown_cell, row))
+    write(map(markdown_text, result.columns))
+    write("---" if content is Content.OTHER else "--:" for content in result.contents)
+    for row in result.readable():
+        write(map(markdown_text, row))
 
 
-def _markdown_cell(text: str | None) -> str:
+def markdown_text(text: str | None) -> str:
     text = " ".join(plain(text or "").split())
     if is_link(text):
         return f"<{text.replace('|', '%7C')}>"
     return _MARKUP.sub(r"\\\g<0>", text)
-
-
-def numeric_columns(result: Result) -> list[bool]:
-    with result.rows() as rows:
-        return [bool(re.fullmatch(NUMBERS, kind.id)) for kind in rows.types]
 
 
 _WRITERS = {"csv": _csv, "json": _json, "jsonl": _jsonl, "markdown": _markdown}

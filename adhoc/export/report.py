@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 from importlib.resources import files
 
 from adhoc.export.account import PARTIAL, REACH, account_of
-from adhoc.export.formats import numeric_columns
-from adhoc.export.links import is_link
 from adhoc.export.plot import plot
 from adhoc.model.errors import AdhocError
 from adhoc.model.plurals import counted
 from adhoc.model.run import Coverage, Reach
 from adhoc.session.evidence import Quote, quotes_of
+from adhoc.session.links import is_link
+from adhoc.session.readable import Content
 from adhoc.session.result import Result
 from adhoc.session.session import Session
 from adhoc.session.text import plain
@@ -22,7 +22,7 @@ MOST_ROWS = 100_000
 MOST_QUOTES = 50  # a row
 
 
-def report(result: Result, session: Session) -> Iterator[str]:
+def report(result: Result, session: Session, title: str | None) -> Iterator[str]:
     if (count := result.row_count) > MOST_ROWS:
         raise AdhocError(f"a report holds at most {MOST_ROWS:,} rows: use .csv or .parquet")
     with session.attached():
@@ -33,7 +33,7 @@ def report(result: Result, session: Session) -> Iterator[str]:
         figure = plot(facts, session.store)
     demands = result.question.plan.demands if result.question else ()
     subject = ", ".join(dict.fromkeys(demand.relation.name for demand in demands))
-    title = _text(f"{subject or 'Answer'}: {counted(count, 'row')}")
+    title = _text(title or f"{subject or 'Answer'}: {counted(count, 'row')}")
     yield files("adhoc.export").joinpath("head.html").read_text(encoding="utf-8")
     yield f"<title>{title}</title>\n<h1>{title}</h1>\n<pre>{_text(result.statement)}</pre>\n<dl>"
     yield from (f"<dt>{_text(label)}</dt><dd>{_text(text)}</dd>" for label, text in account.details)
@@ -57,7 +57,7 @@ def _linked(text: str) -> str:
 
 
 def _table(result: Result, quotes: Sequence[Sequence[Quote]]) -> Iterator[str]:
-    styles = [' class="number"' if numeric else "" for numeric in numeric_columns(result)]
+    styles = [' class="number"' if c is not Content.OTHER else "" for c in result.contents]
     yield '<div class="scroll"><table id="answer">\n<thead><tr><th></th>'
     yield from (
         f"<th{s}>{_text(name)}</th>" for s, name in zip(styles, result.columns, strict=True)

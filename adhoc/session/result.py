@@ -4,6 +4,7 @@ import html
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
+from functools import cached_property
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,8 @@ import duckdb
 
 from adhoc.model.errors import AdhocError
 from adhoc.model.plurals import counted
+from adhoc.model.relation import ColumnType
+from adhoc.session.readable import Content, Texts, contents_of, declared_types, readable_rows
 from adhoc.session.text import plain
 from adhoc.sql.plan import Plan
 
@@ -71,13 +74,29 @@ class Result:
         with self.rows() as rows:
             return rows.fetchall()
 
-    def texts(self, limit: int | None = None) -> list[tuple[str | None, ...]]:
+    def texts(self, limit: int | None = None) -> list[Texts]:
         """Each value as DuckDB prints it."""
         if self.relation is None:
             return []
         with self.rows() as rows:
             first = rows if limit is None else rows.limit(limit)
             return first.project("COLUMNS(*)::VARCHAR").fetchall()
+
+    @property
+    def declared(self) -> dict[str, ColumnType]:
+        """The types of the columns of the relations that the statement reads, by name."""
+        demands = self.question.plan.demands if self.question else ()
+        return declared_types(demand.relation for demand in demands)
+
+    @cached_property
+    def contents(self) -> list[Content]:
+        """What each column holds."""
+        with self.rows() as rows:
+            return contents_of(rows, self.declared)
+
+    def readable(self, limit: int | None = None) -> list[Texts]:
+        """Each value as people read it: quantities have separators."""
+        return [] if self.relation is None else readable_rows(self.texts(limit), self.contents)
 
     def df(self) -> Any:
         """A pandas DataFrame."""
@@ -114,7 +133,7 @@ class Result:
 
     def _preview(self) -> tuple[list[list[str]], list[str]]:
         try:
-            count, rows = self.row_count, self.texts(SHOWN_ROWS)
+            count, rows = self.row_count, self.readable(SHOWN_ROWS)
         except AdhocError as error:
             return [], [f"<Result: {plain(str(error))}>"]
         status = "Done" if self.relation is None else counted(count, "row")

@@ -6,8 +6,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from adhoc import AdhocError, UsageError
-from adhoc.export import files, report, workbook
+from adhoc.export import files, report
 from adhoc.export.files import SUFFIXES, check_destination, write
+from adhoc.session import sheet_writer
 
 
 def sheets(db, tmp_path, sql, params=None):
@@ -64,7 +65,7 @@ def test_a_failed_export_leaves_the_old_file_whole(db, tmp_path, monkeypatch):
         raise OSError(28, "No space left on device")
 
     monkeypatch.setattr(files, "render", half)
-    monkeypatch.setattr(workbook, "MOST_ROWS", 2)
+    monkeypatch.setattr(sheet_writer, "MOST_ROWS", 2)
     monkeypatch.setattr(report, "MOST_ROWS", 2)
     for name, sql, reason in [
         ("a.json", "SELECT 1", "No space left"),
@@ -134,7 +135,7 @@ def test_text_is_never_a_formula_a_link_or_markup(db, tmp_path):
 
 
 def test_what_excels_limits_take_away_is_said(db, tmp_path, monkeypatch):
-    monkeypatch.setattr(workbook, "MOST_LINKS", 1)
+    monkeypatch.setattr(sheet_writer, "MOST_LINKS", 1)
     book = sheets(
         db, tmp_path, "SELECT 'https://a.example', 'https://b.example', repeat('😀', 20000) AS t"
     )

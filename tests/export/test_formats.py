@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 
 from adhoc import UsageError
 from adhoc.export.formats import render
-from adhoc.export.links import is_link
+from adhoc.session.links import is_link
 from adhoc.session.text import inert, plain
 
 KINDS = """SELECT 1 AS a, -2.50 AS a, NULL AS n, '' AS e, ['x', NULL] AS l,
