@@ -1,16 +1,24 @@
-"""Evidence that two names stand for one company."""
+"""Evidence about the names of one company, and what a user's name was taken to mean."""
 
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
 
 class LinkKind(StrEnum):
+    USUAL = auto()
+    """`other` is `name` again, and the source is the company's own entry, titled so."""
     LEGAL = auto()
-    SHORT = auto()
-    TRADING = auto()
-    FORMER = auto()
-    TICKER = auto()
     REDIRECT = auto()
+    FORMER = auto()
+    TRADING = auto()
+    SHORT = auto()
+    TICKER = auto()
+    SAME_EVENT = auto()
+    """`other` starts `name`, and they stand in equal facts, in a column that IDENTIFIES."""
+    SAME_FACT = auto()
+    """`other` is short for `name`, and they stand in equal facts."""
+    RELATED = auto()
+    """`other` is another company: an owner, a forerunner or the other party to a fact."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,3 +31,17 @@ class NameLink:
     quote: str
     url: str
     corpus: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class NameMatch:
+    """The company that a user's name stands for."""
+
+    entity: str | None = None
+    """The name under which it is shown. None if no company fits, or several do."""
+    names: tuple[str, ...] = ()
+    """Its other names that are worth a search, the usual one first."""
+    candidates: tuple[str, ...] = ()
+    """The companies that fit, when there are several."""
+    guessed: bool = False
+    """No source gives the name; it only resembles one of the entity's."""

@@ -51,6 +51,7 @@ _OFFICERS = {
     "cofounder": "co founder",
     "spokesperson": "spokes(?:wo)?man",
 }
+_SAME_POST = "acting|board|co|current|group|interim|joint|new"
 
 SPELLING_RULES: dict[ColumnType, tuple[Rule, ...]] = {
     ColumnType.COMPANY: (
@@ -97,7 +98,10 @@ ENTITY_RULES: dict[ColumnType, tuple[Rule, ...]] = {
         ("^nyc$", "new york city"),
         (r"\bsaint\b", "st"),
     ),
-    ColumnType.TEXT: tuple((rf"\b(?:{long})\b", short) for short, long in _OFFICERS.items()),
+    ColumnType.TEXT: (
+        *((rf"\b(?:{long})\b", short) for short, long in _OFFICERS.items()),
+        (f"^(?:(?:{_SAME_POST}) )+(c[efot]o|chair|president|general counsel)$", r"\1"),
+    ),
 }
 """Then make the spellings of one entity equal."""
 

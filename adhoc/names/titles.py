@@ -20,19 +20,27 @@ TITLE_WORDS = (OFFICES - {"member"}) | frozenset(
 )
 """Words that can stand before a person's name and are no part of it."""
 
-_AND = re.compile(r" and |&|/", re.IGNORECASE)
-_QUALIFIERS = re.compile(r"^(?:(?:and|interim|acting|board|group|new|current) )+| of the board.*")
+_BETWEEN_POSTS = re.compile(r",? and |,|&|/", re.IGNORECASE)
+_SHARED = re.compile(r"(?:co|joint)\b", re.IGNORECASE)
+
+
+def split_posts(title: str) -> list[str]:
+    """The posts in "Chairman, President and CEO", as written.
+
+    "CEO, Europe and Africa" and "VP of Sales and Marketing" are one post each. So is "President and
+    CEO of Retail", where both may be the division's.
+    """
+    parts = [part.strip() for part in _BETWEEN_POSTS.split(title) if part.strip()]
+    keys = [name_key(ColumnType.TEXT, part).removesuffix(" of the board") for part in parts]
+    last_words = (key.rpartition(" ")[2] for key in keys)
+    return parts if len(parts) > 1 and OFFICES.issuperset(last_words) else [title]
 
 
 def posts(title: str) -> set[str]:
-    """The text keys of the posts in "chairman, president and CEO".
+    """The text key of each post in a title."""
+    return {name_key(ColumnType.TEXT, post) for post in split_posts(title)}
 
-    "CEO, Europe and Africa" gives none, because it is not the company's post.
-    """
-    first, *others = (
-        [name_key(ColumnType.TEXT, post) for post in _AND.split(part) if post.strip()]
-        for part in title.split(",")
-    )
-    if not all(keys and OFFICES.intersection(keys[0].split()) for keys in others):
-        return set()
-    return {_QUALIFIERS.sub("", key) for keys in (first, *others) for key in keys}
+
+def is_shared(post: str) -> bool:
+    """Whether two people hold it at once, as they do "co-CEO"."""
+    return _SHARED.match(post) is not None

@@ -1,50 +1,62 @@
-"""entity_key as plain SQL, with the aliases inlined: a table look-up inside is far too slow."""
+"""entity_key as plain SQL, with its look-ups inlined: a subquery inside is far too slow."""
 
+import hashlib
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 from adhoc.model.relation import ColumnType
 from adhoc.names.keys import (
     ENTITY_RULES,
     NAME_TYPES,
     ONE_WORD_PERSON,
+    PLAIN_LETTERS,
     SPELLING_RULES,
     Rule,
-    is_one_word_person,
 )
 from adhoc.store.aliases import Aliases
 from adhoc.store.database import HOME, Database, literal
+from adhoc.store.entity_keys import EntityKeys
 
-_MACROS = ("entity_key", "adhoc_match_key")
+_BUCKET_SIZE = 32
 
 
-def create_macros(db: Database, aliases: Aliases, replace: bool = True) -> None:
-    keys = {kind: _key(kind, aliases) for kind in NAME_TYPES}
-    vouched = [key for key in aliases.shown[ColumnType.PERSON] if is_one_word_person(key)]
+def create_macros(
+    db: Database, keys: EntityKeys | Aliases, replace: bool = True
+) -> None:
+    keys = EntityKeys(keys) if isinstance(keys, Aliases) else keys
+    vouched = keys.vouched_people()
+    bodies = {kind: _key(kind, keys) for kind in NAME_TYPES}
     ambiguous = f"regexp_full_match(k, {literal(ONE_WORD_PERSON)})"
     if vouched:
-        ambiguous += f" AND k NOT IN ({', '.join(map(literal, vouched))})"
+        ambiguous += f" AND k NOT IN ({', '.join(map(literal, sorted(vouched)))})"
     # No key ends in a blank, so a one-word person's equals none.
-    unmatched = _let(
-        "k", keys[ColumnType.PERSON], f"CASE WHEN {ambiguous} THEN k || ' ' ELSE k END"
-    )
-    for name, bodies in zip(_MACROS, (keys, keys | {ColumnType.PERSON: unmatched}), strict=True):
-        cases = " ".join(f"WHEN '{kind}' THEN {body}" for kind, body in bodies.items())
-        complaint = literal(f"The type of {name} is one of: {', '.join(NAME_TYPES)}")
+    unmatched = _let("k", bodies[ColumnType.PERSON], f"if({ambiguous}, k || ' ', k)")
+    for name, some in (("entity_key", bodies), ("adhoc_match_key", {ColumnType.PERSON: unmatched})):
+        cases = " ".join(f"WHEN '{kind}' THEN {body}" for kind, body in some.items())
+        complaint = literal(f"The type of {name} is one of: {', '.join(some)}")
         db.run(
             f"CREATE {'OR REPLACE' if replace else ''} MACRO {HOME}.{name}(kind, spelling) AS"
             f" CASE kind {cases} ELSE error({complaint}) END"
         )
 
 
-def _key(kind: ColumnType, aliases: Aliases) -> str:
-    text = "replace(CAST(spelling AS VARCHAR), chr(0), '')"  # strip_accents stops at a NUL
-    spelling = _apply(SPELLING_RULES[kind], f"lower(strip_accents({text}))")
-    exact, whole = aliases.by_spelling[kind], aliases.by_key[kind]
+def _key(kind: ColumnType, keys: EntityKeys) -> str:
+    spelling = _apply(SPELLING_RULES[kind], _folded())
+    exact, whole = keys.by_spelling(kind), keys.by_key(kind)
     key = _apply(ENTITY_RULES[kind], "s" if exact else spelling)
     if whole:
-        key = _let("k", key, f"coalesce({_map(whole)}[k], k)")
-    return _let("s", spelling, f"coalesce({_map(exact)}[s], {key})") if exact else key
+        key = _let("k", key, _look_up(whole, "k", otherwise="k"))
+    return _let("s", spelling, _look_up(exact, "s", otherwise=key)) if exact else key
+
+
+def _folded() -> str:
+    single = {old: new for old, new in PLAIN_LETTERS.items() if len(new) == 1}
+    text = f"translate(lower(strip_accents(t)), '{''.join(single)}', '{''.join(single.values())}')"
+    for letter in sorted(PLAIN_LETTERS.keys() - single.keys()):
+        text = f"replace({text}, '{letter}', '{PLAIN_LETTERS[letter]}')"
+    given = "replace(CAST(spelling AS VARCHAR), chr(0), '')"  # strip_accents stops at a NUL
+    return _let("t", given, f"CASE WHEN strlen(t) = length(t) THEN lower(t) ELSE {text} END")
 
 
 def _apply(rules: tuple[Rule, ...], sql: str) -> str:
@@ -61,5 +73,26 @@ def _let(name: str, value: str, body: str) -> str:
     return f"list_transform([{value}], lambda {name}: {body})[1]"
 
 
-def _map(entries: Mapping[str, str]) -> str:
-    return f"MAP {{{', '.join(f'{literal(k)}: {literal(v)}' for k, v in entries.items())}}}"
+def _look_up(entries: Mapping[str, str], variable: str, otherwise: str) -> str:
+    """A hash table in one string, because DuckDB binds a MAP slowly and searches it from its start.
+
+    No key holds one of the separators. MD5 is the hash that every version of DuckDB agrees on.
+    """
+    mask = (1 << (len(entries) // _BUCKET_SIZE).bit_length()) - 1
+    buckets = [""] * (mask + 1)
+    for source, key in entries.items():
+        buckets[_hash(source) & mask] += f"|{source}:{key}"
+    bucket = literal(";".join(buckets))
+    if mask:
+        number = f"CAST(md5_number_lower({variable}) & CAST({mask} AS UBIGINT) AS INTEGER)"
+        bucket = f"string_split({bucket}, ';')[{number} + 1]"
+    start = f"'|' || {variable} || ':'"
+    found = f"regexp_extract(string_split(b, {start})[2], '^[^|]*')"
+    return _let("b", bucket, f"CASE WHEN contains(b, {start}) THEN {found} ELSE {otherwise} END")
+
+
+@lru_cache(maxsize=1 << 18)
+def _hash(text: str) -> int:
+    """DuckDB's md5_number_lower."""
+    raw = hashlib.md5(text.encode(errors="replace"), usedforsecurity=False).digest()
+    return int.from_bytes(raw[8:], "little")

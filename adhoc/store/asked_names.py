@@ -1,0 +1,129 @@
+"""The companies that users ask for, matched to entities."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from functools import cache
+
+from adhoc.model.name_link import LinkKind, NameMatch
+from adhoc.model.relation import ColumnType
+from adhoc.names.keys import name_key, spelling_key
+from adhoc.names.matching import Fit, KnownName, fitting, readings
+from adhoc.names.resolver import SPLIT
+from adhoc.store.database import HOME, Database, digest, storable, to_json
+from adhoc.store.entity_keys import EntityKeys
+from adhoc.store.name_evidence import NameEvidenceTables, among, stem_of
+
+_COMPANY = ColumnType.COMPANY
+_TABLE = f"{HOME}.adhoc_asked"
+_COLUMNS = {"stem": "BIGINT", "name": "VARCHAR", "key": "VARCHAR"}
+_TEXTS = "(SELECT unnest(?::JSON::VARCHAR[]))"
+_KNOWN = ""
+"""In place of a key, for a name that a source or an alias gives: it need not be kept."""
+_SEARCHED = (
+    LinkKind.USUAL, LinkKind.LEGAL, LinkKind.FORMER, LinkKind.TRADING, None, "alias",
+    LinkKind.SAME_EVENT, LinkKind.SAME_FACT, LinkKind.SHORT, LinkKind.REDIRECT,
+)  # fmt: skip
+"""The kinds of names that are worth a search, the best first. A ticker is too often a word."""
+
+
+class AskedNames:
+    """A name that no source gives is kept with its key, and matched again as evidence arrives."""
+
+    def __init__(self, db: Database, evidence: NameEvidenceTables) -> None:
+        self._db, self._evidence = db, evidence
+
+    def stored_keys(self) -> dict[str, str]:
+        rows = self._db.run(f"SELECT DISTINCT name, key FROM {_TABLE} WHERE key IS NOT NULL")
+        return {spelling_key(_COMPANY, name): key for name, key in rows}
+
+    def with_stems(self, stems: Collection[int]) -> list[str]:
+        query = f"SELECT DISTINCT name FROM {_TABLE} WHERE stem IN {among(stems)}"
+        return [name for (name,) in self._db.run(query)]
+
+    def unsaved(self, keys: Mapping[str, str | None]) -> dict[str, str | None]:
+        if not keys:
+            return {}
+        stems = {stem_of(_COMPANY, name) for name in keys}
+        saved = dict(self._db.run(f"SELECT name, key FROM {_TABLE} WHERE stem IN {among(stems)}"))
+        return {name: key for name, key in keys.items() if saved.get(name, _KNOWN) != key}
+
+    def save(self, keys: Mapping[str, str | None]) -> None:
+        if keys:
+            self._db.run(f"DELETE FROM {_TABLE} WHERE name IN {_TEXTS}", to_json(list(keys)))
+            kept = ((name, key) for name, key in keys.items() if key != _KNOWN)
+            rows = [(stem, name, key) for name, key in kept for stem in _stems(name)]
+            self._db.insert("adhoc_asked", _COLUMNS, rows)
+
+    def match(
+        self, companies: Iterable[str], keys: EntityKeys
+    ) -> tuple[dict[str, NameMatch], dict[str, str | None]]:
+        """Each name's match, and the key to keep for it: None if it has that key anyway."""
+        names = {name: keys.aliases.name_for(_COMPANY, storable(name)) for name in companies}
+        if not names:
+            return {}, {}
+        stems = {name: _stems(name) for name in names.values()}
+        wanted = set().union(*stems.values())
+        known: dict[int, list[KnownName]] = defaultdict(list)
+        for stem, name in self._known("stem", wanted):
+            known[stem].append(name)
+
+        @cache
+        def seats() -> dict[str, list[str]]:
+            entities = {digest(_COMPANY, name.key) for some in known.values() for name in some}
+            found = defaultdict(list)
+            for spelling, seat in self._evidence.seats({s for s, _ in self._known("entity", entities)}):
+                found[keys.key(_COMPANY, spelling)].append(seat)
+            return found
+
+        fits, kept = {}, {}
+        for given, name in names.items():
+            near = [each for stem in stems[name] for each in known.get(stem, ())]
+            if keys.aliases.target(_COMPANY, storable(given)):
+                key = keys.target_key(_COMPANY, name)
+                fits[given] = Fit({each.key: each.shown for each in near if each.key == key})
+                kept[storable(given)] = _KNOWN
+            else:
+                fits[given] = fitting(name, near, lambda key: seats().get(key, ()))
+                kept[name] = _key_to_keep(name, fits[given], near, keys)
+        return self._matches(fits), kept
+
+    def _known(self, column: str, digests: Collection[int]) -> list[tuple[int, KnownName]]:
+        rows = self._db.run(
+            f"SELECT stem, spelling, key, shown, kind, contested FROM {HOME}.adhoc_spellings"
+            f" WHERE {column} IN {among(digests)}"
+        )
+        return [(row[0], KnownName(*row[1:])) for row in rows]
+
+    def _matches(self, fits: Mapping[str, Fit]) -> dict[str, NameMatch]:
+        taken = {key for fit in fits.values() if len(fit.entities) == 1 for key in fit.entities}
+        searched: dict[str, list[KnownName]] = defaultdict(list)
+        for _, each in self._known("entity", {digest(_COMPANY, key) for key in taken}):
+            if not each.contested and each.kind in _SEARCHED:
+                searched[each.key].append(each)
+        matches = {}
+        for name, fit in fits.items():
+            if len(fit.entities) != 1:
+                matches[name] = NameMatch(candidates=tuple(sorted(fit.entities.values())))
+                continue
+            [(key, shown)] = fit.entities.items()
+            ranked = sorted(searched[key], key=lambda k: (_SEARCHED.index(k.kind), k.spelling))
+            others = {name_key(_COMPANY, name): name}
+            for spelling in (shown, *(each.spelling for each in ranked)):
+                others.setdefault(name_key(_COMPANY, spelling), spelling)
+            matches[name] = NameMatch(shown, tuple(others.values())[1:], guessed=fit.guessed)
+        return matches
+
+
+def _stems(name: str) -> set[int]:
+    return {stem_of(_COMPANY, each) for each in (name, *readings(name))}
+
+
+def _key_to_keep(name: str, fit: Fit, near: list[KnownName], keys: EntityKeys) -> str | None:
+    if fit.exact:
+        return _KNOWN
+    plain = keys.known_key(_COMPANY, name)
+    if len(fit.entities) == 1:
+        [key] = fit.entities
+        return None if key == plain else key
+    is_anothers = any(each.key == plain for each in near)
+    return SPLIT + spelling_key(_COMPANY, name) if is_anothers else None

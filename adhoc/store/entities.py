@@ -1,0 +1,250 @@
+"""Keeps the entities equal to what the evidence about names and the user's aliases give.
+
+Only the stems that a change touches are resolved again. Each change returns the former digests of
+the entities whose key or shown name it altered, whose facts the caller must derive again.
+"""
+
+import secrets
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+
+from adhoc.model.name_link import LinkKind, NameLink, NameMatch
+from adhoc.model.relation import ColumnType, Relation
+from adhoc.names.keys import NAME_TYPES, company_parts, is_one_word_person, name_key, spelling_key
+from adhoc.names.resolver import Entity, resolve
+from adhoc.store.aliases import Aliases
+from adhoc.store.asked_names import AskedNames
+from adhoc.store.database import HOME, Database, Row, digest
+from adhoc.store.entity_keys import EntityKeys, Move
+from adhoc.store.macros import create_macros
+from adhoc.store.name_evidence import NameEvidenceTables, Statement, among, stem_of
+
+_SPELLINGS = {
+    "stem": "BIGINT", "type": "VARCHAR", "spelling": "VARCHAR", "key": "VARCHAR",
+    "entity": "BIGINT", "shown": "VARCHAR", "kind": "VARCHAR", "url": "VARCHAR",
+    "quote": "VARCHAR", "contested": "BOOLEAN",
+}  # fmt: skip
+_MOVES = {
+    "stem": "BIGINT", "type": "VARCHAR", "exact": "BOOLEAN", "source": "VARCHAR", "key": "VARCHAR",
+}  # fmt: skip
+_ENTITY_TYPES = [kind for kind in NAME_TYPES if kind.is_entity]
+_VERSION = "entities"
+
+
+class Entities:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._evidence = NameEvidenceTables(db)
+        self._version: object = None
+        """Stored with each change of the keys, so that another process's or a rollback shows."""
+        self._keys = EntityKeys(Aliases(()))
+        self._asked = AskedNames(db, self._evidence)
+        self._chosen: dict[int, str] = {}
+        """The names that aliases lead to, by their entities' digests."""
+        self._alias_rows: dict[int, list[tuple[ColumnType, str, str]]] = {}
+        """Each alias with the name that it leads to, under the stems of both."""
+
+    @property
+    def aliases(self) -> Aliases:
+        return self._keys.aliases
+
+    def load(self, aliases: Aliases) -> None:
+        """`aliases` are those that the stored entities reflect."""
+        version = self._db.setting(_VERSION)
+        is_stale = version != self._version
+        if is_stale:
+            rows = self._db.run(f"SELECT type, exact, source, key FROM {HOME}.adhoc_moves")
+            self._keys = EntityKeys(self.aliases, map(Move._make, rows))
+            self._keys.asked = self._asked.stored_keys()
+            self._version = version
+        if is_stale or aliases is not self.aliases:
+            self._use(aliases)
+
+    def key(self, kind: ColumnType, spelling: str) -> str:
+        """What the macro entity_key gives."""
+        return self._keys.key(kind, spelling)
+
+    def is_ambiguous(self, kind: ColumnType, key: str) -> bool:
+        """A person of one word, unless an alias vouches for that word."""
+        is_one_word = kind is ColumnType.PERSON and is_one_word_person(key)
+        return is_one_word and digest(kind, key) not in self._chosen
+
+    def shown(self, entities: Collection[int]) -> dict[int, str]:
+        """The name under which to show each of these digests, where one is known."""
+        query = f"SELECT entity, shown FROM {HOME}.adhoc_spellings WHERE entity IN {among(entities)}"
+        chosen = {each: self._chosen[each] for each in entities if each in self._chosen}
+        return chosen | dict(self._db.run(query) if entities else ())
+
+    def add(
+        self,
+        relations: Mapping[str, Relation],
+        mentions: Iterable[Statement],
+        links: Iterable[NameLink] = (),
+    ) -> set[int]:
+        """What is already stored is ignored."""
+        self.load(self.aliases)
+        return self._resolve(self._evidence.add(relations, mentions, links))
+
+    def forget(self, relation: str) -> set[int]:
+        self.load(self.aliases)
+        return self._resolve(self._evidence.forget(relation))
+
+    def set_aliases(self, aliases: Aliases) -> set[int]:
+        old = self.aliases
+        self.load(old)
+        spellings = {text for row in set(old.rows + aliases.rows) for text in row}
+        moved = [
+            (kind, name)
+            for kind in NAME_TYPES
+            for text in spellings
+            if old.target(kind, text) != aliases.target(kind, text)
+            for name in (text, old.name_for(kind, text), aliases.name_for(kind, text))
+        ]
+        changed = {digest(kind, self.key(kind, name)) for kind, name in moved}
+        self._version = object()
+        self._use(aliases)
+        stems = {stem_of(kind, name) for kind, name in moved if kind.is_entity}
+        return changed | self._resolve(stems, keys_changed=True)
+
+    def match(self, companies: Iterable[str]) -> dict[str, NameMatch]:
+        """The entity of each name that a user gives. entity_key agrees from then on."""
+        self.load(self.aliases)
+        matches, keys = self._asked.match(companies, self._keys)
+        if not self._db.read_only and (new := self._asked.unsaved(keys)):
+            with self._db.transaction():
+                self._save_asked(new, keys_changed=False)
+        return matches
+
+    def private(self, companies: Iterable[str], allowed_corpora: Collection[str]) -> set[str]:
+        """The names that only other local corpora give, though their entity may be public."""
+        return self._evidence.private(companies, allowed_corpora)
+
+    def _use(self, aliases: Aliases) -> None:
+        self._keys.aliases = aliases
+        self._alias_rows = defaultdict(list)
+        for kind in _ENTITY_TYPES:
+            for alias, _ in aliases.rows:
+                name = aliases.name_for(kind, alias)
+                for stem in {stem_of(kind, alias), stem_of(kind, name)}:
+                    self._alias_rows[stem].append((kind, alias, name))
+        self._note_chosen()
+
+    def _note_chosen(self) -> None:
+        self._chosen = {
+            digest(kind, self._keys.target_key(kind, name)): name
+            for rows in self._alias_rows.values()
+            for kind, _, name in rows
+        }
+
+    def _resolve(self, touched: set[int], keys_changed: bool = False) -> set[int]:
+        if not (touched or keys_changed):
+            return set()
+        stems, links = self._linked_to(touched)
+        uses = self._evidence.uses(stems)
+        spellings: set[Row] = set()
+        moves: set[Row] = set()
+        for kind in _ENTITY_TYPES:
+            pages = {name: urls for each, name, urls, _ in uses if each is kind}
+            own_links = [link for each, link in links if each is kind] + [
+                NameLink(name, party, LinkKind.RELATED, "", "")
+                for each, name, _, parties in uses
+                for party in set(parties) if each is kind
+            ]  # fmt: skip
+            aliased = {r[1:] for s in stems for r in self._alias_rows.get(s, ()) if r[0] is kind}
+            entities = resolve(kind, self.aliases.applied_to(kind, pages, own_links, aliased))
+            spellings.update(self._spelling_rows(kind, entities, pages, aliased))
+            moves.update(_move_rows(kind, entities))
+        old_spellings = self._replace("adhoc_spellings", _SPELLINGS, stems, spellings)
+        old_moves = self._replace("adhoc_moves", _MOVES, stems, moves)
+        # A spelling that has no row may stand in a correction, or be the name of an alias.
+        before = {row[1:3]: self.key(ColumnType(row[1]), row[2]) for row in spellings - old_spellings}
+        if old_moves != moves:
+            self._version, keys_changed = object(), True
+            self._keys.replace(*([Move(*row[1:]) for row in rows] for rows in (old_moves, moves)))
+            self._note_chosen()
+        asked = self._asked.match(self._asked.with_stems(stems), self._keys)[1]
+        self._save_asked(self._asked.unsaved(asked), keys_changed)
+        kept = {row[1:6] for row in spellings if not row[9]}
+        return {row[4] for row in old_spellings if not row[9] and row[1:6] not in kept} | {
+            digest(kind, key)
+            for (kind, name), key in before.items()
+            if key != self.key(ColumnType(kind), name)
+        }
+
+    def _linked_to(self, touched: set[int]) -> tuple[set[int], set[tuple[ColumnType, NameLink]]]:
+        """These stems and all that links or aliases join to them, and those links."""
+        stems: set[int] = set()
+        links: set[tuple[ColumnType, NameLink]] = set()
+        while touched:
+            stems |= touched
+            found = set(self._evidence.links_touching(touched)) - links
+            links |= found
+            pairs = [(kind, link.name, link.other) for kind, link in found]
+            pairs += [row for stem in touched for row in self._alias_rows.get(stem, ())]
+            touched = {stem_of(kind, name) for kind, *names in pairs for name in names} - stems
+        return stems, links
+
+    def _spelling_rows(
+        self,
+        kind: ColumnType,
+        entities: list[Entity],
+        used: Collection[str],
+        aliased: set[tuple[str, str]],
+    ) -> Iterator[Row]:
+        def row(name: str, key: str, shown: str, *source: object) -> Row:
+            return stem_of(kind, name), kind, name, key, digest(kind, key), shown, *source
+
+        owners = {}
+        for entity in entities:
+            for names, contested in ((entity.names, False), (entity.contested, True)):
+                for name, link in names.items():
+                    source = (link.kind, link.url, link.quote or None) if link else (None,) * 3
+                    yield row(name, entity.key, entity.shown, *source, contested)
+            owners |= dict.fromkeys(entity.names, (entity.key, entity.shown))
+        known = {self.aliases.target(kind, name) for name in used} | owners.keys()
+        for name in {*used, *(alias for alias, _ in aliased)} - owners.keys():
+            if (target := self.aliases.target(kind, name)) and target in known:
+                owner = owners.get(target) or (self._keys.target_key(kind, target), target)
+                yield row(name, *owner, "alias", None, None, False)
+
+    def _replace(
+        self, table: str, columns: dict[str, str], stems: set[int], rows: set[Row]
+    ) -> set[Row]:
+        """Makes these the rows of these stems, and returns those that were."""
+        where = f"FROM {HOME}.{table} WHERE stem IN"
+        old = set(self._db.run(f"SELECT {', '.join(columns)} {where} {among(stems)}"))
+        if outdated := {row[0] for row in old - rows}:
+            self._db.run(f"DELETE {where} {among(outdated)}")
+        self._db.insert(table, columns, [r for r in rows if r[0] in outdated or r not in old])
+        return old
+
+    def _save_asked(self, asked: Mapping[str, str | None], keys_changed: bool) -> None:
+        self._asked.save(asked)
+        for name, key in asked.items():
+            spelling = spelling_key(ColumnType.COMPANY, name)
+            if self._keys.asked.get(spelling) != (key or None):
+                self._version, keys_changed = object(), True
+                self._keys.asked.pop(spelling, None)
+                self._keys.asked.update({spelling: key} if key else {})
+        if keys_changed:
+            create_macros(self._db, self._keys)
+            self._version = secrets.token_hex(8)
+            self._db.save_setting(_VERSION, self._version)
+
+
+def _move_rows(kind: ColumnType, entities: list[Entity]) -> Iterator[Row]:
+    """A name key goes to the entity that has its bare spelling, or that alone has any."""
+    holders: dict[str, dict[str, str]] = defaultdict(dict)
+    for entity in entities:
+        for name in entity.names:
+            holders[name_key(kind, name)][name] = entity.key
+    for plain, keys in holders.items():
+        distinct = set(keys.values())
+        bare = (key for name, key in keys.items() if not company_parts(name).forms)
+        default = distinct.pop() if len(distinct) == 1 else next(bare, plain)
+        stem = stem_of(kind, next(iter(keys)))
+        if default != plain:
+            yield stem, kind, False, plain, default
+        for name, key in keys.items():
+            if key != default:
+                yield stem, kind, True, spelling_key(kind, name), key
