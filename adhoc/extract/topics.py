@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 
-from adhoc.extract.naming.runs import _SENTENCE_BREAK as SENTENCE_BREAK
+from adhoc.extract.naming.runs import SENTENCE_BREAK as SENTENCE_BREAK
 from adhoc.extract.naming.runs import core
 from adhoc.model.page import Page, Passage
 from adhoc.values.words import stems

@@ -42,7 +42,19 @@ _SHORT_FORMS = """ab ag as bv co dd hf kg kk lp nv oy sa se sl aps asa bhd dac d
     ulc zao zrt"""
 """The forms of up to three letters that are taken. The others, such as UK, GP and AD, are more
 often part of the name."""
-_WORDS = {"private", "unlimited", "coop", "etat", "amba", "scop", "sogepa", "koop", "scoop", "sapa", "secs"}
+_WORDS = {
+    "private",
+    "unlimited",
+    "coop",
+    "etat",
+    "amba",
+    "scop",
+    "sogepa",
+    "koop",
+    "scoop",
+    "sapa",
+    "secs",
+}
 
 PREFIX_FORMS = ("cjsc", "jsc", "oao", "ojsc", "ooo", "oy", "pao", "pjsc", "pt", "zao")
 """Those that stand before a name. AB and AS can too, but so they do in AB Foods and AS Roma."""

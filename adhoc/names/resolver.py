@@ -204,7 +204,9 @@ class _Resolver:
             if owner is None or owner is own or _are_apart(owner, own):
                 continue
             claims = [link for link in claims if self._group_of(link.name) is owner]
-            stays_on_its_pages = 2 * len(own.pages - {link.url for link in claims}) <= len(own.pages)
+            stays_on_its_pages = 2 * len(own.pages - {link.url for link in claims}) <= len(
+                own.pages
+            )
             is_local = stays_on_its_pages and not (own.entries or own.tickers or own.countries)
             if is_local or any(map(self._holds_elsewhere, claims)):
                 self._join(owner, own)

@@ -84,7 +84,9 @@ def is_short_for_person(short: str, long: str) -> bool:
 
 def _abbreviates(short: str, long: str) -> bool:
     """Dan may be Daniel, but Daniel is not Daniela."""
-    return short == long or (long.startswith(short) and (len(short) == 1 or len(long) > len(short) + 2))
+    return short == long or (
+        long.startswith(short) and (len(short) == 1 or len(long) > len(short) + 2)
+    )
 
 
 def ascii_forms(name: str) -> set[str]:

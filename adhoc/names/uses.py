@@ -43,7 +43,9 @@ def uses_in(relation: Relation, values: Mapping[str, Value]) -> Iterator[NameUse
             yield NameUse(column.type, spelling)
         elif column.type is ColumnType.PERSON:
             firms = [stem(c.type, text) for c, text in others.items() if c.type == "company"]
-            yield NameUse(column.type, spelling, (*firms, stem(column.type, spelling)) * bool(firms))
+            yield NameUse(
+                column.type, spelling, (*firms, stem(column.type, spelling)) * bool(firms)
+            )
         else:
             yield _company_use(relation, column, values, others)
 

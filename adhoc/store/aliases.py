@@ -61,13 +61,17 @@ class Aliases:
             name, other = (self.name_for(kind, each) for each in (link.name, link.other))
             is_moved = name_key(kind, other) != name_key(kind, link.other)
             is_about_name = link.kind in (LinkKind.USUAL, LinkKind.RELATED)
-            is_parted = name in apart or other in alone or (name in alone and link.kind != LinkKind.TICKER)
+            is_parted = (
+                name in apart or other in alone or (name in alone and link.kind != LinkKind.TICKER)
+            )
             if not is_parted and (is_about_name or not is_moved):
                 kept.append(replace(link, name=name, other=other))
         named = renamed.keys() | {name for link in kept for name in (link.name, link.other)}
         keys = {name_key(kind, name) for name in named}
         chosen = {name for _, name in aliased if name_key(kind, name) in keys} - apart
-        return NameEvidence({n: urls for n, urls in renamed.items() if n not in apart}, kept, chosen)
+        return NameEvidence(
+            {n: urls for n, urls in renamed.items() if n not in apart}, kept, chosen
+        )
 
     def key(self, kind: ColumnType, spelling: str) -> str:
         name = self.name_for(kind, spelling)

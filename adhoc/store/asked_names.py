@@ -71,7 +71,9 @@ class AskedNames:
         def seats() -> dict[str, list[str]]:
             entities = {digest(_COMPANY, name.key) for some in known.values() for name in some}
             found = defaultdict(list)
-            for spelling, seat in self._evidence.seats({s for s, _ in self._known("entity", entities)}):
+            for spelling, seat in self._evidence.seats(
+                {s for s, _ in self._known("entity", entities)}
+            ):
                 found[keys.key(_COMPANY, spelling)].append(seat)
             return found
 

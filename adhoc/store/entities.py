@@ -71,7 +71,9 @@ class Entities:
 
     def shown(self, entities: Collection[int]) -> dict[int, str]:
         """The name under which to show each of these digests, where one is known."""
-        query = f"SELECT entity, shown FROM {HOME}.adhoc_spellings WHERE entity IN {among(entities)}"
+        query = (
+            f"SELECT entity, shown FROM {HOME}.adhoc_spellings WHERE entity IN {among(entities)}"
+        )
         chosen = {each: self._chosen[each] for each in entities if each in self._chosen}
         return chosen | dict(self._db.run(query) if entities else ())
 
@@ -157,7 +159,9 @@ class Entities:
         old_spellings = self._replace("adhoc_spellings", _SPELLINGS, stems, spellings)
         old_moves = self._replace("adhoc_moves", _MOVES, stems, moves)
         # A spelling that has no row may stand in a correction, or be the name of an alias.
-        before = {row[1:3]: self.key(ColumnType(row[1]), row[2]) for row in spellings - old_spellings}
+        before = {
+            row[1:3]: self.key(ColumnType(row[1]), row[2]) for row in spellings - old_spellings
+        }
         if old_moves != moves:
             self._version, keys_changed = object(), True
             self._keys.replace(*([Move(*row[1:]) for row in rows] for rows in (old_moves, moves)))

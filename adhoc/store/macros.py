@@ -21,9 +21,7 @@ from adhoc.store.entity_keys import EntityKeys
 _BUCKET_SIZE = 32
 
 
-def create_macros(
-    db: Database, keys: EntityKeys | Aliases, replace: bool = True
-) -> None:
+def create_macros(db: Database, keys: EntityKeys | Aliases, replace: bool = True) -> None:
     keys = EntityKeys(keys) if isinstance(keys, Aliases) else keys
     vouched = keys.vouched_people()
     bodies = {kind: _key(kind, keys) for kind in NAME_TYPES}

@@ -167,7 +167,15 @@ def _is_sound(link: NameLink) -> bool:
 def _use_row(use: NameUse, trait: int | None, mention: Statement) -> Row:
     spelling = storable(use.spelling)
     party_stem = stem_of(use.type, storable(use.party)) if use.party else None
-    said = (use.type, spelling, mention.relation, mention.page_url, mention.corpus, trait, use.party)
+    said = (
+        use.type,
+        spelling,
+        mention.relation,
+        mention.page_url,
+        mention.corpus,
+        trait,
+        use.party,
+    )
     return digest(said, use.seat), stem_of(use.type, spelling), *said, party_stem, use.seat
 
 

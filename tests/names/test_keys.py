@@ -25,7 +25,7 @@ def test_one_name(kind, spellings):
 @pytest.mark.parametrize(
     ("kind", "spellings"),
     [
-        ("company", ["Vantor", "Vantor SAS", "Vantor Energy", "Vantor Bank", "Vantor Canada Inc."]),
+        ("company", ["Vantor", "Vantor UK", "Vantor Energy", "Vantor Bank", "Vantor Canada Inc."]),
         ("company", ["Capital Group", "Capital Corp", "Capital Holdings", "The Limited", "Inc"]),
         ("person", ["Tom Brandt", "Tom Brandt Jr.", "Tom W. Brandt", "Mrs. Tom Brandt", "Brandt"]),
         ("place", ["Paris", "Paris, Texas"]),

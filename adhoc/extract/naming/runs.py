@@ -30,7 +30,7 @@ _RUN = re.compile(
     (?:,?[ ](?:&[ ])?(?:{_CLOSING})|,[ ](?=[A-Z])(?i:{_LEGAL})\b(?![ ][A-Z])|[ ]plc\b){{0,2}}""",
     re.VERBOSE,
 )
-_SENTENCE_BREAK = re.compile(
+SENTENCE_BREAK = re.compile(
     r"""[\n\f]+ | (?:(?<=[a-z\d)\]]{2}[.!?])|(?<=[A-Z]{2}[.!?])|(?<=[.!?]["”’]))
     (?<!Inc\.)(?<!Corp\.)(?<!Ltd\.)(?<!Mrs\.)(?<!Prof\.)(?<!Sen\.)(?<!Gov\.)(?<!Gen\.)(?<!Rep\.)
     \s+(?=["“A-Z])""",
@@ -147,7 +147,7 @@ class Prose:
     def sentences_before(self, position: int) -> list[Sentence]:
         """Nearest first, so the first is what its own sentence says ahead of the position."""
         start = max(0, position - LOOK_BACK)
-        breaks = list(_SENTENCE_BREAK.finditer(self.text, start, position + 1))
+        breaks = list(SENTENCE_BREAK.finditer(self.text, start, position + 1))
         starts = [start, *(min(each.end(), position) for each in breaks)]
         ends = [*(each.start() for each in breaks), position]
         sentences = [Sentence(self.text[a:b], a) for a, b in zip(starts, ends, strict=True)]
@@ -157,7 +157,7 @@ class Prose:
     def first_sentence(self) -> Sentence:
         paragraph = self.opening[0] if self.opening else ""
         dateline = len(paragraph) - len(text := without_dateline(paragraph))
-        sentence = _SENTENCE_BREAK.split(text[:LOOK_BACK], maxsplit=1)[0]
+        sentence = SENTENCE_BREAK.split(text[:LOOK_BACK], maxsplit=1)[0]
         return Sentence(sentence, self.text.find(paragraph) + dateline)
 
     @cached_property
