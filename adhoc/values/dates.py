@@ -1,32 +1,61 @@
-"""Dates as prose writes them, resolved against the date of their page."""
+"""Dates as prose writes them, resolved against their page's date or the time told of."""
 
 import calendar
 import re
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+from adhoc.values.context import NO_CONTEXT, TextContext
+from adhoc.values.narrative import (
+    MONTH,
+    PRESENT_TIME,
+    STEP,
+    WEEKDAYS,
+    YEAR,
+    ToldTime,
+    Weight,
+    month_number,
+    time_after,
+)
+from adhoc.values.numbers import Span, parse_integer
+
 _ORDINALS = ("first", "second", "third", "fourth")
 _DAYS_AWAY = {"today": 0, "tonight": 0, "yesterday": -1, "last night": -1, "tomorrow": 1}
 _STEPS = {"last": -1, "this": 0, "next": 1}
 
-_MONTH = (
-    r"(?P<month>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
-    r"|sep(?:t(?:ember)?)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
-)
+_MONTH = f"(?P<month>{MONTH})"
 _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
-_YEAR = r"(?<![\d$€£])(?<!\d[.,])(?:1\d|20)\d\d(?!\w|[.,]\d|['’]s)"
 _WHICH = "(?P<which>last|this|next)"
-_IN_YEAR = rf"(?: (?:of |in )?(?:(?P<year>{_YEAR})|(?P<which_year>last|this|next) year))"
-_WEEKDAY = f"(?P<weekday>{'|'.join(_WEEKDAYS)})"
+_IN_YEAR = (
+    rf"(?: (?:of |in )?(?:(?P<year>{YEAR})|(?P<which_year>last|this|next) year|(?P<step>{STEP})))"
+)
+_WEEKDAY = f"(?P<weekday>{'|'.join(WEEKDAYS)})"
 _CALENDAR_DATES = (
-    rf"(?:{_WEEKDAY} )?(?:{_WHICH} )?{_MONTH}(?: (?:the )?{_DAY})?{_IN_YEAR}?",
+    rf"(?:{_WEEKDAY} )?(?:(?:{_WHICH}|(?P<told>that|following)) )?{_MONTH}"
+    rf"(?: (?:the )?{_DAY})?{_IN_YEAR}?",
     rf"(?:{_WEEKDAY} )?(?:the )?{_DAY}[ -](?:of )?{_MONTH}{_IN_YEAR}?",
 )
 _FILLER = re.compile(
-    r"^(?:(?:on|in|at|as of|during|effective|dated|since|by|the|early|earlier|late|later|mid"
-    r"|(?:end|start|beginning|middle) of)[ -])+|(?: (?:morning|afternoon|evening))$"
+    r"^(?:(?:on|in|at|as of|as at|during|effective|dated|since|by|for|early|earlier|late|later|mid"
+    r"|the(?! next| same)|about|(?:end|start|beginning|middle) of|year[ -]end)[ -])+"
+    r"|(?: (?:morning|afternoon|evening))$"
+)
+# What a span such as "October" may have left out.
+_LEFT_OUT_BEFORE = re.compile(
+    r"(?:(?<!said )\bthat|\bthe (?:following|next|same)|\blast|\bnext|\bthis|\bthe) $"
+)
+_LEFT_OUT_AFTER = re.compile(
+    rf" (?:of )?(?:{YEAR}(?! [a-z]+s\b(?<!\bwas)(?<!\bits)(?<!\bas))|(?:last|this|next) year"
+    r"|(?:that|that same|the (?:same|following|next|previous)) year)"
+)
+_FISCAL_YEAR = re.compile(
+    r"(?:\b(?:fy|fye|fiscal(?: year)?|financial year) ?|\b(?:q[1-4]|h[12])(?: ?fy ?|[ '’]+)"
+    r"|\b(?:[1-4]q|[12]h) ?(?:fy)?)['’]?(?P<year>(?:19|20)?\d\d)(?:[-–/](?P<end>(?:20)?\d\d))?\b"
+    r"|^(?P<from>(?:19|20)\d\d)[-–/](?P<to>(?:20)?\d\d)$"
+)
+_A_YEAR_BACK = re.compile(
+    r"(?:(?:same|comparable) (?:\w+ ){1,2})?(?:(?:a |one )?year[ -](?:ago|earlier|before)"
+    r"|(?:prior|previous|preceding)[ -](?:fiscal )?year)(?: (?:period|quarter))?"
 )
 _FUTURE = re.compile(
     r"\b(?:will|shall|would|expect(?:s|ed)?|plans?|planned|scheduled|due|set to|slated|is to|are to"
@@ -43,42 +72,95 @@ class Dated:
     """`day`, `month` or `year`: the finest unit that is sure."""
 
 
-def parse_year(text: str, published: date | None = None) -> int | None:
-    years = set(re.findall(_YEAR, text))
-    if years:
-        return int(years.pop()) if len(years) == 1 else None
-    dated = parse_date(text, "", published)
-    return dated.first_day.year if dated else None
+@dataclass(frozen=True, slots=True)
+class _Setting:
+    """What a date that is not complete can be counted from."""
+
+    published: date | None
+    told: ToldTime | None
+    quote: str
+    is_future: bool
+    is_news: bool
 
 
-def parse_date(text: str, quote: str, published: date | None) -> Dated | None:
-    """None when the text is no date, could be two, or needs a page's date that is missing."""
-    text, quote = _plain(text), _plain(quote)
-    lead = quote.partition(text)[0] if text else ""
-    future = _FUTURE.search(lead[-120:]) is not None
-    text = _FILLER.sub("", text)
+def parse_date(
+    text: str, quote: str, published: date | None, context: TextContext = NO_CONTEXT
+) -> Dated | None:
+    """None when the text is no date, could be two, or counts from a date that is not known."""
+    span = Span.of(text, quote)
+    lead = span.line[: span.start]
+    plain, before, after = _plain(text), f"{_plain(lead[-120:])} ", _plain(span.line[span.end :])
+    left, right = _LEFT_OUT_BEFORE.search(before), _LEFT_OUT_AFTER.match(f" {after}")
+    if re.search(rf"\b{MONTH}\b|quarter|half", plain) and not re.search(rf"{YEAR}|year", plain):
+        plain += right[0] if right else ""
+    if left and re.match(rf"(?:{MONTH}|next|same)\b", plain) and not re.search(YEAR, plain):
+        plain = left[0] + plain
+    setting = _Setting(
+        published,
+        time_after(lead, context.told),
+        quote,
+        is_future=_FUTURE.search(before) is not None,
+        is_news=context.is_news,
+    )
+    plain = _FILLER.sub("", plain)
     try:
         for pattern in _CALENDAR_DATES:
-            if match := re.fullmatch(pattern, text):
-                return _calendar_date(match.groupdict(), quote, published, future)
+            if match := re.fullmatch(pattern, plain):
+                return _calendar_date(match, setting)
         return (
-            _numeric_date(text)
-            or _part_of_year(text, published)
-            or (_relative_date(text, published, future) if published else None)
+            _numeric_date(plain)
+            or _part_of_year(plain, setting)
+            or _counted_from_told(plain, setting.told)
+            or _counted_from_page(plain, setting)
         )
     except (ValueError, OverflowError):  # February 30
         return None
 
 
+def parse_year(
+    text: str, published: date | None = None, quote: str = "", context: TextContext = NO_CONTEXT
+) -> int | None:
+    """A fiscal year goes by the year in which it ends."""
+    if fiscal := _fiscal_year(text):
+        return fiscal
+    if years := set(re.findall(YEAR, text)):
+        return int(years.pop()) if len(years) == 1 else None
+    if _A_YEAR_BACK.fullmatch(_FILLER.sub("", _plain(text))):
+        return _year_before(text, quote, published, context)
+    dated = parse_date(text, quote, published, context)
+    return dated.first_day.year if dated else None
+
+
+def parse_as_of(
+    text: str, quote: str, published: date | None, context: TextContext = NO_CONTEXT
+) -> date | None:
+    """The day that a span names, or the first day of its month or year."""
+    plain = _plain(text)
+    if plain in ("now", "currently", "at present", "presently"):
+        return published
+    if match := re.fullmatch(rf"(?:\w+ ){{0,3}}(?:end of|year[ -]end) ({YEAR})", plain):
+        return date(int(match[1]), 12, 31)
+    is_comparison = _A_YEAR_BACK.fullmatch(_FILLER.sub("", plain))
+    period_end = re.split(r"(?i)\bend(?:ed|ing) ", text)[-1]
+    if not is_comparison and (dated := parse_date(period_end, quote, published, context)):
+        return dated.first_day
+    if not (year := parse_year(text, published, quote, context)):
+        return None
+    first_day = date(year, 1, 1)
+    return min(first_day, published or first_day) if _fiscal_year(text) else first_day
+
+
 def stated_as_of(quote: str, published: date | None) -> date | None:
     """When a statement held: the year that its sentence gives for it, else the page's date."""
-    latest = published.year if published else date.max.year
     years = {
         int(match["year"])
         for match in _STATEMENT_YEAR.finditer(quote)
         if not _dates_something_else(quote[max(0, match.start() - 80) : match.start()], match)
     }
-    years = {year for year in years if year <= latest}
+    for match in re.finditer(r"\bFY ?['’]?\d\d(?:\d\d)?(?:[-–/]\d+)?\b", quote):
+        if not _OTHER_EVENT.search(quote[max(0, match.start() - 80) : match.start()]):
+            years.add(_fiscal_year(match[0]) or date.max.year)
+    years = {year for year in years if year <= (published.year if published else 2099)}
     if not years or (len(years) > 1 and published):
         return published
     return date(years.pop(), 1, 1) if len(years) == 1 else None
@@ -87,7 +169,7 @@ def stated_as_of(quote: str, published: date | None) -> date | None:
 _STATEMENT_YEAR = re.compile(
     r"\b(?P<cue>as of|as at|in|at|on|by|for|during|end of|ended|until|fiscal|year-end)"
     rf" (?:(?:the|end|of|fiscal|year|early|late|mid|{_MONTH}|{_DAY})[.,]?[ -]){{0,6}}"
-    rf"(?P<year>{_YEAR})(?! (?-i:(?!(?:was|has|as|its|is)\b)[a-z]+s)\b)",  # not "in 2000 shops"
+    rf"(?P<year>{YEAR})(?! (?-i:(?!(?:was|has|as|its|is)\b)[a-z]+s)\b)",  # not "in 2000 shops"
     re.IGNORECASE,
 )
 _OTHER_EVENT = re.compile(
@@ -95,7 +177,7 @@ _OTHER_EVENT = re.compile(
     r"|began|inception|acquired|bought|listed|went public|spun (?:off|out)|(?:up|down) from"
     r"|compared (?:to|with))\b"
     # The clause goes on, through "Dayton, Ohio," but not past a year of its own.
-    rf"(?:(?!{_YEAR})[^,;]|, (?=(?-i:[A-Z][\w.]*(?: [A-Z][\w.]*)?),? $|$))*$",
+    rf"(?:(?!{YEAR})[^,;]|, (?=(?-i:[A-Z][\w.]*(?: [A-Z][\w.]*)?),? $|$))*$",
     re.IGNORECASE,
 )
 _EVENT_FOLLOWS = re.compile(r",? (?:[\w.]+ ){1,5}(?:founded|established|formed|started)\b")
@@ -111,46 +193,100 @@ def _plain(text: str) -> str:
     return " ".join(re.sub(r"[,()]|(?<!\d)\.|\.(?!\d)", " ", text.lower()).split())
 
 
-def _named_year(parts: dict[str, str | None], published: date | None) -> int | None:
-    if year := parts["year"]:
-        return int(year)
-    which = parts["which_year"]
-    return published.year + _STEPS[which] if which and published else None
-
-
-def _calendar_date(
-    parts: dict[str, str | None], quote: str, published: date | None, future: bool
-) -> Dated | None:
-    month, day = _MONTHS.index(str(parts["month"])[:3]) + 1, int(parts["day"] or 1)
-    precision = "day" if parts["day"] else "month"
-    if year := _named_year(parts, published):
-        return Dated(date(year, month, day), precision)
-    if not published or re.search(r"\b(?:born|birthday)\b", quote):
+def _fiscal_year(text: str) -> int | None:
+    matches = list(_FISCAL_YEAR.finditer(_FILLER.sub("", _plain(text))))
+    if len(matches) != 1:
         return None
-    now = published if parts["day"] else published.replace(day=1)
-    this_year, which = date(now.year, month, day), parts.get("which")
-    if which == "this":
-        year = now.year
-    elif which == "next":
-        year = now.year + (this_year <= now)
-    elif which == "last":
-        year = now.year - (this_year >= now)
-    elif future:
-        year = now.year + (this_year < now)
-        if now - date(year - 1, month, day) <= _TOO_CLOSE:
-            return None
+    first, last = matches[0]["year"] or matches[0]["from"], matches[0]["end"] or matches[0]["to"]
+    year = int(first) if len(first) == 4 else int(first) + (2000 if int(first) < 70 else 1900)
+    if last is None:
+        return year
+    return year + 1 if (year + 1) % 100 == int(last) % 100 else None
+
+
+def _year_before(text: str, quote: str, published: date | None, context: TextContext) -> int | None:
+    """For "a year ago", which counts from the year that its sentence compares, if it has one."""
+    span = Span.of(text, quote)
+    lead = span.line[: span.start]
+    told = time_after(lead)
+    if year := _fiscal_year(lead) or (told.year if told and told.weight > Weight.ASIDE else None):
+        return year - 1
+    if published and re.search(r"(?i)\blast year\b", lead):
+        return published.year - 2
+    if context.told and context.told.weight > Weight.ASIDE and "ago" not in text:
+        return context.told.year - 1
+    return published.year - 1 if published and published.year > 1 else None
+
+
+def _has_year(match: re.Match[str]) -> bool:
+    return any(match[name] for name in ("year", "which_year", "step"))
+
+
+def _named_year(match: re.Match[str], setting: _Setting) -> int | None:
+    if match["step"]:
+        moved = setting.told and setting.told.moved(match)
+        return moved.year if moved else None
+    if match["which_year"] and setting.published:
+        return setting.published.year + _STEPS[match["which_year"]]
+    return int(match["year"]) if match["year"] else None
+
+
+def _calendar_date(match: re.Match[str], setting: _Setting) -> Dated | None:
+    parts, told = match.groupdict(), setting.told
+    month, day = month_number(match["month"]), int(match["day"]) if match["day"] else None
+    if _has_year(match):
+        year = _named_year(match, setting)
+    elif parts.get("told"):
+        year = told and told.year + (parts["told"] == "following" and month <= (told.month or 12))
+    elif parts.get("which"):
+        year = _year_by_page(month, day, parts["which"], setting)
     else:
-        year = now.year - (this_year > now)
-        if date(year + 1, month, day) - now <= _TOO_CLOSE:
-            return None
-    # In a sentence about another year, a bare month may be that year's.
-    if not which and any(int(other) < year for other in re.findall(_YEAR, quote)):
+        year = _year_of_bare_month(month, day, setting)
+    if not year:
         return None
-    return Dated(date(year, month, day), precision)
+    return Dated(date(year, month, 1 if day is None else day), "day" if match["day"] else "month")
+
+
+def _year_of_bare_month(month: int, day: int | None, setting: _Setting) -> int | None:
+    """History goes on in the year that it is telling of, and news counts from the page's date."""
+    told, published = setting.told, setting.published
+    if re.search(r"(?i)\b(?:born|birthday)\b", setting.quote):
+        return None
+    by_page = _year_by_page(month, day, None, setting)
+    if not told or told.weight is Weight.ASIDE or (published and told.year > published.year):
+        return by_page
+    if told.weight is Weight.HEADING:
+        return None if setting.is_future else told.year
+    is_onward = month >= (told.month or 1)
+    if published is None:
+        return told.year if is_onward and not PRESENT_TIME.search(setting.quote) else None
+    is_current = PRESENT_TIME.search(setting.quote) or re.search(
+        r"\b(?:will|is|has)\b", setting.quote
+    )
+    if is_current or by_page == told.year:
+        return by_page
+    if told.weight is Weight.EVENT:
+        return by_page if setting.is_news and str(told.year) not in setting.quote else None
+    return told.year if is_onward and (told.month or not setting.is_news) else None
+
+
+def _year_by_page(month: int, day: int | None, which: str | None, setting: _Setting) -> int | None:
+    if setting.published is None:
+        return None
+    now = setting.published if day else setting.published.replace(day=1)
+    this_year = date(now.year, month, 1) + timedelta((day or 1) - 1)
+    if which == "this":
+        return now.year
+    if which:
+        return now.year + (this_year <= now) if which == "next" else now.year - (this_year >= now)
+    is_other_year = this_year < now if setting.is_future else this_year > now
+    if is_other_year and abs(this_year - now) <= _TOO_CLOSE:
+        return None
+    return now.year + is_other_year * (1 if setting.is_future else -1)
 
 
 def _numeric_date(text: str) -> Dated | None:
-    if match := re.fullmatch(rf"({_YEAR})[-/](\d\d?)[-/](\d\d?)", text):
+    if match := re.fullmatch(rf"({YEAR})[-/](\d\d?)[-/](\d\d?)", text):
         return Dated(date(*map(int, match.groups())), "day")
     if match := re.fullmatch(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})", text):
         month, day = sorted(map(int, match.groups()[:2]))
@@ -158,37 +294,59 @@ def _numeric_date(text: str) -> Dated | None:
     return None
 
 
-def _part_of_year(text: str, published: date | None) -> Dated | None:
+def _part_of_year(text: str, setting: _Setting) -> Dated | None:
     """A year, or the first day of its quarter or half; only the year is sure."""
-    if re.fullmatch(rf"(?:(?:spring|summer|fall|autumn|year) (?:of )?)?{_YEAR}", text):
+    if re.fullmatch(rf"(?:(?:spring|summer|fall|autumn|year) (?:of )?)?{YEAR}", text):
         return Dated(date(int(text[-4:]), 1, 1), "year")
-    part = rf"(?P<short>q[1-4]|h[12])|(?P<nth>{'|'.join(_ORDINALS)})[ -](?P<unit>quarter|half)"
+    part = rf"(?P<short>q[1-4]|h[12])|(?P<nth>{'|'.join(_ORDINALS)})[ -](?P<part>quarter|half)"
     match = re.fullmatch(f"(?:{part}){_IN_YEAR}", text)
-    if not match or not (year := _named_year(match.groupdict(), published)):
+    if not match or not (year := _named_year(match, setting)):
         return None
     index = int(match["short"][1]) - 1 if match["short"] else _ORDINALS.index(match["nth"])
-    months = 3 if (match["short"] or match["unit"]).startswith("q") else 6
+    months = 3 if (match["short"] or match["part"]).startswith("q") else 6
     return Dated(date(year, 1 + index * months, 1), "year")
 
 
-def _relative_date(text: str, published: date, future: bool) -> Dated | None:
+def _counted_from_told(text: str, told: ToldTime | None) -> Dated | None:
+    if told and re.fullmatch("that (?:spring|summer|fall|autumn)", text):
+        return Dated(date(told.year, 1, 1), "year")
+    match = re.fullmatch(STEP, text)
+    if not (match and told and (moved := told.moved(match))):
+        return None
+    if (match["unit"] or match["units"]) == "year":
+        return Dated(date(moved.year, 1, 1), "year")
+    return Dated(date(moved.year, moved.month or 1, 1), "month")
+
+
+def _counted_from_page(text: str, setting: _Setting) -> Dated | None:
+    published, told = setting.published, setting.told
+    if not published or (told and told.weight is Weight.HEADING and told.year < published.year - 1):
+        return None
+    if match := re.fullmatch(r"(\w+) (year|month)s? ago", text):
+        if (count := 1 if match[1] == "a" else parse_integer(match[1])) is None:
+            return None
+        return _shifted(published, -count, match[2])
     if text in _DAYS_AWAY:
         return Dated(published + timedelta(_DAYS_AWAY[text]), "day")
     if match := re.fullmatch(f"(?:{_WHICH} )?{_WEEKDAY}(?: night)?", text):
-        ahead = (_WEEKDAYS.index(match["weekday"]) - published.weekday()) % 7
+        ahead = (WEEKDAYS.index(match["weekday"]) - published.weekday()) % 7
         if match["which"] == "next":  # this week's or the next one's: speakers differ
             return None
-        if match["which"] == "last" or (ahead and not future):
+        if match["which"] == "last" or (ahead and not setting.is_future):
             ahead -= 7
         return Dated(published + timedelta(ahead), "day")
     if not (match := re.fullmatch(f"{_WHICH} (?P<unit>week|month|year)", text)):
         return None
     step = _STEPS[match["which"]]
-    if match["unit"] == "year":
-        return Dated(date(published.year + step, 1, 1), "year")
-    if match["unit"] == "month":
-        year, month = divmod(published.year * 12 + published.month - 1 + step, 12)
-        return Dated(date(year, month + 1, 1), "month")
+    if match["unit"] != "week":
+        return _shifted(published, step, match["unit"])
     monday = published + timedelta(7 * step - published.weekday())
     in_one_month = monday.day + 6 <= calendar.monthrange(monday.year, monday.month)[1]
     return Dated(monday.replace(day=1), "month") if in_one_month else None
+
+
+def _shifted(day: date, count: int, unit: str) -> Dated:
+    if unit == "year":
+        return Dated(date(day.year + count, 1, 1), "year")
+    year, month = divmod(day.year * 12 + day.month - 1 + count, 12)
+    return Dated(date(year, month + 1, 1), "month")

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
+from itertools import pairwise
+from math import prod
 
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
     fifteen sixteen seventeen eighteen nineteen"""
@@ -15,85 +17,153 @@ _SCALES = {
     "dozen": 12,
     "hundred": 100,
     "thousand": 10**3,
-    "lakh": 10**5,
-    "million": 10**6,
-    "mln": 10**6,
+    **dict.fromkeys(["lakh", "lac"], 10**5),
+    **dict.fromkeys(["million", "mln"], 10**6),
     "crore": 10**7,
-    "billion": 10**9,
-    "bln": 10**9,
+    **dict.fromkeys(["billion", "bln", "milliard"], 10**9),
     "trillion": 10**12,
 }
 _SHORT_SCALES = {
-    **dict.fromkeys(["k"], 10**3),
-    **dict.fromkeys(["m", "mm", "mn", "mil", "mio"], 10**6),
-    **dict.fromkeys(["cr"], 10**7),
-    **dict.fromkeys(["b", "bn", "bil"], 10**9),
-    **dict.fromkeys(["t", "tn", "trn", "trln"], 10**12),
+    **dict.fromkeys(["k", "thous", "thsd", "tsd"], 10**3),
+    **dict.fromkeys(["m", "mm", "mn", "mil", "mill", "mio"], 10**6),
+    **dict.fromkeys(["cr", "crs"], 10**7),
+    **dict.fromkeys(["b", "bn", "bil", "bill", "mrd", "mld"], 10**9),
+    **dict.fromkeys(["t", "tn", "trn", "trln", "tril", "trill"], 10**12),
 }
+SCALE_WORD = rf"(?:(?:{'|'.join(_SCALES)})s?|{'|'.join(_SHORT_SCALES)})"
+"""A pattern for the words that `scale_of` knows."""
 _WORD = rf"(?:{'|'.join(_WORDS)})\b"
 _SCALE = rf"(?:{'|'.join(_SCALES)})"
 _NUMBER = re.compile(
     rf"""(?P<digits>(?:[0-9]{{1,3}}(?:[ '’][0-9]{{3}}(?![0-9]))+|\.?[0-9]+)(?:[.,][0-9]+)*)
-         (?P<scales>(?:[ -]?{_SCALE}s?\b)+|[ -]?(?:{"|".join(_SHORT_SCALES)})\b)?
+         (?P<scales>(?:[ -]?{_SCALE}s?\b)+
+                    (?:[ ]cr\b)?|[ -]?(?:{"|".join(_SHORT_SCALES)})\b(?!&|-(?-i:[A-Z])))?
        | \b(?P<words>(?:{_WORD}|(?:half[ -])?a[ -]{_SCALE}\b)
                      (?:[ -](?:{_WORD}|{_SCALE}\b)|(?<=[dn])[ ]and[ ]{_WORD})*)""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
 # What makes the figure beside it a guess, a part or a power that we would misread.
 _VAGUE = re.compile(r"\b(?:half|quarters?|thirds?|percent|per cent)\b|[%½¼¾]|\d(?:s|e\d+)\b", re.I)
+_UNKNOWN_SCALE = re.compile(
+    r"[ -]?(?:\w*il[lj]i?(?:on|ard|oen|[oó]n)\w*|m(?:d|ds|ia|rds|dkr)|mila|arab|kharab|wan|yi|oku)\b"
+    r"|[万萬億亿兆千百]",
+    re.IGNORECASE,
+)
+_SHARE_OF = re.compile(
+    r" ?(?:%|(?:percent|per cent|pct)\b)|[ ]?[½¼¾]| and a (?:half|quarter)\b", re.I
+)
+_CURRENCY_GAP = r"(?:[^\w\s]|[A-Z]{1,3}\$|[A-Z]{3} ?)?"
 _LARGEST = 10**18
+REACH = 60
+"""How many characters beside a number can say what it is."""
 
 
 @dataclass(frozen=True, slots=True)
 class Number:
     value: Decimal | None
-    """None when its digits fit no convention."""
+    """None when its digits fit no convention, or a scale follows that we do not know."""
     start: int
     end: int
+    scale: int = 1
+    """What its scale words multiply by. `value` includes it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """A span inside its quote, so that its neighbours can be read."""
+
+    line: str
+    start: int
+    end: int
+
+    @classmethod
+    def of(cls, text: str, quote: str) -> "Span":
+        """A text that the quote does not hold stands alone."""
+        text, quote = " ".join(text.split()), " ".join(quote.split())
+        pattern = rf"(?<!\d)(?<!\d[.,]){re.escape(text)}(?![.,]?\d)"
+        found = re.search(rf"(?<!\w){pattern}(?!\w)", quote, re.IGNORECASE)
+        found = found or re.search(pattern, quote, re.IGNORECASE)
+        return cls(quote, *found.span()) if found else cls(text, 0, len(text))
+
+    def numbers(self) -> list[Number]:
+        """Those that it touches, each one whole. An end of a range has no value."""
+        found = list(find_numbers(self.line))
+        ends = {end for pair in pairwise(found) if _is_range(*pair, self.line) for end in pair}
+        return [
+            replace(number, value=None) if number in ends else number
+            for number in found
+            if number.start < self.end and number.end > self.start
+        ]
 
 
 def find_numbers(text: str) -> Iterator[Number]:
     """The numbers in a text whose white space is single blanks."""
     for match in _NUMBER.finditer(text):
-        if match["words"]:
-            value = _from_words(match["words"].lower())
-        else:
-            value = _from_digits(match["digits"], (match["scales"] or "").lower())
-        yield Number(value if value is None or value < _LARGEST else None, *match.span())
+        words = (match["words"] or match["scales"] or "").lower()
+        scale = prod(filter(None, map(scale_of, re.findall("[a-z]+", words))))
+        value = _from_words(words) if match["words"] else _from_digits(match["digits"], scale)
+        is_cut = _UNKNOWN_SCALE.match(text, match.end()) or _SHARE_OF.match(text, match.end())
+        if is_cut or (value is not None and value >= _LARGEST):
+            value = None
+        yield Number(value, *match.span(), scale)
+
+
+def scale_of(word: str) -> int | None:
+    word = word.lower()
+    return _SHORT_SCALES.get(word) or _SCALES.get(word.removesuffix("s"))
 
 
 def is_vague(text: str) -> bool:
     return _VAGUE.search(re.sub(r"(?i)\bhalf[ -]a\b", "", text)) is not None
 
 
-def parse_integer(text: str) -> int | None:
-    """The one whole number that a text states; a range or "thousands" states none."""
-    text = " ".join(text.split())
-    numbers = list(find_numbers(text))
-    if len(numbers) != 1 or is_vague(text):
+def parse_integer(text: str, quote: str = "", scale: int = 1) -> int | None:
+    """The one whole number that a text states; a range or "thousands" states none.
+
+    The quote supplies a scale word that the span left out. Without one, `scale` applies.
+    """
+    span = Span.of(text, quote)
+    numbers = span.numbers()
+    if len(numbers) != 1 or is_vague(text) or (value := numbers[0].value) is None:
         return None
-    value = numbers[0].value
-    if value is None or value != int(value):
+    number = numbers[0]
+    if re.match(r"(?!st\b|nd\b|rd\b|th\b)[a-z]", span.line[number.end :]):  # "5q", "3x"
         return None
-    return -int(value) if text[: numbers[0].start] in ("-", "−") else int(value)
+    value *= scale if number.scale == 1 else 1
+    if value != int(value):
+        return None
+    return -int(value) if span.line[span.start : number.start] in ("-", "−") else int(value)
 
 
-def _from_digits(digits: str, scales: str) -> Decimal | None:
+def _is_range(low: Number, high: Number, line: str) -> bool:
+    """ "200 to 300 jobs" is a range, but "from 200 to 300" and "by 20 to 300" are changes."""
+    gap, lead = line[low.end : high.start], line[max(0, low.start - REACH) : low.start]
+    link = re.fullmatch(rf"(?: dlrs| dollars)?( ?[-–—] ?| to | and | or ){_CURRENCY_GAP}", gap)
+    if not link or not low.value or not high.value:
+        return False
+    if link[1] == " and ":
+        return re.search(r"(?i)\bbetween \S* ?$", lead) is not None
+    least = low.value * (high.scale if low.scale == 1 else 1)
+    if re.search(r"(?i)\b(?:from|by) (?:[a-z]+ ){0,2}\S* ?$", lead):
+        return least != low.value and least < high.value  # "from $5 to $10 million" shares a scale
+    is_year = re.fullmatch(r"(?:19|20)\d\d", line[low.start : low.end])
+    widest = 2 if link[1] in (" to ", " or ") and least == low.value else 10
+    return not is_year and least < high.value <= widest * least
+
+
+def _from_digits(digits: str, scale: int) -> Decimal | None:
     digits = re.sub("[ '’]", "", digits)
     if re.fullmatch(r"\d{1,3}(,\d{2,3})*,\d{3}(\.\d+)?", digits):  # also India's 1,20,000
         digits = digits.replace(",", "")
     elif re.fullmatch(r"[1-9]\d{0,2}(\.\d{3})+(,\d+)?", digits) and not (
-        scales and re.fullmatch(r"\d+\.\d+", digits)  # 1.125 billion
+        scale > 1 and re.fullmatch(r"\d+\.\d+", digits)  # 1.125 billion
     ):
         digits = digits.replace(".", "").replace(",", ".")
     elif re.fullmatch(r"\d*[.,]?\d+", digits):
         digits = digits.replace(",", ".")
     else:
         return None
-    value = Decimal(digits)
-    for scale in re.findall("[a-z]+", scales):
-        value *= _SHORT_SCALES.get(scale) or _SCALES.get(scale.removesuffix("s"), _LARGEST)
-    return value
+    return Decimal(digits) * scale
 
 
 def _from_words(words: str) -> Decimal | None:

@@ -4,12 +4,13 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from adhoc.names.keys import name_key
+from anyascii import anyascii
 
 _COUNTRY_NAMES = {
     "america": "US", "russia": "RU", "turkey": "TR", "korea": "KR", "holland": "NL",
     "ivory coast": "CI", "brunei": "BN", "palestine": "PS", "macau": "MO", "west germany": "DE",
-    "prc": "CN", "republic of ireland": "IE",
+    "prc": "CN", "republic of ireland": "IE", "us": "US", "usa": "US", "uk": "GB", "britain": "GB",
+    "great britain": "GB", "uae": "AE",
 }  # fmt: skip
 # Newspapers' abbreviations, and English names that ISO 3166-2 gives in another form.
 _STATE_NAMES = {
@@ -49,7 +50,7 @@ def place_parts(text: str) -> PlaceParts:
             return PlaceParts()
         if _key(parts[-2]) in ("tbilisi", "batumi", "kutaisi"):
             return PlaceParts(parts[-2], None, "Georgia")
-    elif len(parts) == 1 and last in ("new york", "new york city"):
+    elif len(parts) == 1 and last in ("new york", "new york city", "nyc"):
         return PlaceParts("New York", "New York", "United States")
     elif len(parts) == 1 and last == "washington":  # a city and a state
         return PlaceParts(country="United States")
@@ -74,7 +75,10 @@ def is_country(text: str) -> bool:
 
 
 def _key(text: str) -> str:
-    return re.sub(r" \d{5}(?: \d{4})?$", "", name_key("place", text))
+    """Without case, accents, punctuation, an article or a ZIP code."""
+    text = re.sub("[.'`]", "", anyascii(text).lower()).replace("&", " and ")
+    text = " ".join("st" if word == "saint" else word for word in re.findall(r"\w+", text))
+    return re.sub(r"^the | \d{5}(?: \d{4})?$", "", text)
 
 
 def _state(key: str, country: str | None, follows_city: bool) -> tuple[str, str] | None:
@@ -90,7 +94,7 @@ def _countries() -> dict[str, str]:
     import pycountry
 
     return _COUNTRY_NAMES | {
-        name_key("place", getattr(country, field)): country.alpha_2
+        _key(getattr(country, field)): country.alpha_2
         for country in pycountry.countries
         for field in ("name", "official_name", "common_name")
         if field in dict(country)
@@ -114,7 +118,7 @@ def _states() -> dict[str, list[tuple[str, str]]]:
     spellings = list(_STATE_NAMES.items())
     for country in _FEDERATIONS:
         for code in (code for code in names if code.startswith(country)):
-            spellings.append((name_key("place", names[code]), code))
+            spellings.append((_key(names[code]), code))
             if country != "IN":
                 spellings.append((code[3:].lower(), code))
     states: dict[str, list[tuple[str, str]]] = {}

@@ -11,6 +11,7 @@ from adhoc.values.numbers import parse_integer
 from adhoc.values.places import place_parts
 from adhoc.values.typed import typed_values
 from tests.store.helper import builtins, relation
+from tests.values.helper import marked
 
 THURSDAY = date(2024, 11, 14)
 
@@ -72,6 +73,8 @@ def test_a_relative_date_needs_the_date_of_its_page(text):
         ("Vantor, established in Dayton, Ohio, in 1962, employs 900.", None),
         ("In 1962, Ida Brandt founded Vantor, which employs 900.", None),
         ("Vantor has 900 staff, up from 700 in 2019.", None),
+        ("Vantor had 900 staff in FY2019.", 2019),
+        ("At the end of FY 18, Vantor employed 900.", 2018),
         ("Vantor has 2000 staff.", None),
         ("Vantor has 900 staff in 2000 shops.", None),
         ("Vantor employs 900 and wants more by 2030.", None),
@@ -100,7 +103,50 @@ def test_as_of(quote, year):
         ("€2 billion ($2.2 billion)", 2e9, "EUR"),
         ("$52 per share, or $1.2 billion", 1.2e9, "USD"),
         ("30 million", 30e6, None),
-        ("30 million Egyptian pounds", 30e6, None),
+        ("30 million Egyptian pounds", 30e6, "EGP"),
+        ("4 billion Pakistani rupees", 4e9, "PKR"),
+        ("2 billion Norwegian crowns", 2e9, "NOK"),
+        ("70 billion won", 70e9, "KRW"),
+        ("9 million U.S. dollars", 9e6, "USD"),
+        ("12 million pounds sterling", 12e6, "GBP"),
+        ("6 billion naira", 6e9, "NGN"),
+        ("CHF 12’500’000", 12.5e6, "CHF"),
+        ("RMB¥800 million", 800e6, "CNY"),
+        ("¥800 million yuan", 800e6, "CNY"),
+        ("¥800 million", 800e6, "JPY"),
+        ("COP$90 billion", 90e9, "COP"),
+        ("Mex$4.5 billion", 4.5e9, "MXN"),
+        ("U.S. $4 million", 4e6, "USD"),
+        ("HK$3bn", 3e9, "HKD"),
+        ("R2.5 billion", 2.5e9, "ZAR"),
+        ("Rs. 2 lakh crore", 2e12, "INR"),
+        ("$900 million pesos", 900e6, None),
+        ("$900 million Mexican pesos", 900e6, "MXN"),
+        ("€1,375 billion", 1.375e9, "EUR"),
+        ("€1,375 million", 1375e6, "EUR"),
+        ("¥1,375 billion", 1375e9, "JPY"),
+        ("Rs 75 lacs", 7.5e6, "INR"),
+        ("$3 bill.", 3e9, "USD"),
+        ("$45 mill", 45e6, "USD"),
+        ("EUR 3 Mrd.", 3e9, "EUR"),
+        ("MSEK 450", 450e6, "SEK"),
+        ("SEK 450 m", 450e6, "SEK"),
+        ("TEUR 8,400", 8.4e6, "EUR"),
+        ("85 MEUR", 85e6, "EUR"),
+        ("85 M€", 85e6, "EUR"),
+        ("3.2 BSEK", 3.2e9, "SEK"),
+        ("USDm 140", 140e6, "USD"),
+        ("EUR m 140", 140e6, "EUR"),
+        ("450 Mkr", 450e6, None),
+        ("approximately $750,000 in cash", 750e3, "USD"),
+        ("$1,375 billion", None, None),
+        ("$5 zillion", None, None),
+        ("Rs 7,500 xyz", None, None),
+        ("QEUR 450", None, None),
+        ("ZZ$90 million", None, None),
+        ("8 yi yuan", None, None),
+        ("$5q", None, None),
+        ("between $5 million and $8 million", None, None),
         ("30 million pesos", 30e6, None),
         ("$5 to $10 million", None, None),
         ("$5-10 million", None, None),
@@ -112,10 +158,58 @@ def test_money(text, amount, currency):
     assert parse_money(text) == Money(amount, currency)
 
 
-def test_the_quote_completes_an_amount():
-    assert parse_money("182", "It paid C$182 million.") == Money(182e6, "CAD")
-    for quote in ("It won $2 million.", "A $2 million Canadian deal.", "Its Series C $2 million."):
-        assert parse_money("$2 million", quote) == Money(2e6, "USD")
+@pytest.mark.parametrize(
+    ("quote", "amount", "currency"),
+    [
+        ("It paid C$[182] million.", 182e6, "CAD"),
+        ("It paid MSEK [450] for it.", 450e6, "SEK"),
+        ("It paid [85] MEUR.", 85e6, "EUR"),
+        ("It paid [900 million] Egyptian pounds.", 900e6, "EGP"),
+        ("It paid [$900 million] pesos.", 900e6, None),
+        ("It paid [$45] mill, it said.", 45e6, "USD"),
+        ("It won [$2 million].", 2e6, "USD"),
+        ("A [$2 million] Canadian deal.", 2e6, "USD"),
+        ("A [$2 million] real estate deal.", 2e6, "USD"),
+        ("Its Series C [$2 million].", 2e6, "USD"),
+        ("It paid AMD [$2 million].", 2e6, "USD"),
+        ("A [$2 million] AMD order.", 2e6, "USD"),
+        ("A [$500,000] grant.", 5e5, "USD"),
+        ("Sales rose 5% to [$80 million] from $76 million.", 80e6, "USD"),
+        ("Sales rose from $70 million to [$80 million].", 80e6, "USD"),
+        ("Sales (in millions of Canadian dollars) were [$412].", 412e6, "CAD"),
+        ("Huolan paid [¥2.4 billion] ($335 million).", 2.4e9, "CNY"),
+        ("Huolan paid [¥48 billion] ($335 million).", 48e9, "JPY"),
+        ("Shanghai-based Huolan paid [¥2 billion].", 2e9, "CNY"),
+        ("Japan's Kenwa bought a Chinese rival for [¥2 billion].", 2e9, None),
+        ("Colombo-based Indara paid [Rs 4 billion].", 4e9, "LKR"),
+        ("Indara paid [Rs 4 billion].", 4e9, "INR"),
+        ("Chile's Andera paid [9 billion pesos].", 9e9, "CLP"),
+        ("It paid [Rs 75] xyz.", None, None),
+        ("It paid [SEK 4,500] miljoner.", None, None),
+        ("It will pay [$5] to $10 million.", None, None),
+        ("It will pay between $5 million and [$8 million].", None, None),
+    ],
+)
+def test_the_quote_completes_an_amount(quote, amount, currency):
+    assert parse_money(*marked(quote)) == Money(amount, currency)
+
+
+@pytest.mark.parametrize(
+    ("quote", "number"),
+    [
+        ("It employs [62] thousand people.", 62_000),
+        ("It employs [1.2] lakh people.", 120_000),
+        ("It had [900] and 1,150 staff in the two years.", 900),
+        ("Its staff grew from 900 to [1,150].", 1150),
+        ("It grew in 2019 to [2,500] staff.", 2500),
+        ("It has [40] T-Mobile shops.", 40),
+        ("It will cut [10] percent of its staff.", None),
+        ("It will cut 200 to [300] jobs.", None),
+        ("It has [5,000]-6,000 staff.", None),
+    ],
+)
+def test_the_quote_completes_a_count(quote, number):
+    assert parse_integer(*marked(quote)) == number
 
 
 @pytest.mark.parametrize(
