@@ -41,6 +41,8 @@ class NameMatch:
     """The name under which it is shown. None if no company fits, or several do."""
     names: tuple[str, ...] = ()
     """Its other names that are worth a search, the usual one first."""
+    public: tuple[str, ...] = ()
+    """Those of `names` that no local corpus is needed to know, which may go to the web."""
     candidates: tuple[str, ...] = ()
     """The companies that fit, when there are several."""
     guessed: bool = False

@@ -28,10 +28,46 @@ LIST_TAIL = r"(?: ?\((?:the|class [a-z])\)|, ?(?:the|class [a-z])){1,2} ?$"
 PLAIN_LETTERS = {letter: anyascii(letter) for letter in "ßæœþðøđħıłŋŧ"}
 """The Latin letters that are not a plain letter with an accent."""
 COMMON_WORDS = tuple(
-    """advanced allied american atlantic bank capital central city commercial consolidated
-    continental digital eastern energy federal financial first general global industrial
-    international investment media national new northern pacific power premier royal southern
-    standard technology union united universal us western""".split()
+    [
+        "advanced",
+        "allied",
+        "american",
+        "atlantic",
+        "bank",
+        "capital",
+        "central",
+        "city",
+        "commercial",
+        "consolidated",
+        "continental",
+        "digital",
+        "eastern",
+        "energy",
+        "federal",
+        "financial",
+        "first",
+        "general",
+        "global",
+        "industrial",
+        "international",
+        "investment",
+        "media",
+        "national",
+        "new",
+        "northern",
+        "pacific",
+        "power",
+        "premier",
+        "royal",
+        "southern",
+        "standard",
+        "technology",
+        "union",
+        "united",
+        "universal",
+        "us",
+        "western",
+    ]
 )
 """These name nobody, so "Capital Group" and "Capital Corp" are two companies."""
 
@@ -155,8 +191,13 @@ class CompanyParts(NamedTuple):
         return tuple(each for each in self.suffixes if each in _HOLDING_WORDS)
 
     @property
+    def added_words(self) -> tuple[str, ...]:
+        """All that its name key leaves out."""
+        return (self.prefix, *self.suffixes) if self.prefix else self.suffixes
+
+    @property
     def forms(self) -> tuple[str, ...]:
-        return tuple(f for f in (self.prefix, *self.suffixes) if f and f not in _HOLDING_WORDS)
+        return tuple(each for each in self.added_words if each not in _HOLDING_WORDS)
 
     @property
     def countries(self) -> frozenset[str]:

@@ -11,7 +11,22 @@ from adhoc.names.short_names import adds_little, adds_trade, ascii_forms, words
 from adhoc.values.places import PlaceParts, place_parts
 
 _NO_NAMES = frozenset(
-    (*COMMON_WORDS, *"all company name na none other subtotal sum test total unknown".split())
+    (
+        *COMMON_WORDS,
+        *[
+            "all",
+            "company",
+            "name",
+            "na",
+            "none",
+            "other",
+            "subtotal",
+            "sum",
+            "test",
+            "total",
+            "unknown",
+        ],
+    )
 )
 """Words that lists hold, and that are short for no company."""
 _ABBREVIATIONS = {
@@ -34,6 +49,8 @@ class KnownName:
     kind: LinkKind | None = None
     contested: bool = False
     """A source gives it to this entity, but it may as well be another's."""
+    local: bool = False
+    """Only local corpora give it, or its link."""
 
 
 @dataclass(frozen=True, slots=True)

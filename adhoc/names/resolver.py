@@ -12,7 +12,15 @@ from typing import NamedTuple
 from adhoc.model.name_link import LinkKind, NameLink
 from adhoc.model.relation import ColumnType
 from adhoc.names.keys import company_parts, name_key, spelling_key
-from adhoc.names.short_names import adds_little, adds_trade, ascii_forms, remainder, stem, words
+from adhoc.names.short_names import (
+    adds_little,
+    adds_trade,
+    ascii_forms,
+    is_acronym,
+    remainder,
+    stem,
+    words,
+)
 
 SPLIT = "="
 """Starts the key of an entity that shares its name key with another."""
@@ -20,7 +28,7 @@ CLEAR_LEAD = 4
 """How many times more sources one entity needs than its rivals, to take a name that they claim."""
 
 _STATED = (LinkKind.LEGAL, LinkKind.REDIRECT, LinkKind.FORMER, LinkKind.TRADING)
-_AGREED = (LinkKind.SAME_EVENT, LinkKind.SAME_FACT)
+AGREED = (LinkKind.SAME_EVENT, LinkKind.SAME_FACT)
 
 
 @dataclass(frozen=True)
@@ -82,7 +90,8 @@ class _Resolver:
         self._kind, self._evidence = kind, evidence
         order = list(LinkKind)
         self._links = sorted(
-            evidence.links, key=lambda k: (order.index(k.kind), k.other, k.name, k.url, k.quote)
+            evidence.links,
+            key=lambda k: (k.corpus or "", order.index(k.kind), k.other, k.name, k.url, k.quote),
         )
         given = {*evidence.pages, *evidence.chosen}
         given.update(name for link in self._links for name in (link.name, link.other))
@@ -103,7 +112,7 @@ class _Resolver:
                 self._claims[self._variant[link.other]].append(link)
 
     def _variant_of(self, name: str) -> _Variant:
-        forms = company_parts(name).forms if self._kind is ColumnType.COMPANY else ()
+        forms = company_parts(name).added_words if self._kind is ColumnType.COMPANY else ()
         return _Variant(name_key(self._kind, name), forms)
 
     def _group_of(self, name: str) -> _Group:
@@ -161,22 +170,37 @@ class _Resolver:
         for name, plain in self._ascii:
             self._join(self._group_of(name), self._group_of(plain))
         # A source that gives both "Tarn" and "Tarn AG" settles whose the bare name is.
+        formed = {variant for variant, group in self._group.items() if group.countries}
         settled: dict[_Variant, list[_Variant]] = defaultdict(list)
         for link in self._links:
-            bare, formed = sorted((self._variant[link.name], self._variant[link.other]))
-            if link.kind in _STATED and bare.key == formed.key:
-                if bare.forms:
-                    self._join(self._group[bare], self._group[formed])
-                else:
-                    settled[bare].append(formed)
+            one, other = self._variant[link.name], self._variant[link.other]
+            if link.kind in _STATED and one.key == other.key:
+                settled[one].append(other)
+                settled[other].append(one)
+                if formed >= {one, other}:
+                    self._join(self._group[one], self._group[other])
         for variants in self._by_key.values():
-            formed_groups = self._join_legal_forms([v for v in variants if v.forms])
-            if not (bare := variants[0]).forms:
-                named = dict.fromkeys((self._group[v] for v in settled[bare] if v.forms), 1)
-                if owner := _leader(named or {group: len(group.pages) for group in formed_groups}):
-                    self._join(owner, self._group[bare])
+            if len(variants) > 1:
+                self._join_legal_forms([v for v in variants if v in formed])
+                self._join_bare_names([v for v in variants if v not in formed], formed, settled)
 
-    def _join_legal_forms(self, variants: list[_Variant]) -> list[_Group]:
+    def _join_bare_names(
+        self, bare: list[_Variant], formed: set[_Variant], settled: dict[_Variant, list[_Variant]]
+    ) -> None:
+        """They go to the one company with a legal form. Of several, to the one that is meant."""
+        variants = self._by_key[bare[0].key] if bare else []
+        pages = {self._group[v]: len(self._group[v].pages) for v in variants if v in formed}
+        usual, undecided = _leader(pages), []
+        for variant in bare:
+            named = dict.fromkeys((self._group[v] for v in settled[variant] if v in formed), 1)
+            if owner := _leader(named) if named else usual:
+                self._join(owner, self._group[variant])
+            else:
+                undecided.append(variant)
+        for variant in undecided:
+            self._join(self._group[undecided[0]], self._group[variant])
+
+    def _join_legal_forms(self, variants: list[_Variant]) -> None:
         """Joins those whose forms exist in one country, starting from the most used."""
         groups: list[_Group] = []
         for variant in sorted(variants, key=lambda v: -len(self._group[v].pages)):
@@ -185,7 +209,6 @@ class _Resolver:
                     self._join(fitting, group)
                 else:
                     groups.append(group)
-        return groups
 
     def _join_claims(self, kinds: Collection[LinkKind]) -> bool:
         """Gives each name to the one entity that claims it. False if nothing changed."""
@@ -200,6 +223,9 @@ class _Resolver:
                 if link.kind in kinds and self._variant[link.name].key != variant.key
             ]
             sources = {(self._group_of(link.name), link.url) for link in claims}
+            # A sentence's first words are often taken for a part of the name before a ticker.
+            if all(link.kind is LinkKind.TICKER for link in claims):
+                sources = {source for source in sources if source[0].pages} or sources
             owner = _leader(Counter(group for group, _ in sources))
             if owner is None or owner is own or _are_apart(owner, own):
                 continue
@@ -221,23 +247,23 @@ class _Resolver:
         if link.kind in (LinkKind.LEGAL, LinkKind.REDIRECT, LinkKind.FORMER):
             return True
         is_slight = adds_little(link.other, link.name)
+        is_better_known = len(own.pages) > CLEAR_LEAD * max(len(owner.pages), 1)
         # A nickname that has a legal form elsewhere is another company's real name.
         is_taken = bool(own.entries or own.countries) and not self._variant[link.other].forms
         if link.kind is LinkKind.TRADING:
-            return is_slight or not is_taken
-        if link.kind is LinkKind.TICKER or not _share_a_country(owner, own):
+            return is_slight or not (is_taken or (is_better_known and link.other.isupper()))
+        if link.kind is LinkKind.TICKER or _differ(owner, own):
             return False
-        if owner.tickers and own.tickers and owner.tickers.isdisjoint(own.tickers):
-            return False
-        if link.kind in _AGREED and is_slight:
+        if link.kind in AGREED and is_slight:
             return True
-        is_better_known = len(own.pages) > CLEAR_LEAD * max(len(owner.pages), 1)
         if is_better_known or own.entries:
             return False
         if link.kind is LinkKind.SAME_EVENT:
             return not own.countries or bool(owner.tickers & own.tickers)
-        is_distinctive = len(words(link.other)) > 1 and remainder(link.other, link.name)
-        return bool(is_slight or (is_distinctive and not is_taken)) and not self._has_rival(link)
+        if is_acronym(link.other, link.name):
+            return not is_taken and bool(owner.countries or owner.tickers or owner.entries)
+        is_distinctive = len(words(link.other)) > 1 and not is_taken
+        return (is_slight or is_distinctive) and not self._has_rival(link)
 
     def _has_rival(self, link: NameLink) -> bool:
         """Whether another entity's name could be shortened in the same way."""
@@ -321,6 +347,12 @@ def _sums(counts: Iterable[tuple[str, int]]) -> Counter[str]:
 def _share_a_country(one: _Group, other: _Group) -> bool:
     """Whether their legal forms could be of one country, as "Inc." and "LLC" could."""
     return not (one.countries and other.countries) or not one.countries.isdisjoint(other.countries)
+
+
+def _differ(one: _Group, other: _Group) -> bool:
+    """Whether their legal forms or tickers speak against a link that no source states outright."""
+    has_own_ticker = one.tickers and other.tickers and one.tickers.isdisjoint(other.tickers)
+    return bool(has_own_ticker) or not _share_a_country(one, other)
 
 
 def _are_apart(one: _Group, other: _Group) -> bool:

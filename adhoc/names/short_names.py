@@ -9,30 +9,135 @@ from adhoc.model.relation import ColumnType
 from adhoc.names.keys import company_parts, name_key
 
 DESCRIPTORS = frozenset(
-    """group holdings holding technologies systems networks industries enterprises international
-    pharmaceuticals therapeutics biosciences laboratories solutions brands companies partners
-    resources communications software""".split()
+    [
+        "group",
+        "holdings",
+        "holding",
+        "technologies",
+        "systems",
+        "networks",
+        "industries",
+        "enterprises",
+        "international",
+        "pharmaceuticals",
+        "therapeutics",
+        "biosciences",
+        "laboratories",
+        "solutions",
+        "brands",
+        "companies",
+        "partners",
+        "resources",
+        "communications",
+        "software",
+    ]
 )
 """A company's short name leaves these out, and they seldom mark one of its divisions."""
-_GENERAL = DESCRIPTORS | frozenset(
-    """ai airlines airways and associates bancorp bancshares biotechnology biotherapeutics com
-    computer design global io labs lines air manufacturing motor motors pharma pharmaceutical
-    platforms sciences scientific sons stores technology worldwide""".split()
+GENERAL_WORDS = DESCRIPTORS | frozenset(
+    [
+        "ai",
+        "airlines",
+        "airways",
+        "and",
+        "associates",
+        "bancorp",
+        "bancshares",
+        "biotechnology",
+        "biotherapeutics",
+        "com",
+        "computer",
+        "design",
+        "global",
+        "io",
+        "labs",
+        "lines",
+        "air",
+        "manufacturing",
+        "motor",
+        "motors",
+        "pharma",
+        "pharmaceutical",
+        "platforms",
+        "sciences",
+        "scientific",
+        "sons",
+        "stores",
+        "technology",
+        "worldwide",
+    ]
 )
 TRADES = frozenset(
-    """aerospace automotive aviation bank biotech capital chemical chemicals construction data
-    defense devices diagnostics digital electric electronics energy engineering entertainment
-    financial foods games gas gold health healthcare hotels instruments insurance interactive
-    life logistics marine market materials media medical metals minerals mining mobile music oil
-    petroleum pictures power products properties realty research retail robotics security
-    semiconductor semiconductors services shipping steel studios telecom tools ventures
-    wireless""".split()
+    [
+        "aerospace",
+        "automotive",
+        "aviation",
+        "bank",
+        "biotech",
+        "capital",
+        "chemical",
+        "chemicals",
+        "construction",
+        "data",
+        "defense",
+        "devices",
+        "diagnostics",
+        "digital",
+        "electric",
+        "electronics",
+        "energy",
+        "engineering",
+        "entertainment",
+        "financial",
+        "foods",
+        "games",
+        "gas",
+        "gold",
+        "health",
+        "healthcare",
+        "hotels",
+        "instruments",
+        "insurance",
+        "interactive",
+        "life",
+        "logistics",
+        "marine",
+        "market",
+        "materials",
+        "media",
+        "medical",
+        "metals",
+        "minerals",
+        "mining",
+        "mobile",
+        "music",
+        "oil",
+        "petroleum",
+        "pictures",
+        "power",
+        "products",
+        "properties",
+        "realty",
+        "research",
+        "retail",
+        "robotics",
+        "security",
+        "semiconductor",
+        "semiconductors",
+        "services",
+        "shipping",
+        "steel",
+        "studios",
+        "telecom",
+        "tools",
+        "ventures",
+        "wireless",
+    ]
 )
 """A short name leaves these out too, but they as often tell a division from its parent."""
 GENERATIONS = frozenset(("jr", "sr", "ii", "iii", "iv"))
 
-_LAST_WORD = re.compile(rf"(?<=..)(?:{'|'.join(sorted(_GENERAL | TRADES))})$")
-_LONGEST_WORD = max(map(len, _GENERAL | TRADES))
+_LAST_WORD = re.compile(rf"(?<=..)(?:{'|'.join(sorted(GENERAL_WORDS | TRADES))})$")
+_LONGEST_WORD = max(map(len, GENERAL_WORDS | TRADES))
 _DOMAIN = re.compile(r"\.(com|ai|io)\b", re.IGNORECASE)
 _DIGRAPHS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 _LAST_ALPHABET = "\u052f"
@@ -57,17 +162,24 @@ def remainder(short: str, long: str) -> tuple[str, ...] | None:
 def adds_little(short: str, long: str) -> bool:
     """Whether the long name only adds words such as "Technologies" or "& Associates"."""
     rest = remainder(short, long)
-    return bool(rest) and _GENERAL.issuperset(rest or ())
+    return bool(rest) and GENERAL_WORDS.issuperset(rest or ())
 
 
 def adds_trade(short: str, long: str) -> bool:
     """Whether it adds such words, or words for a line of business such as "Energy"."""
     rest = remainder(short, long)
-    return bool(rest) and all(word in _GENERAL or word in TRADES for word in rest or ())
+    return bool(rest) and all(word in GENERAL_WORDS or word in TRADES for word in rest or ())
 
 
 def initials(company: str) -> str:
     return "".join(w[0] for w in words(company) if w not in ("and", "of", "for", "the")).upper()
+
+
+def is_acronym(letters: str, company: str) -> bool:
+    """As "HM" and "HMC" are for Harbor Motors Company, and "H&R" is for Hale & Rook."""
+    short, own = letters.replace("&", ""), initials(company)
+    with_form = own + "".join(each[0] for each in company_parts(company).suffixes).upper()
+    return len(short) > 1 and short.startswith(own) and with_form.startswith(short)
 
 
 def is_short_for_person(short: str, long: str) -> bool:

@@ -244,7 +244,7 @@ def _move_rows(kind: ColumnType, entities: list[Entity]) -> Iterator[Row]:
             holders[name_key(kind, name)][name] = entity.key
     for plain, keys in holders.items():
         distinct = set(keys.values())
-        bare = (key for name, key in keys.items() if not company_parts(name).forms)
+        bare = (key for name, key in keys.items() if not company_parts(name).added_words)
         default = distinct.pop() if len(distinct) == 1 else next(bare, plain)
         stem = stem_of(kind, next(iter(keys)))
         if default != plain:

@@ -16,7 +16,8 @@ CREATE TABLE adhoc_name_links (
 CREATE TABLE adhoc_spellings (
   stem BIGINT NOT NULL, type VARCHAR NOT NULL, spelling VARCHAR NOT NULL, key VARCHAR NOT NULL,
   entity BIGINT NOT NULL, shown VARCHAR NOT NULL, kind VARCHAR, url VARCHAR, quote VARCHAR,
-  contested BOOLEAN NOT NULL
+  contested BOOLEAN NOT NULL,
+  local BOOLEAN NOT NULL -- only local corpora give the name, or its link
 );
 -- The spelling keys (exact) and name keys that are not their entity's key.
 CREATE TABLE adhoc_moves (

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from adhoc.model.mention import Value
 from adhoc.model.name_link import LinkKind, NameLink
@@ -39,6 +39,17 @@ class Statement(Protocol):
     def page_url(self) -> str: ...
     @property
     def corpus(self) -> str | None: ...
+
+
+class UsedName(NamedTuple):
+    """A spelling that stands in facts."""
+
+    type: str
+    spelling: str
+    pages: list[str]
+    is_public: bool
+    parties: list[str]
+    """The other companies in those facts, if their stems were asked for too."""
 
 
 @lru_cache(maxsize=1 << 16)
@@ -126,14 +137,13 @@ class NameEvidenceTables:
         )
         return [(ColumnType(r[0]), NameLink(r[1], r[2], LinkKind(r[3]), *r[4:])) for r in rows]
 
-    def uses(self, stems: Collection[int]) -> list[tuple[ColumnType, str, list[str], list[str]]]:
-        """Each spelling, with its pages and those of its facts' other parties that have a stem."""
+    def uses(self, stems: Collection[int]) -> list[UsedName]:
         rows = self._db.run(
-            "SELECT type, spelling, list(url),"
-            f" list(party) FILTER (party_stem IN {among(stems)})"
+            "SELECT type, spelling, list(url), bool_or(corpus IS NULL),"
+            f" coalesce(list(party) FILTER (party_stem IN {among(stems)}), [])"
             f" FROM {HOME}.adhoc_name_uses WHERE stem IN {among(stems)} GROUP BY type, spelling"
         )
-        return [(ColumnType(kind), name, urls, parties or []) for kind, name, urls, parties in rows]
+        return list(map(UsedName._make, rows))
 
     def seats(self, stems: Collection[int]) -> list[Row]:
         """Spellings, each with a place at which it is based."""

@@ -7,8 +7,9 @@ from adhoc.extract.naming.entries import Entry
 from adhoc.extract.naming.issuers import TICKER, Issuer, alike
 from adhoc.extract.naming.people import People
 from adhoc.extract.naming.runs import LOOK_BACK, Prose, Run, Sentence, core, words_of
-from adhoc.extract.naming.vocabulary import DESCRIPTORS, ORGANISATIONS, TITLES
-from adhoc.names.keys import LEGAL_FORMS
+from adhoc.extract.naming.vocabulary import ORGANISATIONS, TITLES
+from adhoc.names.legal_forms import LEGAL_FORMS
+from adhoc.names.short_names import DESCRIPTORS
 
 WE = frozenset(("we", "our", "us", "ours"))
 IT = frozenset(("it", "its"))
@@ -121,8 +122,11 @@ class Companies:
 
     def _find_full_name(self, name: str) -> str:
         short = core(name)
-        if not short or short == core(self._prose.heading) or words_of(name)[-1] in LEGAL_FORMS:
+        if not short or words_of(name)[-1] in LEGAL_FORMS:
             return name
+        if short == core(heading := self._prose.heading):
+            # The entry of Tarn KGaA does not mean Tarn & Co. by "Tarn".
+            return heading if words_of(heading)[-1] in LEGAL_FORMS and self._entry.exists else name
         if self._entry.is_short_name(name):
             return self._prose.heading
         if defined := self._issuer.defined(name):

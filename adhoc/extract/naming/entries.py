@@ -4,8 +4,9 @@ import re
 from functools import cached_property
 
 from adhoc.extract.naming.runs import IS_A, Prose, Run, core
-from adhoc.extract.naming.vocabulary import TITLES
-from adhoc.names.keys import LEGAL_FORMS
+from adhoc.extract.naming.vocabulary import OWNS, TITLES
+from adhoc.names.keys import has_legal_form
+from adhoc.names.legal_forms import LEGAL_FORMS
 
 _IS_FIRM = re.compile(
     r"\b(?:compan(?:y|ies)|firm|corporation|conglomerate|manufacturer|maker|retailer|bank|airline"
@@ -22,6 +23,11 @@ _GOES_BY = re.compile(
     r"|(?:using|under) the (?:trademark|brand name|trade name))(?: simply| just| the)? [\"“]?$"
 )
 _NAME_ENDS = re.compile(r"[,;)\"”]| \(| (?:is|was|or) ")
+_LEGAL_LEAD = re.compile(
+    r"(?:The )?((?:[A-Z][\w.&'’-]*(?:,| and| of| &)? ){1,7}?(?:and Company|& Co\.))"
+    r"(?= \(| is | was )"
+)
+"""A legal name that is no single run, as "Hale, Rook and Company" is."""
 _OWNER_FOLLOWS = re.compile(
     r"\b(?:subsidiary|division|unit|arm|part|business|venture|merger|spin-?off|spun (?:off|out)"
     r"|separated|split|owned|controlled|parent)\b[^.;]{0,40}?\b(?:of|from|by|between|and) "
@@ -48,8 +54,8 @@ class Entry:
     @cached_property
     def exists(self) -> bool:
         prose = self._prose
-        goes_by_heading = core(prose.heading) in map(core, self._other_names)
-        is_firm = bool(self._legal_name) or _defines_a_firm(prose.first_sentence.text)
+        goes_by_heading = core(prose.heading) in map(core, self.other_names)
+        is_firm = bool(self.legal_name) or _defines_a_firm(prose.first_sentence.text)
         is_about_it = prose.defines_heading or goes_by_heading
         if is_firm and is_about_it:
             return not self._is_another_firms(prose.heading)
@@ -73,28 +79,33 @@ class Entry:
         """Those that mean this company on any page: its title, and its name with a legal form."""
         # "Mercury (software)" admits that there are other Mercuries.
         title = None if "(" in self._prose.title else self._prose.heading
-        return [name for name in (title, self._legal_name) if name and self.exists]
+        return [name for name in (title, self.legal_name) if name and self.exists]
 
     @cached_property
     def names(self) -> list[str]:
         """All that its first sentence says it goes by."""
-        return [*self.own_names, self._prose.heading, *self._other_names] if self.exists else []
+        return [*self.own_names, self._prose.heading, *self.other_names] if self.exists else []
 
     def is_short_name(self, name: str) -> bool:
         """Whether it stands for the company here, as "Tarn" does on the page of Tarn Foods."""
         short, whole = core(name), core(self._prose.heading)
         if not self.exists or short == whole:
             return False
-        if short in map(core, self._other_names):
+        if short in map(core, self.other_names):
             return True
         if not short or whole[: len(short)] != short:
             return False
         alone = [run for run in self._prose.with_word(short[0]) if core(run.text) == short]
-        return (
-            len(alone) > 1 and not self._names_owner(name) and not any(map(self._is_another, alone))
-        )
+        if not alone or self.names_owner(name) or any(map(self._is_another, alone)):
+            return False
+        return len(alone) > 1 or self._carries_on(alone[0])
 
-    def _names_owner(self, name: str) -> bool:
+    def _carries_on(self, run: Run) -> bool:
+        """Whether a name starts a sentence of the summary, and no owner is spoken of there."""
+        starts_sentence = self._prose.before(run, 2) == ". " or self._prose.before(run, 1) == "\n"
+        return starts_sentence and not OWNS.search(self._prose.text[:_LEAD]) and run.start < _LEAD
+
+    def names_owner(self, name: str) -> bool:
         """Whether it starts the name of a parent or forerunner."""
         lead = self._prose.text[:_LEAD]
         return any(
@@ -120,14 +131,17 @@ class Entry:
         return bool(_NAME_ENDS.match(self._prose.following(run))) and TITLES.isdisjoint(run.words)
 
     @cached_property
-    def _legal_name(self) -> str | None:
+    def legal_name(self) -> str | None:
+        lead = _LEGAL_LEAD.match(self._prose.first_sentence.text)
+        if lead and has_legal_form(lead[1]) and self._definition:
+            return lead[1]
         subject = self._prose.first_sentence.subject
         if subject not in self._definition or not self._is_whole(subject):
             return None
         return subject.text if _is_legal(subject) else None
 
     @cached_property
-    def _other_names(self) -> list[str]:
+    def other_names(self) -> list[str]:
         runs = (run.after(1) if run.words[0] == "dba" else run for run in self._definition)
         return [
             run.text

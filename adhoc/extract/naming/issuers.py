@@ -9,7 +9,7 @@ from adhoc.extract.naming.entries import Entry
 from adhoc.extract.naming.runs import Prose, core, runs_in, words_of
 from adhoc.extract.naming.spelling import trimmed
 from adhoc.extract.naming.vocabulary import ORGANISATIONS
-from adhoc.names.keys import LEGAL_FORMS
+from adhoc.names.legal_forms import LEGAL_FORMS
 
 TICKER = re.compile(r",? ?\((?:NYSE|N(?i:asdaq)|OTC|TSX|CSE|LSE|ASX|AIM)[\w .-]{0,20}: ?\w")
 _BRACKETS = re.compile(r"(?:\s{0,2}\([^()\n]{1,240}\),?){1,8}")

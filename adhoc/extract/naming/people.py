@@ -6,7 +6,6 @@ from functools import cache, cached_property
 from adhoc.extract.naming.runs import Prose, Run, Sentence, words_of
 from adhoc.extract.naming.vocabulary import (
     FEMALE_TITLES,
-    GENERATIONS,
     KIN,
     MALE_TITLES,
     NATIONALITIES,
@@ -16,6 +15,7 @@ from adhoc.extract.naming.vocabulary import (
     TITLES,
 )
 from adhoc.model.page import Passage
+from adhoc.names.short_names import GENERATIONS
 
 MALE = frozenset(("he", "his", "him", "himself"))
 FEMALE = frozenset(("she", "her", "hers", "herself"))

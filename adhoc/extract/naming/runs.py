@@ -9,7 +9,7 @@ from functools import cached_property
 from adhoc.extract.naming.vocabulary import OPENERS, OWNS, PARTICLES, TITLES, folded
 from adhoc.extract.stories import LINE, opening, without_dateline
 from adhoc.model.page import Page
-from adhoc.names.keys import LEGAL_FORMS
+from adhoc.names.legal_forms import LEGAL_FORMS
 
 LOOK_BACK = 900
 """How many characters before a referring word its name may stand."""
@@ -124,6 +124,11 @@ class Prose:
         """The runs that hold a folded word, in order. Headlines capitalise all, so give none."""
         return self._index.get(word, [])
 
+    @staticmethod
+    def is_prose(line: str) -> bool:
+        """False for a headline, which capitalises all its words."""
+        return _LONG_LOWER_WORD.search(line) is not None
+
     def uses_in_lower_case(self, word: str) -> bool:
         return word in self._lower_words
 
@@ -179,7 +184,7 @@ class Prose:
     def _index(self) -> dict[str, list[Run]]:
         index = defaultdict(list)
         for line in LINE.finditer(self.text):
-            if _LONG_LOWER_WORD.search(line[0]):
+            if self.is_prose(line[0]):
                 for run in runs_in(line[0], line.start()):
                     for word in set(run.words):
                         index[word].append(run)

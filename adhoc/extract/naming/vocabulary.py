@@ -2,7 +2,9 @@
 
 import re
 
-from adhoc.names.keys import LEGAL_FORMS
+from adhoc.names.legal_forms import LEGAL_FORMS
+from adhoc.names.short_names import DESCRIPTORS
+from adhoc.names.titles import TITLE_WORDS
 
 
 def _words(text: str) -> frozenset[str]:
@@ -14,12 +16,6 @@ def folded(word: str) -> str:
     return word.replace(".", "").strip(",").casefold()
 
 
-DESCRIPTORS = _words(
-    """group holdings holding technologies systems networks industries enterprises international
-    pharmaceuticals therapeutics biosciences laboratories solutions brands companies partners
-    resources communications software"""
-)
-"""A company's short name leaves these out, and they seldom mark one of its divisions."""
 ORGANISATIONS = (
     LEGAL_FORMS
     | DESCRIPTORS
@@ -47,21 +43,7 @@ OWNS = re.compile(
 ROYAL_TITLES = _words("king queen prince princess pope emperor empress sultan saint st")
 MALE_TITLES = _words("mr sir lord")
 FEMALE_TITLES = _words("mrs ms miss dame lady")
-TITLES = (
-    MALE_TITLES
-    | FEMALE_TITLES
-    | _words(
-        """actor actress admiral adviser advisor ambassador analyst archbishop attorney author
-        captain capt ceo cfo chair chairman chairwoman chancellor chief cio cmo co-founder coach col
-        colonel commander commissioner congressman congresswoman constable coo councillor counsel
-        cto democrat deputy detective director doctor dr editor executive former founder gen general
-        gov governor inspector judge justice leader lieutenant lt manager mayor minister mp officer
-        owner partner pastor premier president president-elect prof professor prosecutor rabbi rep
-        representative republican rev reverend secretary sen senator sergeant sgt sheriff singer
-        speaker spokesman spokesperson spokeswoman treasurer vice vp"""
-    )
-)
-GENERATIONS = _words("jr sr ii iii iv")
+TITLES = MALE_TITLES | FEMALE_TITLES | TITLE_WORDS
 PARTICLES = _words("al bin da de del della den der di dos du el ibn la le van von")
 KIN = _words(
     """aunt brother cousin daughter daughters father grandfather grandmother grandson husband mother
