@@ -18,6 +18,11 @@ from adhoc.names.legal_forms import PREFIX_FORMS, SUFFIX_FORMS, countries_of
 Rule = tuple[str, str]
 """A pattern, and what replaces each of its matches."""
 
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 _SILENT = "'’‘`´ʼ®™℠©\u00ad\u200b\ufeff"
 _GAPS = '\t\n\r\f ,;:!?"“”„«»()\\[\\]{}<>/\\\\|_*\u00a0\u2002\u2003\u2009\u202f\u3000'
 _DASHES = "\\-‐‑‒–—"
@@ -27,54 +32,18 @@ LIST_TAIL = r"(?: ?\((?:the|class [a-z])\)|, ?(?:the|class [a-z])){1,2} ?$"
 
 PLAIN_LETTERS = {letter: anyascii(letter) for letter in "ßæœþðøđħıłŋŧ"}
 """The Latin letters that are not a plain letter with an accent."""
-COMMON_WORDS = tuple(
-    [
-        "advanced",
-        "allied",
-        "american",
-        "atlantic",
-        "bank",
-        "capital",
-        "central",
-        "city",
-        "commercial",
-        "consolidated",
-        "continental",
-        "digital",
-        "eastern",
-        "energy",
-        "federal",
-        "financial",
-        "first",
-        "general",
-        "global",
-        "industrial",
-        "international",
-        "investment",
-        "media",
-        "national",
-        "new",
-        "northern",
-        "pacific",
-        "power",
-        "premier",
-        "royal",
-        "southern",
-        "standard",
-        "technology",
-        "union",
-        "united",
-        "universal",
-        "us",
-        "western",
-    ]
+COMMON_WORDS = word_set(
+    """advanced allied american atlantic bank capital central city commercial consolidated
+    continental digital eastern energy federal financial first general global industrial
+    international investment media national new northern pacific power premier royal southern
+    standard technology union united universal us western"""
 )
 """These name nobody, so "Capital Group" and "Capital Corp" are two companies."""
 
 _HOLDING_WORDS = ("group", "holdings", "holding")
 _SUFFIX = f" (?:{'|'.join((*SUFFIX_FORMS, *_HOLDING_WORDS))})"
 _PREFIX = f"^({'|'.join(PREFIX_FORMS)}) "
-_COMMON_WORD = f"(?:{'|'.join(COMMON_WORDS)})"
+_COMMON_WORD = f"(?:{'|'.join(sorted(COMMON_WORDS))})"
 _OFFICERS = {
     "ceo": "chief executive(?: officer)?",
     "cfo": "chief financial officer|finance chief",

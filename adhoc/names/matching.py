@@ -5,29 +5,12 @@ from dataclasses import dataclass
 
 from adhoc.model.name_link import LinkKind
 from adhoc.model.relation import ColumnType
-from adhoc.names.keys import COMMON_WORDS, company_parts, name_key, spelling_key
+from adhoc.names.keys import COMMON_WORDS, company_parts, name_key, spelling_key, word_set
 from adhoc.names.search_names import untagged
 from adhoc.names.short_names import adds_little, adds_trade, ascii_forms, words
 from adhoc.values.places import PlaceParts, place_parts
 
-_NO_NAMES = frozenset(
-    (
-        *COMMON_WORDS,
-        *[
-            "all",
-            "company",
-            "name",
-            "na",
-            "none",
-            "other",
-            "subtotal",
-            "sum",
-            "test",
-            "total",
-            "unknown",
-        ],
-    )
-)
+_NO_NAMES = COMMON_WORDS | word_set("all company name na none other subtotal test total unknown")
 """Words that lists hold, and that are short for no company."""
 _ABBREVIATIONS = {
     "assoc": "associates", "bros": "brothers", "cos": "companies", "grp": "group",

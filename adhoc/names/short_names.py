@@ -6,132 +6,26 @@ from functools import lru_cache
 from anyascii import anyascii
 
 from adhoc.model.relation import ColumnType
-from adhoc.names.keys import company_parts, name_key
+from adhoc.names.keys import company_parts, name_key, word_set
 
-DESCRIPTORS = frozenset(
-    [
-        "group",
-        "holdings",
-        "holding",
-        "technologies",
-        "systems",
-        "networks",
-        "industries",
-        "enterprises",
-        "international",
-        "pharmaceuticals",
-        "therapeutics",
-        "biosciences",
-        "laboratories",
-        "solutions",
-        "brands",
-        "companies",
-        "partners",
-        "resources",
-        "communications",
-        "software",
-    ]
+DESCRIPTORS = word_set(
+    """group holdings holding technologies systems networks industries enterprises international
+    pharmaceuticals therapeutics biosciences laboratories solutions brands companies partners
+    resources communications software"""
 )
 """A company's short name leaves these out, and they seldom mark one of its divisions."""
-GENERAL_WORDS = DESCRIPTORS | frozenset(
-    [
-        "ai",
-        "airlines",
-        "airways",
-        "and",
-        "associates",
-        "bancorp",
-        "bancshares",
-        "biotechnology",
-        "biotherapeutics",
-        "com",
-        "computer",
-        "design",
-        "global",
-        "io",
-        "labs",
-        "lines",
-        "air",
-        "manufacturing",
-        "motor",
-        "motors",
-        "pharma",
-        "pharmaceutical",
-        "platforms",
-        "sciences",
-        "scientific",
-        "sons",
-        "stores",
-        "technology",
-        "worldwide",
-    ]
+GENERAL_WORDS = DESCRIPTORS | word_set(
+    """ai airlines airways and associates bancorp bancshares biotechnology biotherapeutics com
+    computer design global io labs lines air manufacturing motor motors pharma pharmaceutical
+    platforms sciences scientific sons stores technology worldwide"""
 )
-TRADES = frozenset(
-    [
-        "aerospace",
-        "automotive",
-        "aviation",
-        "bank",
-        "biotech",
-        "capital",
-        "chemical",
-        "chemicals",
-        "construction",
-        "data",
-        "defense",
-        "devices",
-        "diagnostics",
-        "digital",
-        "electric",
-        "electronics",
-        "energy",
-        "engineering",
-        "entertainment",
-        "financial",
-        "foods",
-        "games",
-        "gas",
-        "gold",
-        "health",
-        "healthcare",
-        "hotels",
-        "instruments",
-        "insurance",
-        "interactive",
-        "life",
-        "logistics",
-        "marine",
-        "market",
-        "materials",
-        "media",
-        "medical",
-        "metals",
-        "minerals",
-        "mining",
-        "mobile",
-        "music",
-        "oil",
-        "petroleum",
-        "pictures",
-        "power",
-        "products",
-        "properties",
-        "realty",
-        "research",
-        "retail",
-        "robotics",
-        "security",
-        "semiconductor",
-        "semiconductors",
-        "services",
-        "shipping",
-        "steel",
-        "studios",
-        "telecom",
-        "tools",
-        "ventures",
-        "wireless",
-    ]
+TRADES = word_set(
+    """aerospace automotive aviation bank biotech capital chemical chemicals construction data
+    defense devices diagnostics digital electric electronics energy engineering entertainment
+    financial foods games gas gold health healthcare hotels instruments insurance interactive life
+    logistics marine market materials media medical metals minerals mining mobile music oil
+    petroleum pictures power products properties realty research retail robotics security
+    semiconductor semiconductors services shipping steel studios telecom tools ventures wireless"""
 )
 """A short name leaves these out too, but they as often tell a division from its parent."""
 GENERATIONS = frozenset(("jr", "sr", "ii", "iii", "iv"))

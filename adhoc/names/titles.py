@@ -3,108 +3,20 @@
 import re
 
 from adhoc.model.relation import ColumnType
-from adhoc.names.keys import name_key
+from adhoc.names.keys import name_key, word_set
 
-OFFICES = frozenset(
-    [
-        "ceo",
-        "cfo",
-        "chair",
-        "chairman",
-        "chairwoman",
-        "chief",
-        "cio",
-        "cmo",
-        "co-founder",
-        "cofounder",
-        "coo",
-        "counsel",
-        "cto",
-        "director",
-        "evp",
-        "founder",
-        "member",
-        "officer",
-        "owner",
-        "partner",
-        "president",
-        "secretary",
-        "svp",
-        "treasurer",
-        "vp",
-    ]
+OFFICES = word_set(
+    """ceo cfo chair chairman chairwoman chief cio cmo co-founder cofounder coo counsel cto director
+    evp founder member officer owner partner president secretary svp treasurer vp"""
 )
 """Words that name a post in a company."""
-TITLE_WORDS = (OFFICES - {"member"}) | frozenset(
-    [
-        "actor",
-        "actress",
-        "admiral",
-        "adviser",
-        "advisor",
-        "ambassador",
-        "analyst",
-        "archbishop",
-        "attorney",
-        "author",
-        "captain",
-        "capt",
-        "chancellor",
-        "coach",
-        "col",
-        "colonel",
-        "commander",
-        "commissioner",
-        "congressman",
-        "congresswoman",
-        "constable",
-        "councillor",
-        "democrat",
-        "deputy",
-        "detective",
-        "doctor",
-        "dr",
-        "editor",
-        "executive",
-        "former",
-        "gen",
-        "general",
-        "gov",
-        "governor",
-        "inspector",
-        "judge",
-        "justice",
-        "leader",
-        "lieutenant",
-        "lt",
-        "manager",
-        "mayor",
-        "minister",
-        "mp",
-        "pastor",
-        "premier",
-        "president-elect",
-        "prof",
-        "professor",
-        "prosecutor",
-        "rabbi",
-        "rep",
-        "representative",
-        "republican",
-        "rev",
-        "reverend",
-        "sen",
-        "senator",
-        "sergeant",
-        "sgt",
-        "sheriff",
-        "singer",
-        "speaker",
-        "spokesman",
-        "spokesperson",
-        "spokeswoman",
-        "vice",
-    ]
+TITLE_WORDS = (OFFICES - {"member"}) | word_set(
+    """actor actress admiral adviser advisor ambassador analyst archbishop attorney author captain
+    capt chancellor coach col colonel commander commissioner congressman congresswoman constable
+    councillor democrat deputy detective doctor dr editor executive former gen general gov governor
+    inspector judge justice leader lieutenant lt manager mayor minister mp pastor premier
+    president-elect prof professor prosecutor rabbi rep representative republican rev reverend sen
+    senator sergeant sgt sheriff singer speaker spokesman spokesperson spokeswoman vice"""
 )
 """Words that can stand before a person's name and are no part of it."""
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 
 from adhoc.model.name_link import LinkKind, NameMatch
 from adhoc.model.relation import ColumnType
@@ -19,6 +19,7 @@ _COLUMNS = {"stem": "BIGINT", "name": "VARCHAR", "key": "VARCHAR"}
 _TEXTS = "(SELECT unnest(?::JSON::VARCHAR[]))"
 _KNOWN = ""
 """In place of a key, for a name that a source or an alias gives: it need not be kept."""
+_NO_FIT = Fit({})
 _SEARCHED = (
     LinkKind.USUAL, LinkKind.LEGAL, LinkKind.FORMER, LinkKind.TRADING, None, "alias",
     LinkKind.SAME_EVENT, LinkKind.SAME_FACT, LinkKind.SHORT, LinkKind.REDIRECT,
@@ -62,7 +63,7 @@ class AskedNames:
         if not names:
             return {}, {}
         stems = {name: _stems(name) for name in names.values()}
-        wanted = set().union(*stems.values())
+        wanted = frozenset[int]().union(*stems.values())
         known: dict[int, list[KnownName]] = defaultdict(list)
         for stem, name in self._known("stem", wanted):
             known[stem].append(name)
@@ -84,6 +85,8 @@ class AskedNames:
                 key = keys.target_key(_COMPANY, name)
                 fits[given] = Fit({each.key: each.shown for each in near if each.key == key})
                 kept[storable(given)] = _KNOWN
+            elif not near:
+                fits[given], kept[name] = _NO_FIT, None
             else:
                 fits[given] = fitting(name, near, lambda key: seats().get(key, ()))
                 kept[name] = _key_to_keep(name, fits[given], near, keys)
@@ -91,33 +94,46 @@ class AskedNames:
 
     def _known(self, column: str, digests: Collection[int]) -> list[tuple[int, KnownName]]:
         rows = self._db.run(
-            f"SELECT stem, spelling, key, shown, kind, contested FROM {HOME}.adhoc_spellings"
+            f"SELECT stem, spelling, key, shown, kind, contested, local FROM {HOME}.adhoc_spellings"
             f" WHERE {column} IN {among(digests)}"
         )
         return [(row[0], KnownName(*row[1:])) for row in rows]
 
     def _matches(self, fits: Mapping[str, Fit]) -> dict[str, NameMatch]:
         taken = {key for fit in fits.values() if len(fit.entities) == 1 for key in fit.entities}
-        searched: dict[str, list[KnownName]] = defaultdict(list)
+        known: dict[str, list[KnownName]] = defaultdict(list)
         for _, each in self._known("entity", {digest(_COMPANY, key) for key in taken}):
-            if not each.contested and each.kind in _SEARCHED:
-                searched[each.key].append(each)
-        matches = {}
-        for name, fit in fits.items():
-            if len(fit.entities) != 1:
-                matches[name] = NameMatch(candidates=tuple(sorted(fit.entities.values())))
-                continue
-            [(key, shown)] = fit.entities.items()
-            ranked = sorted(searched[key], key=lambda k: (_SEARCHED.index(k.kind), k.spelling))
-            others = {name_key(_COMPANY, name): name}
-            for spelling in (shown, *(each.spelling for each in ranked)):
-                others.setdefault(name_key(_COMPANY, spelling), spelling)
-            matches[name] = NameMatch(shown, tuple(others.values())[1:], guessed=fit.guessed)
-        return matches
+            known[each.key].append(each)
+        return {name: _match(name, fit, known) for name, fit in fits.items()}
 
 
-def _stems(name: str) -> set[int]:
-    return {stem_of(_COMPANY, each) for each in (name, *readings(name))}
+def _match(name: str, fit: Fit, known: Mapping[str, list[KnownName]]) -> NameMatch:
+    if len(fit.entities) != 1:
+        return NameMatch(candidates=tuple(sorted(fit.entities.values())))
+    [(key, shown)] = fit.entities.items()
+    own = [each for each in known[key] if not each.contested]
+    searched = sorted(
+        (each for each in own if each.kind in _SEARCHED or each.spelling == shown),
+        key=lambda k: (k.spelling != shown and _SEARCHED.index(k.kind) + 1, k.spelling),
+    )
+    first: dict[str, KnownName] = {}
+    for each in searched:
+        first.setdefault(name_key(_COMPANY, each.spelling), each)
+    first.pop(name_key(_COMPANY, name), None)
+    has_local_link = any(each.local and each.kind for each in known[key])
+    return NameMatch(
+        shown,
+        names=tuple(each.spelling for each in first.values()),
+        public=tuple(
+            each.spelling for each in first.values() if not (each.local or has_local_link)
+        ),
+        guessed=fit.guessed,
+    )
+
+
+@lru_cache(maxsize=1 << 17)
+def _stems(name: str) -> frozenset[int]:
+    return frozenset(stem_of(_COMPANY, each) for each in {name, *readings(name)})
 
 
 def _key_to_keep(name: str, fit: Fit, near: list[KnownName], keys: EntityKeys) -> str | None:

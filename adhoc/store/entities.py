@@ -6,27 +6,19 @@ the entities whose key or shown name it altered, whose facts the caller must der
 
 import secrets
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
-from adhoc.model.name_link import LinkKind, NameLink, NameMatch
+from adhoc.model.name_link import NameLink, NameMatch
 from adhoc.model.relation import ColumnType, Relation
-from adhoc.names.keys import NAME_TYPES, company_parts, is_one_word_person, name_key, spelling_key
-from adhoc.names.resolver import Entity, resolve
+from adhoc.names.keys import NAME_TYPES, is_one_word_person, spelling_key
 from adhoc.store.aliases import Aliases
 from adhoc.store.asked_names import AskedNames
 from adhoc.store.database import HOME, Database, Row, digest
 from adhoc.store.entity_keys import EntityKeys, Move
 from adhoc.store.macros import create_macros
 from adhoc.store.name_evidence import NameEvidenceTables, Statement, among, stem_of
+from adhoc.store.resolution import MOVE_COLUMNS, SPELLING_COLUMNS, Resolution, Spelling
 
-_SPELLINGS = {
-    "stem": "BIGINT", "type": "VARCHAR", "spelling": "VARCHAR", "key": "VARCHAR",
-    "entity": "BIGINT", "shown": "VARCHAR", "kind": "VARCHAR", "url": "VARCHAR",
-    "quote": "VARCHAR", "contested": "BOOLEAN",
-}  # fmt: skip
-_MOVES = {
-    "stem": "BIGINT", "type": "VARCHAR", "exact": "BOOLEAN", "source": "VARCHAR", "key": "VARCHAR",
-}  # fmt: skip
 _ENTITY_TYPES = [kind for kind in NAME_TYPES if kind.is_entity]
 _VERSION = "entities"
 
@@ -143,37 +135,30 @@ class Entities:
             return set()
         stems, links = self._linked_to(touched)
         uses = self._evidence.uses(stems)
-        spellings: set[Row] = set()
+        spellings: set[Spelling] = set()
         moves: set[Row] = set()
         for kind in _ENTITY_TYPES:
-            pages = {name: urls for each, name, urls, _ in uses if each is kind}
-            own_links = [link for each, link in links if each is kind] + [
-                NameLink(name, party, LinkKind.RELATED, "", "")
-                for each, name, _, parties in uses
-                for party in set(parties) if each is kind
-            ]  # fmt: skip
             aliased = {r[1:] for s in stems for r in self._alias_rows.get(s, ()) if r[0] is kind}
-            entities = resolve(kind, self.aliases.applied_to(kind, pages, own_links, aliased))
-            spellings.update(self._spelling_rows(kind, entities, pages, aliased))
-            moves.update(_move_rows(kind, entities))
-        old_spellings = self._replace("adhoc_spellings", _SPELLINGS, stems, spellings)
-        old_moves = self._replace("adhoc_moves", _MOVES, stems, moves)
-        # A spelling that has no row may stand in a correction, or be the name of an alias.
-        before = {
-            row[1:3]: self.key(ColumnType(row[1]), row[2]) for row in spellings - old_spellings
-        }
+            own_uses = [use for use in uses if use.type == kind]
+            own_links = [link for each, link in links if each is kind]
+            resolution = Resolution(kind, own_uses, own_links, aliased, self._keys)
+            spellings.update(resolution.spellings())
+            moves.update(resolution.moves())
+        old_rows = self._replace("adhoc_spellings", SPELLING_COLUMNS, stems, spellings)
+        old = set(map(Spelling._make, old_rows))
+        old_moves = self._replace("adhoc_moves", MOVE_COLUMNS, stems, moves)
+        # A spelling that had no row may stand in a correction, or be the name of an alias.
+        before = {(s.type, s.spelling): self.key(s.type, s.spelling) for s in spellings - old}
         if old_moves != moves:
             self._version, keys_changed = object(), True
             self._keys.replace(*([Move(*row[1:]) for row in rows] for rows in (old_moves, moves)))
             self._note_chosen()
         asked = self._asked.match(self._asked.with_stems(stems), self._keys)[1]
         self._save_asked(self._asked.unsaved(asked), keys_changed)
-        kept = {row[1:6] for row in spellings if not row[9]}
-        return {row[4] for row in old_spellings if not row[9] and row[1:6] not in kept} | {
-            digest(kind, key)
-            for (kind, name), key in before.items()
-            if key != self.key(ColumnType(kind), name)
-        }
+        kept = {(s.spelling, s.entity, s.shown) for s in spellings if not s.contested}
+        left = (s for s in old if not s.contested and (s.spelling, s.entity, s.shown) not in kept)
+        moved = (digest(kind, key) for (kind, n), key in before.items() if key != self.key(kind, n))
+        return {*(each.entity for each in left), *moved}
 
     def _linked_to(self, touched: set[int]) -> tuple[set[int], set[tuple[ColumnType, NameLink]]]:
         """These stems and all that links or aliases join to them, and those links."""
@@ -188,36 +173,13 @@ class Entities:
             touched = {stem_of(kind, name) for kind, *names in pairs for name in names} - stems
         return stems, links
 
-    def _spelling_rows(
-        self,
-        kind: ColumnType,
-        entities: list[Entity],
-        used: Collection[str],
-        aliased: set[tuple[str, str]],
-    ) -> Iterator[Row]:
-        def row(name: str, key: str, shown: str, *source: object) -> Row:
-            return stem_of(kind, name), kind, name, key, digest(kind, key), shown, *source
-
-        owners = {}
-        for entity in entities:
-            for names, contested in ((entity.names, False), (entity.contested, True)):
-                for name, link in names.items():
-                    source = (link.kind, link.url, link.quote or None) if link else (None,) * 3
-                    yield row(name, entity.key, entity.shown, *source, contested)
-            owners |= dict.fromkeys(entity.names, (entity.key, entity.shown))
-        known = {self.aliases.target(kind, name) for name in used} | owners.keys()
-        for name in {*used, *(alias for alias, _ in aliased)} - owners.keys():
-            if (target := self.aliases.target(kind, name)) and target in known:
-                owner = owners.get(target) or (self._keys.target_key(kind, target), target)
-                yield row(name, *owner, "alias", None, None, False)
-
     def _replace(
-        self, table: str, columns: dict[str, str], stems: set[int], rows: set[Row]
+        self, table: str, columns: dict[str, str], stems: set[int], rows: Collection[Row]
     ) -> set[Row]:
         """Makes these the rows of these stems, and returns those that were."""
         where = f"FROM {HOME}.{table} WHERE stem IN"
         old = set(self._db.run(f"SELECT {', '.join(columns)} {where} {among(stems)}"))
-        if outdated := {row[0] for row in old - rows}:
+        if outdated := {row[0] for row in old.difference(rows)}:
             self._db.run(f"DELETE {where} {among(outdated)}")
         self._db.insert(table, columns, [r for r in rows if r[0] in outdated or r not in old])
         return old
@@ -234,21 +196,3 @@ class Entities:
             create_macros(self._db, self._keys)
             self._version = secrets.token_hex(8)
             self._db.save_setting(_VERSION, self._version)
-
-
-def _move_rows(kind: ColumnType, entities: list[Entity]) -> Iterator[Row]:
-    """A name key goes to the entity that has its bare spelling, or that alone has any."""
-    holders: dict[str, dict[str, str]] = defaultdict(dict)
-    for entity in entities:
-        for name in entity.names:
-            holders[name_key(kind, name)][name] = entity.key
-    for plain, keys in holders.items():
-        distinct = set(keys.values())
-        bare = (key for name, key in keys.items() if not company_parts(name).added_words)
-        default = distinct.pop() if len(distinct) == 1 else next(bare, plain)
-        stem = stem_of(kind, next(iter(keys)))
-        if default != plain:
-            yield stem, kind, False, plain, default
-        for name, key in keys.items():
-            if key != default:
-                yield stem, kind, True, spelling_key(kind, name), key

@@ -43,13 +43,16 @@ _PHRASE = re.compile(
         |changed[ ]its[ ](?:corporate[ ]|legal[ ])?name[ ]to|name[ ]was[ ]changed[ ]to)[ ]
     |(?P<changed>(?:(?:its|our)[ ](?:corporate[ ]|legal[ ])?name|renamed|rebranded)[ ]from)[ ]
     |(?P<founded>(?:founded|established|incorporated|formed)
-        (?:[ ](?:in|on|by)[ ][^;:()\n]{1,70}?)?(?<!well)(?<!such),?[ ](?:as|under[ ]the[ ]name))[ ]""",
+        (?:[ ](?:in|on|by)[ ][^;:()\n]{1,70}?)?(?<!well)(?<!such),?
+        [ ](?:as|under[ ]the[ ]name))[ ]""",
     re.VERBOSE,
 )
 _CUES = re.compile(
     r"formerly|previously|originally|earlier|f/?k/?a|doing b|trading as|d[/.]?b[/.]?a|DBA|now [knc]"
-    r"|renamed|rebranded|changed its (?:\w+ )?name to|name was|(?:its|our) (?:\w+ )?name from|founded|established|incorporated|formed"
+    r"|renamed|rebranded|changed its (?:\w+ )?name to|name was|(?:its|our) (?:\w+ )?name from"
+    r"|founded|established|incorporated|formed"
 )
+"""Where a phrase can start. This is far quicker to search for than the phrases."""
 _APPOSITION = re.compile(r"(?:,? \(|, | )(?:(?:which|and) (?:is|was) |now |also )?$")
 _VERB = re.compile(
     r" (?:(?:was|is|has|had|been|later|then|soon|first|officially|formally|originally|subsequently"

@@ -2,13 +2,10 @@
 
 import re
 
+from adhoc.names.keys import word_set
 from adhoc.names.legal_forms import LEGAL_FORMS
 from adhoc.names.short_names import DESCRIPTORS
 from adhoc.names.titles import TITLE_WORDS
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
 
 
 def folded(word: str) -> str:
@@ -19,7 +16,7 @@ def folded(word: str) -> str:
 ORGANISATIONS = (
     LEGAL_FORMS
     | DESCRIPTORS
-    | _words(
+    | word_set(
         """academy agency airlines airways associates association bank board capital center centre
         church club college commission committee council court department energy financial
         foundation fund health healthcare hospital institute insurance labs league management media
@@ -27,7 +24,7 @@ ORGANISATIONS = (
         union university ventures"""
     )
 )
-THINGS = ORGANISATIONS | _words(
+THINGS = ORGANISATIONS | word_set(
     """act airport america army avenue award awards bay beach bridge building city county cup day
     district east festival games hall house island islands kingdom lake los medal mount national
     navy new north park prize republic river road san show south square stadium state states
@@ -40,16 +37,16 @@ OWNS = re.compile(
 )
 """Says that one company is, or was, part of another."""
 
-ROYAL_TITLES = _words("king queen prince princess pope emperor empress sultan saint st")
-MALE_TITLES = _words("mr sir lord")
-FEMALE_TITLES = _words("mrs ms miss dame lady")
+ROYAL_TITLES = word_set("king queen prince princess pope emperor empress sultan saint st")
+MALE_TITLES = word_set("mr sir lord")
+FEMALE_TITLES = word_set("mrs ms miss dame lady")
 TITLES = MALE_TITLES | FEMALE_TITLES | TITLE_WORDS
-PARTICLES = _words("al bin da de del della den der di dos du el ibn la le van von")
-KIN = _words(
+PARTICLES = word_set("al bin da de del della den der di dos du el ibn la le van von")
+KIN = word_set(
     """aunt brother cousin daughter daughters father grandfather grandmother grandson husband mother
     nephew niece sister son sons stepfather uncle widow wife"""
 )
-OPENERS = _words(
+OPENERS = word_set(
     """a about according after also although among an and as at because before both but by despite
     during earlier following for from he her here his however if in it its last later like meanwhile
     next now of on once our previously recently said says she since so that the their then there
@@ -58,7 +55,7 @@ OPENERS = _words(
     july september october november december"""
 )
 """Words that have a capital without being part of the name after them."""
-NATIONALITIES = _words(
+NATIONALITIES = word_set(
     """american australian brazilian british briton canadian chinese dutch english french frenchman
     german indian irish israeli italian japanese russian scottish spanish spaniard swedish swiss"""
 )

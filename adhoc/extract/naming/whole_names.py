@@ -4,34 +4,14 @@ import re
 
 from adhoc.extract.naming.runs import Run, runs_in
 from adhoc.extract.naming.vocabulary import ORGANISATIONS
-from adhoc.names.keys import has_legal_form
+from adhoc.names.keys import has_legal_form, word_set
 from adhoc.names.short_names import GENERAL_WORDS, TRADES, words
 from adhoc.names.titles import TITLE_WORDS
 
 _REACH = 160
-_TAKES_OF = frozenset(
-    [
-        "academy",
-        "agency",
-        "association",
-        "bank",
-        "center",
-        "centre",
-        "college",
-        "company",
-        "corporation",
-        "council",
-        "department",
-        "federation",
-        "foundation",
-        "hospital",
-        "institute",
-        "museum",
-        "mutual",
-        "school",
-        "society",
-        "university",
-    ]
+_TAKES_OF = word_set(
+    """academy agency association bank center centre college company corporation council department
+    federation foundation hospital institute museum mutual school society university"""
 )
 _HEADS = ORGANISATIONS | GENERAL_WORDS | TRADES
 _OF = re.compile(r" (?:of|for) (?:the )?")
