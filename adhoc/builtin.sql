@@ -1,28 +1,44 @@
 -- The built-in relations. The shipped extractor is trained on these questions as they are worded.
+-- LABELS are what infoboxes, tables and filings' tags call a column; docs/pages.md has the rules.
 
 CREATE RELATION acquisition (
-  acquirer company KEY ASK 'Which company is buying another?',
-  acquired company KEY ASK 'Which company is {acquirer} buying?',
+  acquirer company KEY ASK 'Which company is buying another?'
+    LABELS ('Acquirer', 'Acquiror', 'Acquiring company', 'Buyer', 'Purchaser', 'Acquired by'),
+  acquired company KEY ASK 'Which company is {acquirer} buying?'
+    LABELS ('Acquired company', 'Company acquired', 'Acquiree', 'Target company', 'Acquirer > Target',
+            'Buyer > Target', 'Acquisitions > Target', 'Deals > Target', 'Acquired > Company',
+            'Acquisitions > Company', 'Acquisitions > Name', 'Acquirer > Company',
+            'Acquired by > Company', 'Acquisition date > Company', 'Acquirer > Acquired'),
   status   ENUM ('completed', 'announced', 'rumoured', 'cancelled')
-           STAGES ('rumoured' < 'announced' < 'completed' = 'cancelled') ASK 'Status?',
-  date     date  FIRST 'announced' AS announced_on ASK 'When?',
+           STAGES ('rumoured' < 'announced' < 'completed' = 'cancelled') ASK 'Status?'
+    LABELS ('Status') STATED 'completed',
+  date     date  FIRST 'announced' AS announced_on ASK 'When?'
+    LABELS ('Completed', 'Closed', 'Acquisition date', 'Date acquired', 'Acquired on', 'Date', 'Year'),
   price    money ASK 'For how much?'
+    LABELS ('Price', 'Purchase price', 'Value', 'Deal value', 'Consideration', 'Amount', 'Cost')
 ) KEYWORDS ('acquired', 'acquisition of', 'to acquire', 'bought', 'purchased', 'takeover', 'sold to')
   RECHECK ('completed', 'closed', 'terminated', 'abandoned', 'blocked')
-  ABOUT (acquired);
+  ABOUT (acquired) IDENTIFIES (acquired);
 
 CREATE RELATION company_affiliates (
-  affiliate     company KEY ASK 'Which company belongs to another?',
-  parent        company KEY ASK 'Which company does {affiliate} belong to?',
+  affiliate     company KEY ASK 'Which company belongs to another?'
+    LABELS ('Company', 'Company name', 'Firm', 'Subsidiary', 'Name'),
+  parent        company KEY ASK 'Which company does {affiliate} belong to?'
+    LABELS ('Parent', 'Parent company', 'Parent organization'),
   relation_type ENUM ('subsidiary', 'division', 'joint_venture', 'affiliate') ASK 'As what?'
+    STATED 'subsidiary'
 ) KEYWORDS ('subsidiary', 'division of', 'parent company', 'owned by', 'joint venture', 'unit of');
 
 CREATE RELATION company_employees_number (
-  company   company KEY ASK 'Which company has a stated head count?',
-  employees integer KEY ASK 'How many people work for {company}?',
-  unit      text  SCOPE ASK 'In which unit only?',
-  location  place SCOPE ASK 'In which place only?',
-  as_of     date  AS OF
+  company   company KEY ASK 'Which company has a stated head count?'
+    LABELS ('Company', 'Company name', 'Firm', 'Subsidiary', 'Name'),
+  employees integer KEY ASK 'How many people work for {company}?'
+    LABELS ('dei:EntityNumberOfEmployees', 'Employees', 'Employee count', 'Head count', 'Headcount',
+            'Staff', 'Workforce', 'Personnel', 'Full-time employees', 'Average number of employees'),
+  unit      text  SCOPE ASK 'In which unit only?'
+    LABELS ('Segment', 'Division', 'Business unit', 'Business area', 'Department'),
+  location  place SCOPE ASK 'In which place only?' LABELS ('Country', 'Region', 'Location', 'Site'),
+  as_of     date  AS OF LABELS ('Year', 'Fiscal year', 'Financial year', 'As of', 'Date')
 ) KEYWORDS ('employees', 'employs', 'workforce', 'staff of', 'employed')
   SUMMARY IN companies (employees = employees, employees_as_of = as_of);
 
@@ -35,15 +51,20 @@ CREATE RELATION company_expansion (
 ) KEYWORDS ('opened', 'expands', 'expansion', 'new facility', 'new office', 'new location');
 
 CREATE RELATION company_founded (
-  company company KEY ASK 'Which company was founded in a stated year?',
+  company company KEY ASK 'Which company was founded in a stated year?'
+    LABELS ('Company', 'Company name', 'Firm', 'Subsidiary', 'Employees > Name', 'Headquarters > Name'),
   year    year    KEY ASK 'In which year was {company} founded?'
+    LABELS ('Founded', 'Year founded', 'Founded in', 'Established', 'Year established')
 ) KEYWORDS ('founded', 'established', 'incorporated', 'formed')
   SUMMARY IN companies (founded = year);
 
 CREATE RELATION company_location (
-  company       company KEY ASK 'Which company is based or has a site somewhere?',
-  location      place   KEY PARTS ASK 'Where is {company} located?',
-  location_type ENUM ('headquarters', 'site') STAGES ('site' < 'headquarters') ASK 'As what?',
+  company       company KEY ASK 'Which company is based or has a site somewhere?'
+    LABELS ('Company', 'Company name', 'Firm', 'Subsidiary', 'Name'),
+  location      place   KEY PARTS ASK 'Where is {company} located?'
+    LABELS ('Headquarters', 'Head office', 'HQ', 'Headquarters location', 'Principal executive offices'),
+  location_type ENUM ('headquarters', 'site') STAGES ('site' < 'headquarters') ASK 'As what?'
+    STATED 'headquarters',
   as_of         date AS OF
 ) KEYWORDS ('headquartered', 'based in', 'headquarters', 'offices in', 'located in')
   SUMMARY IN companies (headquarters = location) WHEN (location_type = 'headquarters');
@@ -61,10 +82,15 @@ CREATE RELATION company_reorganization (
 ) KEYWORDS ('restructuring', 'reorganization', 'spun off', 'spin-off', 'Chapter 11');
 
 CREATE RELATION company_revenue (
-  company     company KEY ASK 'Which company had a stated revenue?',
-  revenue     money   KEY ASK 'What revenue did {company} have?',
-  fiscal_year year ASK 'In which year?',
+  company     company KEY ASK 'Which company had a stated revenue?'
+    LABELS ('Company', 'Company name', 'Firm', 'Subsidiary', 'Employees > Name'),
+  revenue     money   KEY ASK 'What revenue did {company} have?'
+    LABELS ('us-gaap:Revenues', 'us-gaap:RevenueFromContractWithCustomerExcludingAssessedTax',
+            'us-gaap:RevenueFromContractWithCustomerIncludingAssessedTax', 'ifrs-full:Revenue',
+            'Revenue', 'Revenues', 'Net revenue', 'Net revenues', 'Net sales', 'Turnover $', 'Sales $'),
+  fiscal_year year ASK 'In which year?' LABELS ('Year', 'Fiscal year', 'Financial year'),
   period      ENUM ('year', 'q1', 'q2', 'q3', 'q4', 'h1', 'h2', 'nine_months') ASK 'Period?'
+    LABELS ('Period', 'Quarter') STATED 'year'
 ) KEYWORDS ('revenue', 'revenues', 'net sales', 'sales of', 'turnover')
   SUMMARY IN companies (revenue = revenue, revenue_currency = currency, revenue_year = fiscal_year)
   WHEN (period = 'year');
@@ -75,9 +101,13 @@ CREATE RELATION company_technology (
 ) KEYWORDS ('technology', 'proprietary', 'patented', 'powered by', 'develops');
 
 CREATE RELATION company_ticker (
-  company  company KEY ASK 'Which company has a stock symbol?',
-  ticker   text    KEY ASK 'What is the stock symbol of {company}?',
+  company  company KEY ASK 'Which company has a stock symbol?'
+    LABELS ('Company', 'Company name', 'Firm', 'Subsidiary', 'Name', 'Security'),
+  ticker   text    KEY SYMBOL ASK 'What is the stock symbol of {company}?'
+    LABELS ('Traded as', 'Ticker', 'Ticker symbol', 'Stock symbol', 'Trading symbol', 'dei:TradingSymbol',
+            'Company > Symbol', 'Security > Symbol', 'Exchange > Symbol'),
   exchange text ASK 'On which exchange?'
+    LABELS ('Exchange', 'Stock exchange', 'dei:SecurityExchangeName', 'Traded as', 'Ticker')
 ) KEYWORDS ('NYSE', 'Nasdaq', 'ticker symbol', 'OTC', 'stock exchange')
   SUMMARY IN companies (ticker = ticker);
 
@@ -130,11 +160,17 @@ CREATE RELATION person_attributes (
 ) REQUIRE ANY (age, birth_date, birth_place) KEYWORDS ('born', 'was born in', 'aged', 'year-old');
 
 CREATE RELATION person_career (
-  person   person  KEY ASK 'Who has or had a job at an organisation?',
-  company  company KEY ASK 'Where does or did {person} work?',
+  person   person  KEY ASK 'Who has or had a job at an organisation?'
+    LABELS ('Key people', 'CEO', 'Chief executive', 'Chief executive officer', 'Position > Name',
+            'Positions > Name', 'Title > Name', 'Role > Name', 'Office > Name'),
+  company  company KEY ASK 'Where does or did {person} work?'
+    LABELS ('Company', 'Company name', 'Firm', 'Employer', 'Organization', 'Organisation'),
   position text KEY NULL SOLE ('CEO', 'CFO', 'COO', 'CTO', 'chair', 'general counsel')
-           ASK 'In which position?',
-  status   ENUM ('current', 'past') STAGES ('current' < 'past') PRESENT 'current' ASK 'Status?',
+           ASK 'In which position?'
+    LABELS ('Position', 'Positions', 'Title', 'Role', 'Office', 'Key people', 'CEO',
+            'Chief executive', 'Chief executive officer'),
+  status   ENUM ('current', 'past') STAGES ('current' < 'past') PRESENT 'current' ASK 'Status?'
+    STATED 'current',
   as_of    date AS OF
 ) KEYWORDS ('CEO', 'chief executive', 'president of', 'appointed', 'joined', 'served as')
   RECHECK ('new CEO', 'succeeded', 'stepped down')

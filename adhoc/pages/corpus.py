@@ -4,30 +4,33 @@ import errno
 import gzip
 import os
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import nullcontext
 from dataclasses import replace
-from io import BufferedIOBase
+from io import BufferedIOBase, BytesIO
 from itertools import islice
 from pathlib import Path
 
 from adhoc.model.errors import AdhocError
 from adhoc.model.page import Document, Skipped
-from adhoc.pages.formats import SUFFIXES
-from adhoc.pages.jsonl import read_jsonl
-from adhoc.pages.limits import MAX_CORPUS_BYTES, too_large
+from adhoc.pages.containers import Allowance, Member, mail_parts, zip_members
+from adhoc.pages.formats import GZIP_MAGIC, SUFFIXES
+from adhoc.pages.jsonl import lines_in, read_jsonl
+from adhoc.pages.limits import MAX_CORPUS_BYTES, MAX_NESTING, too_large
 from adhoc.pages.parts import Part, open_stream
 from adhoc.pages.text import storable
 
 COLLECTIONS = {".jsonl", ".ndjson", ".warc"}
 """The kinds of file that hold many documents."""
-_KINDS = {*SUFFIXES, *COLLECTIONS}
-_KINDS_IN_WORDS = ".html, .txt, .md, .pdf, .jsonl or .warc, gzipped or not"
-# Listed as unread, unlike images and scripts, since nobody expects them to be passed over.
+_KINDS = {*SUFFIXES, *COLLECTIONS, ".zip", ".eml"}
+_KINDS_IN_WORDS = ".html, .txt, .md, .pdf, .docx, .pptx, .xlsx, .csv, .eml, .zip, .jsonl or .warc"
+# Listed one by one as unread. Images, scripts and the like are only counted.
 _OTHER_DOCUMENTS = {
-    *(".doc", ".docx", ".odt", ".rtf", ".ppt", ".pptx", ".odp", ".xls", ".xlsx", ".ods", ".epub"),
-    *(".eml", ".msg", ".mbox", ".zip", ".tar", ".tgz", ".7z", ".rar", ".bz2", ".xz", ".zst"),
+    *(".doc", ".odt", ".rtf", ".ppt", ".odp", ".xls", ".ods", ".epub", ".msg", ".mbox"),
+    *(".tar", ".tgz", ".7z", ".rar", ".bz2", ".xz", ".zst"),
 }
+_HIDDEN = (".", "~$")  # Office keeps a ~$ file beside each one that is open.
 _WHOLE = Part()
 
 # The last collection that a part was read from. To reach a part of a gzip file from its start
@@ -52,14 +55,20 @@ def corpus_files(path: Path) -> list[Path]:
     check_corpus(path)
     if not path.is_dir():
         return [path]
-    files = sorted(_walk(path))
+    files = sorted(file for file, is_listed in _walk(path) if is_listed)
     if all(kind_of(file) in _OTHER_DOCUMENTS for file in files):
         raise AdhocError(f"The corpus {path} holds no file of {_KINDS_IN_WORDS}.")
     return files
 
 
-def _walk(top: Path) -> Iterator[Path]:
-    """Follows links, and enters each folder once."""
+def passed_over(path: Path) -> Counter[str]:
+    """By suffix, the files that corpus_files leaves out."""
+    others = (file for file, is_listed in _walk(path) if not is_listed) if path.is_dir() else ()
+    return Counter(storable(kind_of(file)) or "no suffix" for file in others)
+
+
+def _walk(top: Path) -> Iterator[tuple[Path, bool]]:
+    """Each file, and whether it is listed. Follows links, and enters each folder once."""
     seen, listed = {top.resolve()}, _KINDS | _OTHER_DOCUMENTS
     errors: list[OSError] = []
     for folder, folders, names in os.walk(top, onerror=errors.append, followlinks=True):
@@ -67,13 +76,13 @@ def _walk(top: Path) -> Iterator[Path]:
         folders.clear()
         for inner in candidates:
             if _is_loop(inner):
-                yield inner
+                yield inner, True
             elif (real := inner.resolve()) not in seen:
                 seen.add(real)
                 folders.append(inner.name)
-        files = (Path(folder, name) for name in names if not name.startswith("."))
-        yield from (file for file in files if kind_of(file) in listed or _is_loop(file))
-    yield from (Path(error.filename) for error in errors)
+        files = (Path(folder, name) for name in names if not name.startswith(_HIDDEN))
+        yield from ((file, kind_of(file) in listed or _is_loop(file)) for file in files)
+    yield from ((Path(error.filename), True) for error in errors)
 
 
 def _is_loop(path: Path) -> bool:
@@ -94,20 +103,29 @@ def read_file(file: Path, corpus: Path, part: Part = _WHOLE) -> Iterator[Documen
     inside = file != corpus and file.is_relative_to(corpus)
     name = storable(file.relative_to(corpus).as_posix() if inside else file.name)
     owner = storable(os.path.realpath(corpus))
-    try:
+
+    def items() -> Iterator[Document | Skipped]:
         if reason := _refusal(file):
             yield Skipped(url, reason)
             return
         with open_stream(file) if part == _WHOLE else nullcontext(_at(file, part)) as stream:
-            for item in _documents(stream, kind_of(file), url, name, part):
-                yield replace(item, corpus=owner) if isinstance(item, Document) else item
+            yield from _documents(stream, url, name, part, Allowance())
+
+    for item in _until_damage(items(), url):
+        yield replace(item, corpus=owner) if isinstance(item, Document) else item
+
+
+def _until_damage(items: Iterator[Document | Skipped], url: str) -> Iterator[Document | Skipped]:
+    try:
+        yield from items
     except EOFError:
         yield Skipped(url, "the gzip file is cut off")
     except (gzip.BadGzipFile, zlib.error):
         yield Skipped(url, "the gzip file is damaged")
     except OSError as error:
         yield Skipped(url, f"can't be read: {error.strerror}")
-    except ValueError as error:  # whatever else a reader chokes on costs only this file's rest
+    # Whatever else a reader chokes on costs only this file's rest.
+    except (ValueError, LookupError, RecursionError) as error:
         yield Skipped(url, f"can't be read: {error}")
 
 
@@ -116,8 +134,6 @@ def _refusal(file: Path) -> str | None:
         return "a link loop"
     if file.is_fifo() or file.is_char_device():
         return "not a regular file"
-    if (kind := kind_of(file)) in _OTHER_DOCUMENTS:
-        return f"a {kind} file can't be read: convert or unpack it first"
     return None
 
 
@@ -132,15 +148,43 @@ def _at(file: Path, part: Part) -> BufferedIOBase:
 
 
 def _documents(
-    stream: BufferedIOBase, kind: str, url: str, name: str, part: Part
+    stream: BufferedIOBase, url: str, name: str, part: Part, left: Allowance, depth: int = 0
 ) -> Iterator[Document | Skipped]:
-    if kind == ".warc":
+    kind = kind_of(Path(name))
+    if kind in _OTHER_DOCUMENTS:
+        yield Skipped(url, f"a {kind} file can't be read: convert or unpack it first")
+    elif kind == ".warc":
         from adhoc.pages.warc import read_warc
 
         yield from islice(read_warc(stream, url), part.length)
-    elif kind not in SUFFIXES:
-        yield from read_jsonl(stream, url, name, part)
+    elif kind in COLLECTIONS:
+        lines = islice(enumerate(lines_in(stream), part.first_line), part.length)
+        yield from read_jsonl(lines, url, name, {*map(int, part.repeats.split())})
+    elif kind == ".zip":
+        yield from _contents(zip_members(stream, url, left), name, left, depth + 1)
+    elif kind not in _KINDS:
+        yield Skipped(url, f"a {kind[:20] or 'suffixless'} file is not read")
     elif len(body := stream.read(MAX_CORPUS_BYTES + 1)) > MAX_CORPUS_BYTES:
         yield Skipped(url, too_large(MAX_CORPUS_BYTES))
+    elif kind == ".eml":
+        yield from _contents(mail_parts(body, url, left), name, left, depth + 1)
     else:
         yield Document(url, body, SUFFIXES[kind].value, id=name)
+
+
+def _contents(
+    items: Iterator[Document | Member | Skipped], name: str, left: Allowance, depth: int
+) -> Iterator[Document | Skipped]:
+    if depth > MAX_NESTING:
+        raise ValueError(f"archives and mails are nested more than {MAX_NESTING} deep")
+    for item in items:
+        if isinstance(item, Member):
+            stream: BufferedIOBase = BytesIO(item.body)
+            if item.body.startswith(GZIP_MAGIC):
+                stream = gzip.GzipFile(fileobj=stream)
+            inner = _documents(
+                stream, item.url, f"{name}/{storable(item.name)}", _WHOLE, left, depth
+            )
+            yield from _until_damage(inner, item.url)
+        else:
+            yield replace(item, id=name) if isinstance(item, Document) else item

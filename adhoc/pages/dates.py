@@ -3,6 +3,7 @@
 import re
 from datetime import UTC, date, datetime
 
+WRITTEN_DATE = r"[A-Z][a-z]{2,8} \d\d?, ?\d{4}"
 _YEAR_FIRST = re.compile(r"\s*(\d{4})([-/.]?)(\d\d?)\2(\d\d?)(?!\d)")
 _YEAR_LAST = re.compile(r"\s*\d\d?([-/.])\d\d?\1\d\d")
 _UNIX_TIME = re.compile(r"(\d{9,10})(?:\d{3})?")  # Seconds, or milliseconds as pandas writes.

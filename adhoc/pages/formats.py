@@ -13,9 +13,13 @@ class Format(StrEnum):
     TEXT = "text/plain"
     MARKDOWN = "text/markdown"
     PDF = "application/pdf"
+    WORD = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+    SLIDES = "application/vnd.openxmlformats-officedocument.presentationml.presentation"
+    WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+    CSV = "text/csv"
 
 
-SUFFIXES = {
+_WEB_SUFFIXES = {
     ".html": Format.HTML,
     ".htm": Format.HTML,
     ".xhtml": Format.HTML,
@@ -24,7 +28,16 @@ SUFFIXES = {
     ".markdown": Format.MARKDOWN,
     ".pdf": Format.PDF,
 }
-_MEDIA_TYPES = {kind.value: kind for kind in Format} | {
+_OFFICE_SUFFIXES = {
+    ".docx": Format.WORD,
+    ".pptx": Format.SLIDES,
+    ".xlsx": Format.WORKBOOK,
+    ".xlsm": Format.WORKBOOK,
+    ".csv": Format.CSV,
+    ".tsv": Format.CSV,
+}
+SUFFIXES = _WEB_SUFFIXES | _OFFICE_SUFFIXES
+_MEDIA_TYPES = {kind.value: kind for kind in _WEB_SUFFIXES.values()} | {
     "application/xhtml+xml": Format.HTML,
     "application/x-pdf": Format.PDF,
     "text/x-markdown": Format.MARKDOWN,
@@ -46,6 +59,8 @@ def unreadable(media_type: str) -> str | None:
 
 
 def format_of(document: Document) -> Format:
+    if document.media_type in _OFFICE_SUFFIXES.values():
+        return Format(document.media_type)
     if reason := unreadable(document.media_type):
         raise AdhocError(reason)
     start = document.body[:200] if isinstance(document.body, bytes) else b""
@@ -56,7 +71,7 @@ def format_of(document: Document) -> Format:
     if _HTML_START.match(start):
         return Format.HTML
     path = document.url.partition("?")[0].lower().removesuffix(".gz")
-    return SUFFIXES.get(splitext(path)[1], Format.TEXT)
+    return _WEB_SUFFIXES.get(splitext(path)[1], Format.TEXT)
 
 
 def _bare(media_type: str) -> str:

@@ -6,13 +6,13 @@ from itertools import takewhile
 
 from lxml.html import HtmlElement
 
-from adhoc.pages.html_lines import flatten_rows, is_links, lines_of
-
-with warnings.catch_warnings():
-    # For its downloader, which we don't use.
-    warnings.filterwarnings("ignore", "SOCKS support in urllib3")
-    from trafilatura import bare_extraction, load_html
-    from trafilatura.settings import Document as Extraction
+from adhoc.pages.content import Content, Line
+from adhoc.pages.fields import describes_company, infobox_lines
+from adhoc.pages.html_head import Head
+from adhoc.pages.html_lines import html_tree, is_links, lines_of
+from adhoc.pages.html_marks import drop_marks
+from adhoc.pages.html_tables import FlatRows, fields_of
+from adhoc.pages.wikis import wiki_article
 
 _WIKI_FURNITURE = {"reference", "references", "mw-editsection", "navbox", "hatnote"}
 _BOX_NAME = re.compile(r"related|recommended|trending|most-?(?:read|popular)|more-?stories")
@@ -26,27 +26,60 @@ _TEASER_HEADING = re.compile(rf"{_TEASER}\W*", re.IGNORECASE)
 _TEASER_LINE = re.compile(rf"\W{{0,2}}{_TEASER} ?[:>»|]", re.IGNORECASE)
 _LONGEST_TEASER = 300
 _LINKED_IN_TEASERS = 0.25
+_QUALIFIER = re.compile(r" \([^()]*\)$")  # "Norvane (company)"
 
 
-def clean_text(html: str) -> str:
-    # The doctype keeps trafilatura from refusing a page that is only a fragment.
-    root = load_html(html if "html" in html[:50].lower() else f"<!doctype html>{html}")
-    if root is None:
-        return ""
-    infoboxes = _take_out_boxes(root)
+def read_html(source: str, head: Head) -> Content:
+    root = html_tree(source)
+    drop_marks(root)
+    article = wiki_article(root) if head.is_wiki else None
+    infoboxes = _take_out_boxes(root if article is None else article)
     _drop_teasers(root)
-    for part in (root, *infoboxes):
-        flatten_rows(part)
-    found = bare_extraction(root, include_comments=False)
-    main = [found.body] if isinstance(found, Extraction) else []
+    rows = FlatRows(root if article is None else article)
+    main = _main_text(root) if article is None else article
+    title = head.title()
+    subject, boxed = _read_infoboxes(infoboxes, title, head)
     # Infoboxes go last, since the opening paragraph says what a page is about.
-    return "\n".join(line for part in (*main, *infoboxes) for line in lines_of(part))
+    lines = [*([] if main is None else rows.lines(main)), *boxed]
+    return Content(lines, title, head.published(), subject)
+
+
+def _main_text(root: HtmlElement) -> HtmlElement | None:
+    with warnings.catch_warnings():
+        # For its downloader, which we don't use.
+        warnings.filterwarnings("ignore", "SOCKS support in urllib3")
+        from trafilatura import bare_extraction
+        from trafilatura.settings import Document as Extraction
+
+    found = bare_extraction(root, include_comments=False)
+    return found.body if isinstance(found, Extraction) else None
+
+
+def _read_infoboxes(boxes: list[HtmlElement], title: str, head: Head) -> tuple[str, list[Line]]:
+    """The company that the first one is about, and the lines of all."""
+    subject, lines = "", []
+    edited = head.last_edited() if boxes else None
+    for box in boxes:
+        fields = fields_of(box)
+        captions = box.xpath("caption | .//th[contains(@class, 'above')]")
+        company = caption = next((line for each in captions for line in lines_of(each)), "")
+        if not describes_company(fields):
+            company = ""
+        elif box is boxes[0]:
+            # An encyclopedia's title is the usual name, and its caption the legal one.
+            subject = company = (
+                caption if caption and not head.is_wiki else _QUALIFIER.sub("", title)
+            )
+        if caption:
+            fields = [("Name", caption), *(field for field in fields if field != ("", caption))]
+        lines += infobox_lines(fields, company, edited.isoformat() if edited else "")
+    return subject, lines
 
 
 def _take_out_boxes(root: HtmlElement) -> list[HtmlElement]:
     """Removes menus and boxes, of which trafilatura keeps some. Returns the infoboxes."""
-    infoboxes = []
-    for element in root.xpath("body//*[@class or @id or @role or self::nav]"):
+    infoboxes: list[HtmlElement] = []
+    for element in root.xpath(".//*[@class or @id or @role or self::nav][not(self::body)]"):
         names = f"{element.get('class', '')} {element.get('id', '')}".lower()
         if element.tag == "table" and "infobox" in names:
             infoboxes.append(element)

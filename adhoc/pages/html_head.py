@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, timedelta
+from functools import cached_property
 from urllib.parse import urldefrag, urljoin, urlsplit
 
 from resiliparse.parse.html import ElementNode, HTMLTree
 
 from adhoc.pages.dates import read_date
+from adhoc.pages.linked_data import own_dates
 from adhoc.pages.text import one_line
 
 _DATE_NAMES = (
@@ -15,14 +17,22 @@ _DATE_NAMES = (
     *("sailthru.date", "pubdate", "publishdate", "publish-date"),
     *("dc.date.issued", "dc.date", "date"),
 )
-_DATE_TAGS = (
-    '[itemprop~="datePublished"]',
-    "meta:is({})".format(", ".join(f'[name="{name}" i]' for name in _DATE_NAMES)),
-    "time:is([pubdate], .published)",
-    # Elsewhere, a time is as likely to be that of another story.
-    "article:has(h1) > time, article:has(h1) > :is(header, p) time",
+# Boxes, links and comments tell of other items, with the dates of those.
+_OWN = (
+    ":not(aside *, nav *, li article *, article article *, a[itemscope] *, [itemscope] [itemscope]"
+    ' *, [itemtype*="Comment"] *, #comments *, .comments *, .comment *, [class*="related"] *)'
 )
-_LINKED_DATA_DATE = re.compile(r'"datePublished"\s*:\s*"([^"]{8,40})"')
+_DATE_TAGS = (
+    f'[itemprop~="datePublished"]{_OWN}',
+    "meta:is({})".format(", ".join(f'[name="{name}" i]' for name in _DATE_NAMES)),
+    f"time:is([pubdate], .published){_OWN}",
+    # Elsewhere, a time is as likely to be that of another story.
+    ":is(article:has(h1) > time, article:has(h1) > :is(header, p) time)"
+    ':not([class*="updated"], [class*="modified"], [itemprop~="dateModified"])',
+)
+_UPDATED = re.compile(r"\W*(?:last )?(?:updated|modified)(?!.*publish)", re.IGNORECASE)
+_LAST_EDIT = re.compile(r"last (?:edited|modified) on (\w+ \w+,? \d{4})")
+_EARLIEST = date(1990, 1, 1)  # An earlier date in a page's metadata is a placeholder.
 _DATE_IN_PATH = re.compile(r"/((?:19|20)\d\d[/-]\d\d?[/-]\d\d?)[/-]")
 _SEPARATOR = re.compile(r" (?:[-–—|·•»]|::) ")
 _MIRROR_PREFIX = re.compile(r"^(?:www|m|amp|mobile)\.")
@@ -68,17 +78,42 @@ class Head:
         names = [self._value('meta[property="og:site_name"]'), host, *host.split(".")]
         return bool(letters) and letters in [_letters(n).removeprefix("the") for n in names]
 
-    def published(self) -> date | None:
-        # A wiki gives the day of an article's first version, but is kept up to date.
-        is_wiki = self._value('meta[name="generator"]').startswith("MediaWiki")
-        if is_wiki and "wikinews" not in _site(self._url)[0]:
-            return None
-        return next(filter(None, map(read_date, self._stated_dates())), None)
+    @cached_property
+    def is_wiki(self) -> bool:
+        """Whether it is an article that is kept up to date, and so has no date of its own."""
+        is_mediawiki = self._first(
+            'meta[name="generator"][content^="MediaWiki"], .mw-parser-output'
+        )
+        return is_mediawiki is not None and "wikinews" not in _site(self._url)[0]
 
-    def _stated_dates(self) -> Iterator[str]:
-        yield self._value('meta[property$=":published_time"]')
-        yield from (found[1] for found in _LINKED_DATA_DATE.finditer(self._source))
-        yield from map(self._value, _DATE_TAGS)
+    def published(self) -> date | None:
+        """The day on which it first came out."""
+        if self.is_wiki:
+            return None
+        stated = [self._value('meta[property$=":published_time"]')]
+        days = [read_date(text) for text in (*stated, *self._linked("datePublished"))]
+        if known := [day for day in days if day and day >= _EARLIEST]:
+            # Some sites move one of these at each update. A single day may be the time zone's.
+            return min(known) if known[0] - min(known) > timedelta(days=1) else known[0]
+        return next(filter(None, map(read_date, self._other_dates())), None)
+
+    def last_edited(self) -> date | None:
+        stated = (
+            *self._linked("dateModified"),
+            self._value('meta:is([property$=":modified_time"], [property="dc:modified"])'),
+            *_LAST_EDIT.findall(self._source),
+        )
+        return next(filter(None, map(read_date, stated)), None) or self.published()
+
+    def _linked(self, name: str) -> list[str]:
+        return own_dates(self._source, name, self._tree.title or "")
+
+    def _other_dates(self) -> Iterator[str]:
+        for selector in _DATE_TAGS:
+            tag = self._first(selector)
+            if tag and tag.prev and _UPDATED.match(tag.prev.text or ""):
+                tag.decompose()
+            yield self._value(selector)
         if not self._url.startswith("file:"):
             yield from _DATE_IN_PATH.findall(self._url)
 

@@ -6,8 +6,8 @@ _OPENING = re.compile(rb"<(?:(script|style|svg|nav|footer|aside|select|noscript)
 _SPARED_BY = {
     b"svg": (b"<svg",),  # an <svg/> has no end, so this is another's
     # What html_head looks for:
-    b"script": (b'"datePublished"',),
-    **dict.fromkeys((b"nav", b"footer", b"aside"), (b"<h1", b"ublished", b"pubdate")),
+    b"script": (b'"datePublished"', b'"dateModified"'),
+    **dict.fromkeys((b"nav", b"footer", b"aside"), (b"<h1", b"ublished", b"pubdate", b"lastmod")),
 }
 
 

@@ -11,22 +11,32 @@ from resiliparse.parse.html import HTMLTree
 
 from adhoc.model.errors import AdhocError
 from adhoc.model.page import Document, Page
+from adhoc.pages.content import Content, Line, to_page
+from adhoc.pages.covers import NAMES_FILER, with_filer
 from adhoc.pages.formats import GZIP_MAGIC, Format, format_of
 from adhoc.pages.html_head import Head
 from adhoc.pages.html_trim import trimmed
 from adhoc.pages.limits import MAX_WEB_BYTES, too_large
-from adhoc.pages.text import decode, one_line, storable, tidy_lines
+from adhoc.pages.text import decode, one_line, storable, tidy_lines, without_marks
 from adhoc.pages.wrapping import unwrap
 
 _LONGEST_TITLE = 300
 _SHORTEST_MAIN_TEXT = 200
 _BINARY = re.compile("[\x00-\x08]")
+_COVER_REACH = 5000  # characters of plain text
+_TAGGED_FILER = "dei:EntityRegistrantName"
+# Rough text has no records, and a page whose facts are all in those would never be read.
+_HAS_RECORDS = re.compile(
+    r"""<t(?:able[^<>]{0,200}infobox|[hd][^<>]{0,200}>\s*(?:<[^<>]{0,200}>\s*){0,2}"""
+    r"""(?:(?:FY ?)?20\d\d|Employees|Headquarters|Founded|Position|Target)\s*<)"""
+)
 _plain_text = partial(extract_plain_text, list_bullets=False, alt_texts=False)
 
 
 def parse(document: Document, *, rough: bool = False) -> Page:
     """Raises AdhocError when it can't be read. A page with nothing to read has empty text."""
     given = Page(document.url, document.title, "", document.published, document.id, document.corpus)
+    given = replace(given, gaps=document.gaps) if document.gaps else given
     try:
         page = _read(_gunzipped(document), given, rough)
     except AdhocError:
@@ -48,25 +58,30 @@ def _gunzipped(document: Document) -> Document:
 
 def _read(document: Document, given: Page, rough: bool) -> Page:
     kind = format_of(document)
-    if kind is Format.PDF and isinstance(document.body, bytes):
-        from adhoc.pages.pdf import read_pdf
-
-        title, text = read_pdf(document.body)
-        return replace(given, title=title or given.title, text=text)
     if kind is Format.HTML:
-        return _rough_html(document, given) if rough else _clean_html(document, given)
-    source = _source(document.body, document.media_type)
+        return _read_html(document, given, rough)
+    if kind is Format.TEXT:
+        return _read_text(_source(document.body, document.media_type), given)
+    return to_page(with_filer(_content(document, kind)), given)
+
+
+def _content(document: Document, kind: Format) -> Content:
     if kind is Format.MARKDOWN:
         from adhoc.pages.markdown import read_markdown
 
-        title, text, published = read_markdown(storable(source))
-        return replace(
-            given,
-            title=title or given.title,
-            text=tidy_lines(text),
-            published=given.published or published,
-        )
-    return replace(given, text=unwrap(storable(source)))
+        return read_markdown(storable(_source(document.body, document.media_type)))
+    body = document.body.encode() if isinstance(document.body, str) else document.body
+    if kind is Format.PDF:
+        from adhoc.pages.pdf import read_pdf
+
+        return read_pdf(body)
+    if kind in (Format.WORD, Format.SLIDES):
+        from adhoc.pages.office import read_slides, read_word
+
+        return read_word(body) if kind is Format.WORD else read_slides(body)
+    from adhoc.pages.spreadsheets import read_spreadsheet
+
+    return read_spreadsheet(body, is_workbook=kind is Format.WORKBOOK)
 
 
 def _source(body: str | bytes, media_type: str, html: bool = False) -> str:
@@ -76,25 +91,36 @@ def _source(body: str | bytes, media_type: str, html: bool = False) -> str:
     return source
 
 
-def _clean_html(document: Document, given: Page) -> Page:
-    from adhoc.pages.html_clean import clean_text
+def _read_text(source: str, given: Page) -> Page:
+    page = replace(given, text=unwrap(without_marks(storable(source))))
+    if not NAMES_FILER.search(page.text, 0, _COVER_REACH):
+        return page
+    lines = [Line(line) for line in tidy_lines(page.text).split("\n")]
+    return to_page(with_filer(Content(lines, published=given.published)), given)
 
-    source = _source(document.body, document.media_type, html=True)
-    head = Head(source, HTMLTree.parse(source), given.url)
-    return _html_page(given, head, clean_text(source), rough=False)
 
-
-def _rough_html(document: Document, given: Page) -> Page:
+def _read_html(document: Document, given: Page, rough: bool) -> Page:
     body = document.body
-    source = _source(trimmed(body) if isinstance(body, bytes) else body, document.media_type, True)
+    short = trimmed(body) if rough and isinstance(body, bytes) else body
+    source = _source(short, document.media_type, html=True)
+    is_filing = _TAGGED_FILER in source or NAMES_FILER.search(source, 0, 20 * _COVER_REACH)
+    if rough and (is_filing or _HAS_RECORDS.search(source)):
+        return _read_html(document, given, rough=False)
+    if is_filing:
+        from adhoc.pages.filings import read_filing
+
+        if filing := read_filing(source, given.published):
+            return to_page(filing, given)
     tree = HTMLTree.parse(source)
+    head = Head(source, tree, given.url)
+    given = replace(given, url=head.address(), published=None if head.is_wiki else given.published)
+    if not rough:
+        from adhoc.pages.html_clean import read_html
+
+        return to_page(read_html(source, head), given)
     text = _plain_text(tree, main_content=True, comments=False)
     if len(text) < _SHORTEST_MAIN_TEXT:
         # A page whose text the heuristics miss would never rank high enough to be cleaned.
         text = _plain_text(_source(body, document.media_type, html=True))
-    return _html_page(given, Head(source, tree, given.url), text, rough=True)
-
-
-def _html_page(given: Page, head: Head, text: str, rough: bool) -> Page:
-    title, published = head.title() or given.title, given.published or head.published()
-    return Page(head.address(), title, tidy_lines(text), published, given.id, given.corpus, rough)
+    page = to_page(Content([Line(text)], head.title(), head.published()), given)
+    return replace(page, rough=True)

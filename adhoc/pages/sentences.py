@@ -17,19 +17,26 @@ _GAP = re.compile(r"""["”’'»)\]]*\s+""")
 _OPENS = re.compile(rf"""["“‘']?{_OPENER}""")
 _MISSED_END = re.compile(
     # In what it takes for a list item, sentencex misses even a stop after a long, plain word.
-    r"""\.(?:(?<=[a-z]{6}\.)(?<!approx\.)[)"”’']{0,2} +["“]?(?=[A-Z])"""
+    r"""\.(?:(?<=[a-z]{6}\.)[)"”’']{0,2} +["“]?(?=[A-Z])"""
     rf"""|(?:[)"”’']{{0,2}} +["“]?|(?<=[a-z]{{3}}\.))(?={_OPENER}[ ,]))"""
 )
 
 # Each of these is matched at the end of a would-be sentence.
 _NEVER_ENDS = re.compile(
-    r"(?<![\w.])(?:Mr|Mrs|Ms|Messrs|Prof|Gen|Gov|Sen|Rep|Lt|Col|Sgt|Capt|Rev|Hon|Mt|vs?|e\.g|i\.e)\.$"
+    r"(?<![\w.])(?:Mr|Mrs|Ms|Messrs|Prof|Gen|Gov|Sen|Rep|Lt|Col|Sgt|Capt|Rev|Hon|Mt|vs?|e\.g|i\.e"
+    r"|[Aa]pprox|appx|abt|ca|circa|cf|[ei][nx]cl|est|Rs|Rp|Tk|Fr|Dhs|Mme|Mlle|Pres|Supt)\.$"
+)
+_SHORTENED = (
+    "Dr|St|Ft|Jr|Sr|Bros|Nos?|Intl|Int|Int['’]l|Natl|Nat|Tech|Inds?|Indus|Chem|Pharm|Elec|Eng|Engr"
+    "|Assn|Assoc|Dept|Univ|Inst|Govt|Fin|Ins|Inv|Sys|Serv|Comm|Dev|Dist|Equip|Prod|Mach|Transp"
+    "|Amer|Fed|Mut|Sav|Med|Sci|Lab|Div|Ave|Cie|Cia|Pte|Pty|Mfrs?|Adv|Const|Ent|Mgmt|Res|Agri"
+    r"|(?!Ltd|Plc)[B-DF-HJ-NP-TV-Z][b-df-hj-np-tv-xz]{1,5}"  # no vowel: Mfg, Hldgs, Svcs
 )
 _SELDOM_ENDS = re.compile(
-    r"""(?:(?<![\w.])(?:Dr|St|Ft|Jr|Sr|Bros|Nos?|[A-Z]|(?:[A-Za-z]\.)+[A-Za-z])\.|Yahoo!|Yum!"""
-    r"""|[?!]["”’'])$"""
+    rf"""(?:(?<![\w.])(?:{_SHORTENED}|[A-Z]|(?:[A-Za-z]\.)+[A-Za-z])\.|[?!]["”’']"""
+    r"""|\b[A-Z]\w*!)$"""  # Some names end in an exclamation mark.
 )
-_LONGEST_ENDING = 10
+_LONGEST_ENDING = 20
 _GOES_ON = re.compile(
     r"[a-z]+\b(?!\.[a-z])|[,;:)]"
     r"|\((?:[A-Z][\w .-]{1,24}:|[\"“]|[a-z]|[A-Z.]{2,6}\))"  # (NYSE: ABC), ("Acme"), (ABC)

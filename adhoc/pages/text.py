@@ -1,27 +1,28 @@
 """Bytes to text that is safe to store."""
 
 import re
-from collections.abc import Iterator
 
 from resiliparse.parse.encoding import bytes_to_str, detect_encoding, map_encoding_to_html5
 
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
 _LINE_BREAKS = "\r\v\f\x85\u2028\u2029"
-_INVISIBLE = re.compile("[\xad\u200b]")
+_SPACES = re.compile("[\xa0\u1680\u2000-\u200a\u202f\u205f\u3000]")
+_INVISIBLE = re.compile("[\xad\u200b\u2060]")
+_FOOTNOTE_MARK = re.compile(
+    r"\[(?<=\S\[)\^?\d{1,3}\]"
+    r"|[⁽⁰¹²³⁴-⁹](?<=\S.)(?<!\bm.)(?<![ck]m.|ft.)(?<![×x]10.)(?<![×x] 10.)[⁰¹²³⁴-⁹⁾]*"  # not km²
+)
 
 
 def decode(body: str | bytes, media_type: str = "", *, html: bool = False) -> str:
     """Valid UTF-8 is taken as that, since pages mislabel it and little else passes for it."""
     if isinstance(body, str):
         return body
-
-    def otherwise() -> Iterator[str]:
-        stated = _CHARSET.search(media_type)
-        known = stated and map_encoding_to_html5(stated[1], fallback_utf8=False)
-        yield known or detect_encoding(body, from_html_meta=html) or "utf-8"
-
-    return bytes_to_str(body, "utf-8", errors="replace", fallback_encodings=otherwise())
+    stated = [map_encoding_to_html5(name, False) for name in _CHARSET.findall(media_type)]
+    # A generator, so that detection costs nothing where the body is UTF-8.
+    others = (name or detect_encoding(body, from_html_meta=html) for name in stated or [None])
+    return bytes_to_str(body, "utf-8", errors="replace", fallback_encodings=others)
 
 
 def storable(text: str) -> str:
@@ -41,13 +42,21 @@ def one_line(text: str) -> str:
     return " ".join(storable(text).split())
 
 
+def without_marks(text: str) -> str:
+    """With plain spaces, and without footnote marks or invisible marks within words."""
+    if text.isascii() and "[" not in text:
+        return text
+    return _FOOTNOTE_MARK.sub("", _SPACES.sub(" ", _INVISIBLE.sub("", text)))
+
+
 def tidy_lines(text: str) -> str:
-    """Single spaces, no blank lines, and no invisible marks within words."""
+    """Without marks or blank lines, and with single spaces."""
+    text = without_marks(text)
     return "\n".join([tidy for line in text.split("\n") if line and (tidy := _tidy(line))])
 
 
 def _tidy(line: str) -> str:
     if line.isprintable() and "  " not in line:  # as most are
         return line.strip()
-    lines = storable(_INVISIBLE.sub("", line)).split("\n")
+    lines = storable(line).split("\n")
     return "\n".join([" ".join(words) for each in lines if (words := each.split())])

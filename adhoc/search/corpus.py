@@ -1,17 +1,20 @@
 """A local corpus as a search backend: a tantivy index in the user's cache folder."""
 
 import asyncio
+import re
 import shutil
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from urllib.parse import quote
 
 import tantivy
 
 from adhoc.model.errors import AdhocError
 from adhoc.model.folders import cache_folder
-from adhoc.model.page import Document, Skipped
+from adhoc.model.page import Document, Skipped, address_within
 from adhoc.search.corpus_schema import FORMAT, SCHEMA, TOKENIZER, tag, tagged, to_hit, to_query
 from adhoc.search.corpus_writer import (
     FileRecord,
@@ -37,6 +40,8 @@ _FIRST_PAGE_FOR_NAME = 10
 _FIRST_PAGE = 30
 _LARGEST_PAGE = 200
 _PAGE_BYTES = 32_000_000
+_MOST_SHARING = 1000
+_ID_IN_ADDRESS = re.compile(r"[#&]corpus-id=[^#&]*$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +54,8 @@ class IndexReport:
     skipped: tuple[Skipped, ...]
     """What could not be read, in this update or an earlier one; at most 100 for each file."""
     skipped_count: int
+    gaps: Counter[str]
+    """What could not be read of the documents that were, such as PDF pages with no text."""
 
 
 class CorpusIndex:
@@ -98,8 +105,8 @@ class CorpusIndex:
 
     def document(self, url: str) -> Document | None:
         with self._searching() as searcher:
-            hits = searcher.search(tagged("url", url), 1).hits
-            return to_hit(searcher.doc(hits[0][1])).document if hits else None
+            hits = (_own_hit(searcher, address) for address in _holders(searcher, url))
+            return next((hit.document for hit in hits if hit.url == url), None)
 
     def describe(self, query: KeywordQuery) -> str:
         return Syntax().write(query) + describe_dates(query.dates)
@@ -117,7 +124,7 @@ class CorpusIndex:
         with self._searching() as searcher:
             found = searcher.search(wanted, size, offset=min(offset, searcher.num_docs))
             for _, address in found.hits:
-                hits.append(hit := to_hit(searcher.doc(address)))
+                hits.append(hit := _own_hit(searcher, address))
                 room -= len(hit.document.body) if hit.document else 0
                 if room < 0:
                     break
@@ -172,7 +179,10 @@ class CorpusIndex:
             if _is_current(records, stamps):
                 return records, 0
             if records is None:
-                shutil.rmtree(self._folder, ignore_errors=True)
+                # An older format's index holds the corpus's whole text, and nothing will use it.
+                for version in range(1, FORMAT + 1):
+                    name = tag(f"v{version}-", str(self.path))
+                    shutil.rmtree(self._folder.with_name(name), ignore_errors=True)
                 self._folder.mkdir()
             with self._noting_damage():
                 index = _prepared(tantivy.Index(SCHEMA, str(self._folder)))
@@ -187,9 +197,25 @@ class CorpusIndex:
             cause = f" ({skipped[0].url}: {skipped[0].reason})" if skipped else ""
             raise AdhocError(f"the corpus {self.path} has no readable document{cause}")
         skipped_count = sum(record.skipped_count for record in records.values())
+        gaps = sum((Counter(record.gaps) for record in records.values()), Counter[str]())
         return IndexReport(
-            self._folder, len(records), documents, files_read, skipped, skipped_count
+            self._folder, len(records), documents, files_read, skipped, skipped_count, gaps
         )
+
+
+def _holders(searcher: tantivy.Searcher, url: str) -> list[tantivy.DocAddress]:
+    shared = _ID_IN_ADDRESS.sub("", url)
+    return [address for _, address in searcher.search(tagged("url", shared), _MOST_SHARING).hits]
+
+
+def _own_hit(searcher: tantivy.Searcher, address: tantivy.DocAddress) -> Hit:
+    """Where lines of several files share an address, each has its id added to it."""
+    hit = to_hit(searcher.doc(address))
+    document = hit.document
+    if document is None or document.id == hit.url or len(_holders(searcher, hit.url)) < 2:
+        return hit
+    url = address_within(hit.url, f"corpus-id={quote(document.id)}")
+    return replace(hit, url=url, document=replace(document, url=url))
 
 
 def _is_current(records: Mapping[str, FileRecord] | None, stamps: Mapping[str, Stamp]) -> bool:

@@ -15,7 +15,7 @@ from adhoc.names.search_names import bare_name
 from adhoc.search.protocol import Hit, KeywordQuery
 from adhoc.values.words import stems
 
-FORMAT = 1
+FORMAT = 2
 """Raise it when the layout, the stems or the parsers' text changes: indexes are then made anew."""
 
 TOKENIZER = "adhoc"
@@ -52,6 +52,8 @@ def to_entry(document: Document, page: Page, file: str) -> tantivy.Document:
     entry.add_text("tag", tag("file", file))
     entry.add_text("tag", tag("url", document.url))
     entry.add_text("tag", tag("subject", _subject(_TITLE_TAIL.split(page.title, maxsplit=1)[0])))
+    if page.subject:
+        entry.add_text("tag", tag("subject", _subject(page.subject)))
     entry.add_integer("day", _day(page.published))
     body = document.body
     head = {
@@ -61,6 +63,7 @@ def to_entry(document: Document, page: Page, file: str) -> tantivy.Document:
         "day": _day(document.published),
         "id": document.id,
         "corpus": document.corpus,
+        "gaps": document.gaps,
         "is_text": isinstance(body, str),
         "page_title": page.title,
         "page_day": _day(page.published),
@@ -80,6 +83,7 @@ def to_hit(entry: tantivy.Document) -> Hit:
         published=_date(head["day"]),
         id=head["id"],
         corpus=head["corpus"],
+        gaps=tuple(head["gaps"]),
     )
     return Hit(document.url, head["page_title"], "", _date(head["page_day"]), document)
 

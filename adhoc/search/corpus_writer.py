@@ -34,6 +34,7 @@ class FileRecord:
     documents: int = 0
     skipped_count: int = 0
     skipped: list[tuple[str, str]] = field(default_factory=list)
+    gaps: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,13 +115,15 @@ class IndexWriter:
         document, page = item
         self._writer.add_document(to_entry(document, page, file))
         record.documents += 1
+        for gap in page.gaps:
+            record.gaps[gap] = record.gaps.get(gap, 0) + 1
         self._queued_bytes += len(document.body) + len(page.text)
         if self._queued_bytes > _COMMIT_BYTES:
             self._commit()
 
     def _commit(self) -> None:
         records = {
-            file: (r.stamp, r.documents, r.skipped_count, r.skipped)
+            file: (r.stamp, r.documents, r.skipped_count, r.skipped, r.gaps)
             for file, r in self._records.items()
         }
         entry = tantivy.Document()

@@ -11,7 +11,9 @@ from hypothesis import strategies as st
 from adhoc.model.errors import AdhocError
 from adhoc.model.page import Document, Skipped
 from adhoc.pages import corpus, jsonl
-from adhoc.pages.corpus import corpus_files, read_file
+from adhoc.pages.corpus import corpus_files, passed_over, read_file
+from adhoc.pages.parse import parse
+from adhoc.pages.parts import cut_file
 
 
 def read(folder, name, content):
@@ -48,10 +50,10 @@ def test_files_of_any_case_and_links_that_loop(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [("gone", "does not exist"), ("", "holds no file"), ("a.csv", "is not a")]
+    ("name", "message"), [("gone", "does not exist"), ("", "holds no file"), ("a.png", "is not a")]
 )
 def test_no_corpus(tmp_path, name, message):
-    (tmp_path / "a.csv").touch()
+    (tmp_path / "a.png").touch()
     with pytest.raises(AdhocError, match=message):
         corpus_files(tmp_path / name)
 
@@ -66,15 +68,16 @@ def test_jsonl(tmp_path):
         '{"text": "x", "date": "03/09/2024"}',
         '{"text": "a\\u0000\\ud800", "title": null, "date": "unknown"}',
     ]
-    first, *bad, last = read(tmp_path, "a.jsonl", "\r\n".join(lines).encode())
+    first, *bad, undated, last = read(tmp_path, "a.jsonl", "\r\n".join(lines).encode())
     place, owner = f"file://{tmp_path}/a.jsonl#line=", str(tmp_path)
     assert first == Document("http://a.test", "é", "text/plain", "T", date(2024, 3, 9), "7", owner)
     assert bad == [
         Skipped(f"{place}3", "the line is not valid JSON (JSONL is one object a line, in UTF-8)"),
         Skipped(f"{place}4", "the line is not a JSON object"),
         Skipped(f"{place}5", 'the line has no "text" string'),
-        Skipped(f"{place}6", "the date '03/09/2024' is ambiguous: write it as YYYY-MM-DD"),
     ]
+    assert (undated.body, undated.published) == ("x", None)
+    assert "ambiguous date" in parse(undated).gaps[0]
     assert last == Document(f"{place}7", "a �", id="a.jsonl:7", corpus=owner)
 
 
@@ -143,3 +146,19 @@ def test_a_warc_address_with_a_space_prints_nothing(tmp_path, monkeypatch, capsy
     monkeypatch.setattr(logging.root, "handlers", [])  # as outside pytest
     [document] = read(tmp_path, "a.warc", warc("a b", b"text"))
     assert (document.url, capsys.readouterr().err) == ("http://a.example/a%20b", "")
+
+
+def test_lines_that_share_a_url_get_addresses_of_their_own_in_any_part(tmp_path):
+    lines = [json.dumps({"url": f"http://a.test/{n % 2}", "text": f"story {n}"}) for n in range(4)]
+    whole = read(tmp_path, "a.jsonl", "\n".join(lines).encode())
+    ends = ["0", "1", "0#line=3", "1#line=4"]
+    assert [document.url for document in whole] == [f"http://a.test/{end}" for end in ends]
+    for size in (1, 100, 1000):
+        parts = cut_file(tmp_path / "a.jsonl", False, size)
+        assert [d for p in parts for d in read_file(tmp_path / "a.jsonl", tmp_path, p)] == whole
+
+
+def test_other_files_are_counted_by_suffix(tmp_path):
+    for name in ("a.txt", "b.PNG", "c.png", "README", "~$open.docx"):
+        (tmp_path / name).write_text("text")
+    assert passed_over(tmp_path) == {".png": 2, "no suffix": 1}

@@ -1,3 +1,4 @@
+import json
 from datetime import date
 
 import pytest
@@ -118,3 +119,60 @@ def test_a_date_in_the_text_is_not_the_pages():
 )
 def test_small_pages(html, text, rough):
     assert parse(Document(URL, html, "text/html"), rough=rough).text == text
+
+
+@pytest.mark.parametrize(
+    ("markup", "read"),
+    [
+        ("It has 850<sup>1</sup> staff.", "It has 850 staff."),
+        ("It has 850<sup>2, 3</sup> staff.", "It has 850 staff."),
+        ('It has 850<a href="#fn1">1</a> staff.', "It has 850 staff."),
+        ('It has 850<span class="up">1</span> staff.', "It has 850 staff."),
+        ('It has 850<span style="position:relative; top:-3pt">(1)</span> staff.', "It has 850 staff."),
+        ('It has <span style="display: none">000850</span>850 staff.', "It has 850 staff."),
+        ("It has <span hidden>7</span>850 staff.", "It has 850 staff."),
+        ("It has <del>320</del> <ins>850</ins> staff.", "It has 850 staff."),
+        ('It has <b style="text-decoration:line-through">3</b>850 staff.', "It has 850 staff."),
+        ("Its 3<sup>rd</sup> plant has 90 m<sup>2</sup>.", "Its 3rd plant has 90 m^2."),
+    ],
+)
+def test_marks_and_unseen_text_join_no_value(markup, read):
+    page = page_of("<style>p{margin:0} .up { vertical-align: super }</style>", f"<p>{markup}</p>")
+    assert page.text.split("\n")[-1] == read
+
+
+def linked(data):
+    return f'<script type="application/ld+json">{json.dumps(data)}</script>'
+
+
+OWN = {"@type": "NewsArticle", "datePublished": "2019-10-09"}
+OTHER = {"@type": "NewsArticle", "datePublished": "2024-06-01"}
+TIME = '<time itemprop="datePublished" datetime="{}">then</time>'
+
+
+@pytest.mark.parametrize("rough", [False, True])
+@pytest.mark.parametrize(
+    ("head", "body"),
+    [
+        (linked({"@type": "ItemList", "itemListElement": [OTHER]}) + linked(OWN), ""),
+        (linked({"@graph": [OTHER | {"@type": "ImageObject"}, OWN]}), ""),
+        (linked({"comment": [OTHER | {"@type": "Comment"}]} | OWN), ""),
+        ('<meta property="article:published_time" content="2024-06-01">' + linked(OWN), ""),
+        ("", f"<aside>{TIME.format('2024-06-01')}</aside><p>{TIME.format('2019-10-09')}</p>"),
+        (
+            "",
+            '<h1>News</h1><p>Updated <time datetime="2024-06-01">today</time></p>'
+            '<p>Posted <time datetime="2019-10-09">then</time></p>',
+        ),
+    ],
+)
+def test_the_date_is_the_pages_own_first_publication(head, body, rough):
+    assert page_of(head, body, rough).published == date(2019, 10, 9)
+
+
+def test_a_search_results_date_counts_only_where_the_page_has_none():
+    def published(head):
+        html = f"<head>{head}</head><p>{STORY}</p>"
+        return parse(Document(URL, html, "text/html", published=date(2024, 6, 1))).published
+
+    assert (published(linked(OWN)), published("")) == (date(2019, 10, 9), date(2024, 6, 1))

@@ -136,3 +136,15 @@ for kind in ("text/plain", "text/html"):
 assert not {"trafilatura", "dateutil", "lxml", "pypdfium2", "httpx", "warcio"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "read"),
+    [
+        ("It\xa0has\u202f850\xa0staff.", "It has 850 staff."),
+        ("It has 850¹ staff and bought Voss² in 1987[3].", "It has 850 staff and bought Voss in 1987."),
+        ("It has 40 km² and 900 m² of floor.", "It has 40 km² and 900 m² of floor."),
+    ],
+)
+def test_spaces_and_footnote_marks_in_plain_text(text, read):
+    assert text_of(text) == read
