@@ -7,8 +7,6 @@ from functools import cached_property
 
 SUMMARY_KEY = "company"
 """The first column of a summary view."""
-YIELDING_NAMES = frozenset({"names", "partnership", "layoff", "funding_round", "company_revenue"})
-"""Ours unless the user has, or makes, something of that name: earlier releases left them free."""
 
 
 class ColumnType(StrEnum):

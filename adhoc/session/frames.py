@@ -9,12 +9,11 @@ from contextlib import ExitStack, contextmanager, suppress
 
 import duckdb
 
+from adhoc.sql.catalog import Catalog
 from adhoc.sql.tokens import tokenize
 
 _LIBRARIES = ("pandas", "polars", "pyarrow")
 _TABLES = ("DataFrame", "LazyFrame", "Table", "RecordBatch")
-_TAKEN = """SELECT lower(table_name) FROM information_schema.tables
-            WHERE table_catalog IN ('temp', current_database()) AND table_schema = 'main'"""
 
 
 def callers_frames() -> dict[str, object]:
@@ -38,16 +37,16 @@ def named_in(sql: str, frames: Mapping[str, object]) -> dict[str, object]:
 
 @contextmanager
 def visible(frames: Mapping[str, object], connection: duckdb.DuckDBPyConnection) -> Iterator[None]:
-    """A table or view of the same name comes first."""
+    """A table or view of the same name comes first, unless it is one of ours that gives way."""
 
     def forget(name: str) -> None:
         with suppress(duckdb.TransactionException):  # the ROLLBACK to come removes it
             connection.unregister(name)
 
-    taken = {name for (name,) in connection.execute(_TAKEN).fetchall()} if frames else set()
+    catalog = Catalog(connection, {})
+    free = [name for name in frames if catalog.is_free(name)]
     with ExitStack() as stack:
-        for name, frame in frames.items():
-            if name.lower() not in taken:
-                connection.register(name, frame)
-                stack.callback(forget, name)
+        for name in free:
+            connection.register(name, frames[name])
+            stack.callback(forget, name)
         yield

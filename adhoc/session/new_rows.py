@@ -1,25 +1,14 @@
 """Tells the rows that a statement has returned before from those that are news."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
-from adhoc.model.columns import FACT_COLUMNS
 from adhoc.session.result import Question, Result
 from adhoc.session.tracing import bound, comparable, facts_behind
-from adhoc.sql import tree
-from adhoc.sql.catalog import COMPANY_DETAILS
-from adhoc.sql.references import expand_star, is_plain_star
-from adhoc.sql.scopes import Binding, Field, Query
+from adhoc.sql.incidental import incidental_columns
 from adhoc.sql.tokens import parameters_in, tokenize
-from adhoc.sql.tree import Node
 from adhoc.store.database import digest, to_json
 from adhoc.store.store import Store
-
-_OF_SOURCES = (FACT_COLUMNS.keys() - {"fact_id"}) | {
-    f"{detail}_{part}" for detail in COMPANY_DETAILS for part in ("url", "rivals")
-}
-"""The columns that one more page with the same fact can change."""
-_CLOCKS = {"now", "today", "current_date", "current_timestamp", "localtimestamp"}
 
 
 def statement_key(question: Question) -> str:
@@ -33,10 +22,7 @@ def row_hashes(result: Result, store: Store) -> list[int]:
     with result.rows() as relation:
         rows = comparable(relation)
     binding = bound(result.question, store) if result.question else None
-    if binding and not binding.root.opaque:
-        incidental = list(_incidental_columns(binding.root, binding))
-    else:
-        incidental = [name in _OF_SOURCES for name in result.columns]
+    incidental = incidental_columns(binding, result.columns, store.relations().values())
     if not any(incidental):
         return [digest(row) for row in rows]
     return [
@@ -45,40 +31,6 @@ def row_hashes(result: Result, store: Store) -> list[int]:
         else digest(row)
         for row, facts in zip(rows, facts_behind(result, store), strict=True)
     ]
-
-
-def _incidental_columns(query: Query, binding: Binding) -> Iterator[bool]:
-    """For each column, whether it can change with nothing new to tell."""
-    if query.branches:
-        flags = {
-            output: flag
-            for branch in query.branches
-            for output, flag in zip(
-                branch.outputs, _incidental_columns(branch, binding), strict=True
-            )
-        }
-        yield from (any(flags[part] for part in o.branches if part) for o in query.outputs)
-        return
-    for item in query.node["select_list"]:
-        columns = expand_star(item, query) if is_plain_star(item) else None
-        yield from (_is_incidental(value, binding) for _, value in columns or [("", item)])
-
-
-def _is_incidental(value: Field | Node, binding: Binding) -> bool:
-    if isinstance(value, Field):
-        source = value.source
-        if source and source.query and not source.query.opaque:
-            return list(_incidental_columns(source.query, binding))[value.index]
-        if source and source.query:
-            return value.name in _OF_SOURCES
-        return any(origin.name in _OF_SOURCES for origin in value.origins)
-    for node in tree.walk(value, subqueries=False):
-        if (tree.function_name(node) or ".".join(node.get("column_names", ())).lower()) in _CLOCKS:
-            return id(node) not in binding.fields or _is_incidental(
-                binding.fields[id(node)], binding
-            )
-    fields = binding.fields_in(value)
-    return bool(fields) and all(_is_incidental(field, binding) for field in fields)
 
 
 def with_rows(result: Result, places: Sequence[int]) -> Result:

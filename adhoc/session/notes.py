@@ -1,13 +1,14 @@
 """What a reader of an answer should know about it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 import duckdb
 
 from adhoc.model.plurals import counted
 from adhoc.names.search_names import bare_name
-from adhoc.sql.plan import Plan
+from adhoc.sql.plan import CurrencyCheck, Plan
 from adhoc.values.words import stems
 
 LISTED = 10
@@ -36,11 +37,15 @@ def notes_on(plan: Plan, connection: duckdb.DuckDBPyConnection) -> Iterator[str]
                 f"{join.relation}: {', '.join(doubtful[:LISTED])}{more}. "
                 "To leave them out, join with ON ... AND about(ALIAS, 'COMPANY')."
             )
-    if caveats.mixes_currencies:
-        yield "Prices are in mixed currencies: filter or group by currency to compare them."
+    for check in caveats.currencies:
+        if len(found := _currencies(check, rows)) > 1:
+            yield (
+                f"The answer has {check.column} in mixed currencies ({', '.join(found)}): "
+                "filter or group by currency to compare them."
+            )
     for dropped in caveats.dropped:
         if number := count(dropped.sql):
-            facts = counted(number, f"{dropped.relation} fact")
+            facts = counted(number, dropped.noun)
             yield f"The filter left out {facts} whose {dropped.column} {dropped.reason}."
     for repeats in caveats.repeats:
         if number := count(repeats.sql):
@@ -49,6 +54,14 @@ def notes_on(plan: Plan, connection: duckdb.DuckDBPyConnection) -> Iterator[str]
                 "letter case or spelling, so the facts joined to it appear, and are counted, "
                 "more than once. Remove the repeats, or match the list with IN (SELECT ...)."
             )
+
+
+def _currencies(check: CurrencyCheck, rows: Callable[[str], list[tuple[Any, ...]]]) -> list[str]:
+    found = rows(check.stored_sql)
+    if len(found) > 1:
+        with suppress(duckdb.BinderException):  # the facts behind some queries cannot be traced
+            found = rows(check.answer_sql)
+    return sorted(currency for (currency,) in found)
 
 
 def _untied(facts: Iterable[tuple[Any, ...]]) -> list[str]:

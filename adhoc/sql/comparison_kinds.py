@@ -6,10 +6,20 @@ list; None for a plain value; or UNTRACED for what may or may not be an entity.
 
 from collections.abc import Iterable
 
-from adhoc.model.relation import Column, ColumnType, Role
 from adhoc.sql import tree
+from adhoc.sql.nodes import (
+    CaseExpression,
+    Cast,
+    Collate,
+    ColumnNumber,
+    ColumnRef,
+    Constant,
+    Expression,
+    Operator,
+    Star,
+    Subquery,
+)
 from adhoc.sql.scopes import Binding
-from adhoc.sql.tree import Node
 
 UNTRACED = "untraced"
 LIST = "[]"
@@ -27,52 +37,49 @@ _TAKES_APART = frozenset({"unnest", "list_extract", "array_extract", "list_first
 _PACKS = frozenset({"row", "struct_pack", "struct_extract"})
 
 
-def kind_of_column(column: Column) -> str | None:
-    is_text_key = column.type is ColumnType.TEXT and column.role is not Role.DETAIL
-    return str(column.type) if column.type.is_entity or is_text_key else None
-
-
-def common(kinds: Iterable[str | None]) -> str | None:
+def common_kind(kinds: Iterable[str | None]) -> str | None:
     """The kind that values are compared as when they meet."""
     known = [kind for kind in kinds if kind]
     return min(known, key=lambda kind: (kind == UNTRACED, kind == "text"), default=None)
 
 
-def element(kind: str | None) -> str | None:
+def element_kind(kind: str | None) -> str | None:
     if kind and kind.endswith(LIST):
         return kind.removesuffix(LIST)
     return kind if kind == UNTRACED else None
 
 
-def kind_of(node: Node, binding: Binding) -> str | None:
-    def of(nodes: list[Node]) -> str | None:
-        return common(kind_of(part, binding) for part in nodes)
+def kind_of(node: Expression, binding: Binding) -> str | None:
+    def of(nodes: list[Expression]) -> str | None:
+        return common_kind(kind_of(part, binding) for part in nodes)
 
-    name, arguments = tree.function_name(node), tree.arguments(node)
-    match node["type"]:
-        case "COLUMN_REF":
-            field = binding.fields.get(id(node))
-            return field.kind if field else binding.alias_kinds.get(id(node))
-        case "OPERATOR_CAST":
-            return of([node["child"]]) if binding.bare(node) is not node else None
-        case "COLLATE":
-            return of([node["child"]])
-        case "OPERATOR_COALESCE":
-            return of(node["children"])
-        case "CASE_EXPR":
-            return of([*(check["then_expr"] for check in node["case_checks"]), node["else_expr"]])
-        case "ARRAY_EXTRACT" | "STRUCT_EXTRACT":
-            return element(of(node["children"][:1]))
-        case "SUBQUERY" if node["subquery_type"] == "SCALAR":
+    match node:
+        case Constant():
+            return None
+        case ColumnRef():
+            field = binding.fields.get(node)
+            return field.kind if field else binding.alias_kinds.get(node)
+        case Cast():
+            return of([node.child]) if binding.bare(node) is not node else None
+        case Collate():
+            return of([node.child])
+        case Operator(type="OPERATOR_COALESCE"):
+            return of(node.children)
+        case Operator(type="ARRAY_EXTRACT" | "STRUCT_EXTRACT"):
+            return element_kind(of(node.children[:1]))
+        case CaseExpression():
+            return of([*(check.then_expr for check in node.case_checks), node.else_expr])
+        case Subquery(subquery_type="SCALAR"):
             return binding.subquery(node).outputs[0].kind
-        case "STAR" | "POSITIONAL_REFERENCE":
-            return UNTRACED if id(node) in binding.fields else None
+        case Star() | ColumnNumber():
+            return UNTRACED if node in binding.fields else None
+    name, arguments = tree.function_name(node), tree.arguments(node)
     if name in _PICKS:
         return of(arguments[:1])
     if name in _PICKS_ANY:
         return of(arguments)
     if name in _TAKES_APART:
-        return element(of(arguments[:1]))
+        return element_kind(of(arguments[:1]))
     if name in _COLLECTS and (kind := of(arguments)):
         return kind if kind == UNTRACED else kind + LIST
     return UNTRACED if name in _PACKS and of(arguments) else None

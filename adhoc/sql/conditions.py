@@ -7,36 +7,36 @@ from adhoc.model.demand import DateRange
 from adhoc.model.relation import ColumnType, Role
 from adhoc.sql import tree
 from adhoc.sql.about import read_about
-from adhoc.sql.comparisons import EQUAL, parts, unkeyed
+from adhoc.sql.comparisons import EQUAL, members, unkeyed
 from adhoc.sql.dates import date_bound
 from adhoc.sql.join_names import MAX_NAMES
-from adhoc.sql.scopes import Binding, Condition, Field, Output, Query, Source, with_ctes
+from adhoc.sql.nodes import Comparison, Expression, RecursiveCte, Select, Subquery, WindowCall
+from adhoc.sql.scopes import Binding, BoundQuery, BoundTable, Condition, Field, Output, with_ctes
 from adhoc.sql.tokens import quote_name
-from adhoc.sql.tree import Node
 
 
 @dataclass(frozen=True)
-class Side:
+class OtherSide:
     """The values of an expression over one other source."""
 
-    source: Source
+    source: BoundTable
     sql: str
     field: Field | None = None
 
 
 @dataclass(frozen=True)
-class Supplied:
+class NameSql:
     """The values that SQL gives."""
 
     sql: str
     grows: bool
 
 
-Offer = str | Side | Supplied
+Offer = str | OtherSide | NameSql
 
 
 @dataclass(frozen=True)
-class Option:
+class NameOption:
     """Values for the fields of one source. If closed, every useful row has one of them."""
 
     offers: tuple[tuple[Field, Offer], ...]
@@ -44,8 +44,8 @@ class Option:
     because: tuple[Condition, ...] = field(default=(), compare=False)
 
     @property
-    def sides(self) -> set[Source]:
-        return {offer.source for _, offer in self.offers if isinstance(offer, Side)}
+    def sides(self) -> set[BoundTable]:
+        return {offer.source for _, offer in self.offers if isinstance(offer, OtherSide)}
 
     @property
     def fields(self) -> set[Field]:
@@ -57,33 +57,32 @@ class Option:
 
 
 @dataclass(frozen=True)
-class Note:
+class PageLimit:
     """A topic or dates that every useful row meets."""
 
     field: Field
-    limit: str | DateRange
+    value: str | DateRange
     because: tuple[Condition, ...] = ()
 
 
 @dataclass(frozen=True)
-class Wanted:
-    options: tuple[Option, ...] = ()
-    notes: tuple[Note, ...] = ()
+class Restrictions:
+    options: tuple[NameOption, ...] = ()
+    limits: tuple[PageLimit, ...] = ()
 
 
-class Group:
+class JoinGroup:
     """A SELECT with its subqueries laid out beside its own sources, as sides of one join."""
 
-    def __init__(self, query: Query, binding: Binding) -> None:
+    def __init__(self, query: BoundQuery, binding: Binding) -> None:
         self.query, self.binding = query, binding
-        self.sources: list[Source] = []
+        self.sources: list[BoundTable] = []
         self.conditions: list[Condition] = []
-        self._stand_ins: dict[int, Source] = {}
-        self._tests: list[Node] = []
+        self._stand_ins: dict[Expression, BoundTable] = {}
         self._add(query, frozenset())
         self._filtered = {self.only_source(condition.node) for condition in self.conditions}
 
-    def _add(self, query: Query, also: frozenset[Source]) -> None:
+    def _add(self, query: BoundQuery, also: frozenset[BoundTable]) -> None:
         for branch in query.branches:
             self._add(branch, frozenset())
         for source in query.sources:
@@ -91,142 +90,153 @@ class Group:
                 self._add(source.query, frozenset())
             else:
                 self.sources.append(source)
-        where = {id(part) for part in tree.conjuncts(query.node.get("where_clause"))}
+        where = set(() if query.branches else tree.conjuncts(query.select.where_clause))
         self.conditions += [
-            replace(c, restricts=c.restricts | also) if id(c.node) in where else c
+            replace(c, restricts=c.restricts | also) if c.node in where else c
             for c in query.conditions
         ]
-        required = {id(condition.node): condition.restricts for condition in query.conditions}
-        tests = [node for node in query.expressions if node["class"] == "SUBQUERY"]
+        required = {condition.node: condition.restricts for condition in query.conditions}
+        tests = [node for node in query.expressions if isinstance(node, Subquery)]
         test_of = {self.binding.subquery(node): node for node in tests}
         for inner in query.subqueries:
-            test = test_of.get(inner, {})
+            test = test_of.get(inner)
             if not inner.outer:
                 self._stand_in(inner, test)
-            elif test.get("subquery_type") == "EXISTS" and not inner.aggregates:
-                self._add(inner, required.get(id(test), frozenset()))
+            elif test and test.subquery_type == "EXISTS" and not inner.aggregates:
+                self._add(inner, required.get(test, frozenset()))
             else:
                 self._add(inner, frozenset())
 
-    def _stand_in(self, query: Query, test: Node) -> None:
+    def _stand_in(self, query: BoundQuery, test: Subquery | None) -> None:
         if test and read_about(test):
             return
         names = [f"adhoc_{index}" for index in range(len(query.outputs))]
         spelt = query.node
-        if "select_list" in spelt:
+        if isinstance(spelt, Select):
             # A search needs the spellings, not the keys that IN compares.
-            spelt = spelt | {"select_list": [unkeyed(item) for item in spelt["select_list"]]}
+            spelt = replace(spelt, select_list=[unkeyed(item) for item in spelt.select_list])
         table = tree.as_table(spelt, "adhoc_side", names)
-        source = Source(table, "adhoc_side", query.ctes, query=query, grows=query.grows)
+        source = BoundTable(table, "adhoc_side", query.ctes, query=query, grows=query.grows)
         source.fields = [Field(name, source, index) for index, name in enumerate(names)]
         self.sources.append(source)
-        self._stand_ins[id(test)] = source
-        if test.get("comparison_type") == "COMPARE_EQUAL":
-            self._tests.append(test)
+        if test:
+            self._stand_ins[test] = source
 
-    def options(self, source: Source) -> Iterator[Option]:
+    def options(self, source: BoundTable) -> Iterator[NameOption]:
         for condition in self.conditions:
             if source in condition.restricts:
                 for option in self._options(condition.node, source):
                     yield replace(option, because=(condition,))
         # Whatever IN's answer is used for, only the values that it is asked about matter.
-        for test in self._tests:
-            if self._stand_ins[id(test)] is source:
-                for value, own in zip(parts(test["child"]), source.fields, strict=False):
+        for test, stand_in in self._stand_ins.items():
+            if stand_in is source:
+                for value, own in zip(_looked_up(test), source.fields, strict=False):
                     yield from self._offer(own, value, source)
 
-    def notes(self, source: Source) -> Iterator[Note]:
+    def limits(self, source: BoundTable) -> Iterator[PageLimit]:
         for condition in self.conditions:
             if source not in condition.restricts:
                 continue
             if about := read_about(condition.node):
                 own = self.binding.field_of(about[0])
                 if own and own.source is source and about[1]:
-                    yield Note(own, about[1], (condition,))
+                    yield PageLimit(own, about[1], (condition,))
             elif bound := date_bound(condition.node, source, self.binding):
-                yield Note(*bound, (condition,))
+                yield PageLimit(*bound, (condition,))
 
-    def _options(self, node: Node, source: Source) -> list[Option]:
+    def _options(self, node: Expression, source: BoundTable) -> list[NameOption]:
         """Each of these holds where the condition does."""
-        if node["type"] == "CONJUNCTION_AND":
-            return [option for part in node["children"] for option in self._options(part, source)]
-        if node["type"] == "CONJUNCTION_OR":
-            return _either([self._options(part, source) for part in node["children"]])
-        if node["type"] in EQUAL:
-            return self._equal(node["left"], node["right"], source)
-        if node["type"] == "COMPARE_IN":
-            value, *items = node["children"]
-            return _either([self._equal(value, item, source) for item in items])
-        if node.get("comparison_type") == "COMPARE_EQUAL" and id(node) in self._stand_ins:
-            pairs = zip(parts(node["child"]), self._stand_ins[id(node)].fields, strict=False)
+        if parts := tree.operands(node, "CONJUNCTION_AND"):
+            return [option for part in parts for option in self._options(part, source)]
+        if parts := tree.operands(node, "CONJUNCTION_OR"):
+            return _either([self._options(part, source) for part in parts])
+        if isinstance(node, Comparison) and node.type in EQUAL:
+            return self._equal(node.left, node.right, source)
+        if parts := tree.operands(node, "COMPARE_IN"):
+            return _either([self._equal(parts[0], item, source) for item in parts[1:]])
+        if node in self._stand_ins:
+            pairs = zip(_looked_up(node), self._stand_ins[node].fields, strict=False)
             return [
-                Option(tuple((own, offer) for offer in self._values(other)))
+                NameOption(tuple((own, offer) for offer in self._values(other)))
                 for value, other in pairs
                 if (own := self.binding.field_of(value)) and own.source is source and steers(own)
             ]
         return []
 
-    def _equal(self, left: Node, right: Node, source: Source) -> list[Option]:
+    def _equal(self, left: Expression, right: Expression, source: BoundTable) -> list[NameOption]:
         return [
             option
-            for a, b in zip(parts(left), parts(right), strict=False)
+            for a, b in zip(members(left), members(right), strict=False)
             for own, other in ((a, b), (b, a))
             for option in self._offer(self.binding.field_of(own), other, source)
         ]
 
-    def _offer(self, own: Field | None, node: Node, source: Source) -> list[Option]:
+    def _offer(self, own: Field | None, node: Expression, source: BoundTable) -> list[NameOption]:
         if own is None or own.source is not source or not steers(own):
             return []
         node = self.binding.bare(node)
-        if node["type"] == "OPERATOR_COALESCE":
-            return _either([self._offer(own, part, source) for part in node["children"]])
+        if parts := tree.operands(node, "OPERATOR_COALESCE"):
+            return _either([self._offer(own, part, source) for part in parts])
         offers: list[Offer]
-        other = self.binding.fields.get(id(node))
+        other = self.binding.fields.get(node)
         if self.binding.is_constant(node):
             offers = _names([self.binding.value(node)])
-        elif node.get("subquery_type") == "SCALAR" and id(node) in self._stand_ins:
-            offers = self._values(self._stand_ins[id(node)].fields[0])
+        elif (
+            isinstance(node, Subquery)
+            and node.subquery_type == "SCALAR"
+            and node in self._stand_ins
+        ):
+            offers = self._values(self._stand_ins[node].fields[0])
         elif (side := self.only_source(node)) is None or side is source:
             return []
         else:
-            offers = self._values(other) if other else [Side(side, tree.render_expression(node))]
-        return [Option(tuple((own, offer) for offer in offers))]
+            offers = (
+                self._values(other) if other else [OtherSide(side, tree.render_expression(node))]
+            )
+        return [NameOption(tuple((own, offer) for offer in offers))]
 
     def _values(self, other: Field) -> list[Offer]:
         source = other.source
         assert source is not None
         if source.query and source.query.is_constant and source not in self._filtered:
             sql = f"SELECT {quote_name(other.name)} FROM {tree.render_table(source.node)}"
-            sql = with_ctes(f"{sql} LIMIT {MAX_NAMES + 1}", source.node, source.ctes)
+            sql = with_ctes(f"{sql} LIMIT {MAX_NAMES + 1}", [source.node], source.ctes)
             return _names([row[0] for row in self.binding.catalog.rows(sql, self.binding.params)])
-        return [Side(source, quote_name(other.name), other)]
+        return [OtherSide(source, quote_name(other.name), other)]
 
-    def only_source(self, node: Node) -> Source | None:
+    def only_source(self, node: Expression) -> BoundTable | None:
         """The one source that an expression needs, if it can be evaluated over that alone."""
-        found: set[Source | None] = set()
+        found: set[BoundTable | None] = set()
         for part in tree.walk(node, subqueries=False):
-            if tree.is_aggregate(part) or part.get("class") == "WINDOW":
+            if tree.is_aggregate(part) or isinstance(part, WindowCall):
                 return None
-            if id(part) in self.binding.aliases:
+            if part in self.binding.aliases:
                 return None
-            if part.get("class") == "SUBQUERY":
+            if isinstance(part, Subquery):
                 found |= self.binding.subquery(part).outer
-            elif used := self.binding.fields.get(id(part)):
+            elif used := self.binding.fields.get(part):
                 found.add(used.source)
         source = found.pop() if len(found) == 1 else None
         return source if source in self.sources and source and not source.outer else None
+
+
+def _looked_up(node: Expression) -> list[Expression]:
+    """The values on the left of IN (SELECT ...); none for any other node."""
+    if isinstance(node, Subquery) and node.child and node.comparison_type == "COMPARE_EQUAL":
+        return members(node.child)
+    return []
 
 
 def _names(values: list[object]) -> list[Offer]:
     return [name for value in values if value is not None and (name := str(value).strip())]
 
 
-def _either(branches: list[list[Option]]) -> list[Option]:
+def _either(branches: list[list[NameOption]]) -> list[NameOption]:
     """For OR: the best option of each branch, together."""
     best = [max(b, key=lambda o: (o.is_literal, o.closed)) for b in branches if b]
     offers = tuple(offer for option in best for offer in option.offers)
     closed = len(best) == len(branches) and all(option.closed for option in best)
-    return [Option(offers, closed)] if best else []
+    return [NameOption(offers, closed)] if best else []
 
 
 def steers(own: Field) -> bool:
@@ -240,7 +250,7 @@ def steers(own: Field) -> bool:
     return bool(query and own.output and _output_steers(query, own.output))
 
 
-def _output_steers(query: Query, output: Output) -> bool:
+def _output_steers(query: BoundQuery, output: Output) -> bool:
     if not query.grows or not lets_through(query, output):
         return False
     if query.branches:
@@ -249,14 +259,13 @@ def _output_steers(query: Query, output: Output) -> bool:
     return bool(output.field and steers(output.field))
 
 
-def lets_through(query: Query, output: Output) -> bool:
+def lets_through(query: BoundQuery, output: Output) -> bool:
     """Whether the rows with one value of an output depend on no rows with another."""
-    node = query.node
-    if "LIMIT_MODIFIER" in tree.modifiers(node) or node["type"] == "RECURSIVE_CTE_NODE":
+    if query.node.limit or isinstance(query.node, RecursiveCte):
         return False
     if query.branches:
         return True
     if output.field is None or output.field.source not in query.filterable:
         return False
     apart = all(output.field in partition for partition in query.partitions)
-    return apart and len(node["group_sets"]) <= 1 and not node["sample"]
+    return apart and len(query.select.group_sets) <= 1 and not query.select.sample

@@ -5,8 +5,8 @@ from datetime import date, timedelta
 from adhoc.model.demand import DateRange
 from adhoc.model.relation import ColumnType
 from adhoc.sql import tree
-from adhoc.sql.scopes import Binding, Field, Origin, Source
-from adhoc.sql.tree import Node
+from adhoc.sql.nodes import Between, Comparison, Expression
+from adhoc.sql.scopes import Binding, BoundTable, Field, StoredColumn
 
 NOTICE = timedelta(days=366)
 """How long before an event a page may announce it."""
@@ -14,25 +14,27 @@ NOTICE = timedelta(days=366)
 _ABOVE = ("COMPARE_GREATERTHAN", "COMPARE_GREATERTHANOREQUALTO")
 _BELOW = ("COMPARE_LESSTHAN", "COMPARE_LESSTHANOREQUALTO")
 
-Bounds = tuple[Node, Node | None, Node | None]
+Bounds = tuple[Expression, Expression | None, Expression | None]
 """An expression, and what it is at least and at most."""
 
 
-def bounds(node: Node) -> list[Bounds]:
+def bounds(node: Expression) -> list[Bounds]:
     """The ways to read a comparison as bounds on one of its sides."""
-    if node["type"] == "COMPARE_BETWEEN":
-        return [(node["input"], node["lower"], node["upper"])]
-    if node["class"] != "COMPARISON":
+    if isinstance(node, Between) and node.type == "COMPARE_BETWEEN":
+        return [(node.input, node.lower, node.upper)]
+    if not isinstance(node, Comparison):
         return []
-    left, right = node["left"], node["right"]
-    if node["type"] == "COMPARE_EQUAL":
+    left, right = node.left, node.right
+    if node.type == "COMPARE_EQUAL":
         return [(left, right, right), (right, left, left)]
-    if node["type"] in _BELOW:
+    if node.type in _BELOW:
         left, right = right, left
-    return [(left, right, None), (right, None, left)] if node["type"] in _ABOVE + _BELOW else []
+    return [(left, right, None), (right, None, left)] if node.type in _ABOVE + _BELOW else []
 
 
-def date_bound(node: Node, source: Source, binding: Binding) -> tuple[Field, DateRange] | None:
+def date_bound(
+    node: Expression, source: BoundTable, binding: Binding
+) -> tuple[Field, DateRange] | None:
     for subject, *limits in bounds(node):
         assert subject is not None
         dated = _year_of(subject)
@@ -62,19 +64,19 @@ def overlap(ranges: list[DateRange]) -> DateRange:
     )
 
 
-def _is_date(origin: Origin) -> bool:
+def _is_date(origin: StoredColumn) -> bool:
     column = origin.column
     return column.type is ColumnType.DATE if column else origin.name == "published"
 
 
-def _year_of(node: Node) -> Node | None:
+def _year_of(node: Expression) -> Expression | None:
     name, arguments = tree.function_name(node), tree.arguments(node)
     if name == "date_part" and arguments and (tree.text_of(arguments[0]) or "").lower() == "year":
         return arguments[-1]
     return arguments[0] if name == "year" and arguments else None
 
 
-def _day(node: Node, binding: Binding, day_of_year: str | None) -> date | None:
+def _day(node: Expression, binding: Binding, day_of_year: str | None) -> date | None:
     if not binding.is_constant(node):
         return None
     if day_of_year:

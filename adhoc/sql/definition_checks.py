@@ -137,8 +137,8 @@ def _check_named_columns(relation: Relation) -> None:
 
 def _check_summary(relation: Relation, summary: Summary) -> None:
     clause = f"SUMMARY IN {summary.view}"
-    if summary.view == relation.name:
-        raise AdhocError(f"{clause} needs another name than the relation's")
+    if summary.view == relation.name or summary.view.startswith("adhoc_"):
+        raise AdhocError(f"{clause} needs another name: that one is reserved")
     if not any(key.type is ColumnType.COMPANY for key in relation.keys):
         raise AdhocError(f"{clause} has a row for each company, so it needs a company KEY")
     _refuse_repeats([SUMMARY_KEY, *summary.view_columns], clause)

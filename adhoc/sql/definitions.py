@@ -6,32 +6,27 @@ from dataclasses import replace
 
 from adhoc.model.errors import AdhocError
 from adhoc.model.relation import Column, ColumnType, Relation, Role, Summary
+from adhoc.model.reserved import RESERVED_TABLES
 from adhoc.names.keys import NAME_TYPES
 from adhoc.sql.definition_checks import check_column, check_relation
 from adhoc.sql.suggestions import did_you_mean
-from adhoc.sql.token_reader import Reader
+from adhoc.sql.token_reader import TokenReader
 
 LEARNED_TYPES = (*NAME_TYPES, ColumnType.YEAR, ColumnType.INTEGER)
 
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,62}")
-_OUR_TABLES = frozenset(
-    {"evidence", "runs", "pages", "searches", "coverage", "patterns"}
-    | {"aliases", "rejected", "corrections", "unreadable"}
-)
 
 
-def read_relation(reader: Reader) -> Relation:
+def read_relation(reader: TokenReader) -> Relation:
     """Reads what follows CREATE RELATION."""
-    relation = Relation(
-        _table_name(reader, "the relation's name"), reader.bracketed(lambda: _read_column(reader))
-    )
+    relation = Relation(_relation_name(reader), reader.bracketed(lambda: _read_column(reader)))
     while not reader.at_end:
         relation = _read_relation_clause(reader, relation)
     check_relation(relation)
     return relation
 
 
-def _read_relation_clause(reader: Reader, relation: Relation) -> Relation:
+def _read_relation_clause(reader: TokenReader, relation: Relation) -> Relation:
     def names() -> tuple[str, ...]:
         return reader.bracketed(lambda: reader.name("a column's name"))
 
@@ -58,21 +53,21 @@ def _read_relation_clause(reader: Reader, relation: Relation) -> Relation:
     )
 
 
-def _read_summary(reader: Reader) -> Summary:
+def _read_summary(reader: TokenReader) -> Summary:
     def pair(value: Callable[[str], str]) -> tuple[str, str]:
         name = _plain_name(reader, "a column's name")
         reader.expect("=")
         return name, value(f"the value of {name}")
 
-    view = _table_name(reader, "the summary's name")
+    view = _plain_name(reader, "the summary's name")
     columns = reader.bracketed(lambda: pair(reader.name))
     conditions = reader.bracketed(lambda: pair(reader.string)) if reader.accept("WHEN") else ()
     return Summary(view, columns, conditions)
 
 
-def read_learned_relation(reader: Reader) -> Relation:
+def read_learned_relation(reader: TokenReader) -> Relation:
     """Reads the name and columns that follow LEARN RELATION."""
-    name = _table_name(reader, "the relation's name")
+    name = _relation_name(reader)
     columns = reader.bracketed(lambda: _read_argument(reader))
     if len(columns) != 2:
         raise AdhocError(
@@ -83,7 +78,7 @@ def read_learned_relation(reader: Reader) -> Relation:
     return relation
 
 
-def _read_argument(reader: Reader) -> Column:
+def _read_argument(reader: TokenReader) -> Column:
     column = _read_name_and_type(reader)
     if column.type not in LEARNED_TYPES:
         raise AdhocError(
@@ -94,14 +89,14 @@ def _read_argument(reader: Reader) -> Column:
     return replace(column, role=Role.KEY)
 
 
-def _table_name(reader: Reader, what: str) -> str:
-    name = _plain_name(reader, what)
-    if name in _OUR_TABLES or name.startswith("adhoc_"):
+def _relation_name(reader: TokenReader) -> str:
+    name = _plain_name(reader, "the relation's name")
+    if name in RESERVED_TABLES or name.startswith("adhoc_"):
         raise AdhocError(f"the name {name} is reserved for one of adhoc's own tables")
     return name
 
 
-def _plain_name(reader: Reader, what: str) -> str:
+def _plain_name(reader: TokenReader, what: str) -> str:
     name = reader.name(what)
     if not _NAME.fullmatch(name):
         raise AdhocError(
@@ -111,7 +106,7 @@ def _plain_name(reader: Reader, what: str) -> str:
     return name
 
 
-def _read_name_and_type(reader: Reader) -> Column:
+def _read_name_and_type(reader: TokenReader) -> Column:
     name = _plain_name(reader, "a column's name")
     type_name = reader.name(f"the type of {name}")
     types = [str(known) for known in ColumnType]
@@ -123,7 +118,7 @@ def _read_name_and_type(reader: Reader) -> Column:
     return Column(name, ColumnType(type_name))
 
 
-def _read_column(reader: Reader) -> Column:
+def _read_column(reader: TokenReader) -> Column:
     column = _read_name_and_type(reader)
     if column.type is ColumnType.ENUM:
         column = replace(column, choices=reader.bracketed(lambda: reader.string("an ENUM value")))
@@ -133,7 +128,7 @@ def _read_column(reader: Reader) -> Column:
     return column
 
 
-def _read_clause(reader: Reader, column: Column) -> Column:
+def _read_clause(reader: TokenReader, column: Column) -> Column:
     if column.role is Role.DETAIL and reader.accept("KEY"):
         return replace(column, role=Role.NULLABLE_KEY if reader.accept("NULL") else Role.KEY)
     if not column.question and reader.accept("ASK"):
@@ -171,7 +166,7 @@ def _read_clause(reader: Reader, column: Column) -> Column:
     )
 
 
-def _read_stages(reader: Reader) -> tuple[tuple[str, ...], ...]:
+def _read_stages(reader: TokenReader) -> tuple[tuple[str, ...], ...]:
     reader.expect("(")
     stages = [[reader.string("an ENUM value")]]
     while not reader.accept(")"):

@@ -4,10 +4,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from enum import Enum, auto
 
-from adhoc.sql import comparison_kinds, tree
+from adhoc.sql import tree
 from adhoc.sql.about import read_about
-from adhoc.sql.conditions import Group, Offer, Option, Side, Supplied, Wanted
-from adhoc.sql.scopes import ENTITY_KEY, MATCH_KEY, Condition, Field, Source, with_ctes
+from adhoc.sql.catalog import kind_of_column
+from adhoc.sql.comparison_kinds import common_kind
+from adhoc.sql.conditions import JoinGroup, NameOption, NameSql, Offer, OtherSide, Restrictions
+from adhoc.sql.nodes import Subquery
+from adhoc.sql.scopes import ENTITY_KEY, MATCH_KEY, BoundTable, Condition, Field, with_ctes
 from adhoc.sql.tokens import quote_name, quote_text
 
 
@@ -19,14 +22,14 @@ class Narrowing(Enum):
     NOTHING = auto()
 
 
-class Leads:
+class JoinOrder:
     def __init__(
-        self, group: Group, given: Wanted, narrowing: Callable[[Source], Narrowing]
+        self, group: JoinGroup, given: Restrictions, narrowing: Callable[[BoundTable], Narrowing]
     ) -> None:
         self.group = group
         sources = group.sources
-        self._notes = {
-            s: (*group.notes(s), *(note for note in given.notes if note.field.source is s))
+        self._limits = {
+            s: (*group.limits(s), *(each for each in given.limits if each.field.source is s))
             for s in sources
         }
         direct = {
@@ -34,12 +37,12 @@ class Leads:
             for s in sources
         }
         self._options = {source: _carried(source, direct) for source in sources}
-        self._lead: dict[Source, Option | None] = {}
-        self._chosen: dict[Source, list[Option]] = {}
-        self._supplied: dict[Side, Supplied] = {}
+        self._lead: dict[BoundTable, NameOption | None] = {}
+        self._chosen: dict[BoundTable, list[NameOption]] = {}
+        self._supplied: dict[OtherSide, NameSql] = {}
 
-        def rank(source: Source) -> Narrowing:
-            has_topic = any(isinstance(note.limit, str) for note in self._notes[source])
+        def rank(source: BoundTable) -> Narrowing:
+            has_topic = any(isinstance(each.value, str) for each in self._limits[source])
             own = narrowing(source)
             return Narrowing.TOPIC if has_topic and own is Narrowing.NOTHING else own
 
@@ -49,10 +52,10 @@ class Leads:
         while self._waiting():
             self._start(self._preserved())
 
-    def _waiting(self) -> list[Source]:
+    def _waiting(self) -> list[BoundTable]:
         return [source for source in self.group.sources if source not in self._lead]
 
-    def _start(self, leaders: list[Source]) -> None:
+    def _start(self, leaders: list[BoundTable]) -> None:
         """These search on their own, and help each other; whatever they narrow follows."""
         self._lead.update(dict.fromkeys(leaders))
         for source in leaders:
@@ -66,10 +69,10 @@ class Leads:
                 self._lead[source] = max(options, key=lambda option: option.is_literal)
                 self._chosen[source] = self._following(source, options)
 
-    def _ready(self, source: Source) -> list[Option]:
+    def _ready(self, source: BoundTable) -> list[NameOption]:
         return [o for o in self._options[source] if o.closed and o.sides <= self._lead.keys()]
 
-    def _following(self, source: Source, ready: list[Option]) -> list[Option]:
+    def _following(self, source: BoundTable, ready: list[NameOption]) -> list[NameOption]:
         if literal := [option for option in ready if option.is_literal]:
             named = {field for option in literal for field in option.fields}
             return literal + [option for option in ready if not option.fields <= named]
@@ -78,7 +81,7 @@ class Leads:
             option for option in self._options[source] if option.closed and option.fields <= led
         ]
 
-    def _preserved(self) -> list[Source]:
+    def _preserved(self) -> list[BoundTable]:
         """The waiting sources that are narrowed only by sources which they narrow in turn."""
         waiting = self._waiting()
         needs = {
@@ -91,18 +94,18 @@ class Leads:
                     needs[source] |= needs[middle]
         return [s for s in waiting if all(s in needs[other] for other in needs[s])]
 
-    def wanted(self, source: Source) -> Wanted:
+    def wanted(self, source: BoundTable) -> Restrictions:
         """With each other side turned into SQL."""
         options = [
             replace(option, offers=tuple((own, self._plain(o)) for own, o in option.offers))
             for option in self._chosen[source]
         ]
-        return Wanted(tuple(options), self._notes[source])
+        return Restrictions(tuple(options), self._limits[source])
 
-    def _plain(self, offer: Offer) -> str | Supplied:
-        return self.supply(offer) if isinstance(offer, Side) else offer
+    def _plain(self, offer: Offer) -> str | NameSql:
+        return self.supply(offer) if isinstance(offer, OtherSide) else offer
 
-    def supply(self, side: Side) -> Supplied:
+    def supply(self, side: OtherSide) -> NameSql:
         if side not in self._supplied:
             name = f"trim(CAST({side.sql} AS VARCHAR))"
             filters = self.filters(side.source)
@@ -110,10 +113,10 @@ class Leads:
             if side.field and side.field.is_stored and _kind(side.field) == "person":
                 tests.append(f"{ENTITY_KEY}('person', {name}) = {MATCH_KEY}('person', {name})")
             sql = self.select(side.source, f"DISTINCT {name} AS name", filters, *tests)
-            self._supplied[side] = Supplied(sql, side.source.grows)
+            self._supplied[side] = NameSql(sql, side.source.grows)
         return self._supplied[side]
 
-    def filters(self, source: Source) -> list[Condition]:
+    def filters(self, source: BoundTable) -> list[Condition]:
         """The conditions that need this source alone."""
         return [
             condition
@@ -127,27 +130,25 @@ class Leads:
         """A subquery's facts may be gathered only for the names that such a filter holds back."""
         return any(
             self.group.binding.subquery(node).grows and not read_about(node)
-            for node in tree.walk(condition.node, subqueries=False)
-            if node.get("class") == "SUBQUERY"
+            for node in tree.find(condition.node, Subquery, subqueries=False)
         )
 
-    def select(self, source: Source, columns: str, filters: list[Condition], *more: str) -> str:
+    def select(self, source: BoundTable, columns: str, filters: list[Condition], *more: str) -> str:
         """SQL over those rows of a source that pass the filters and that its leader asks for."""
         tests = [*(tree.render_expression(condition.node) for condition in filters), *more]
         lead = self._lead[source]
         if lead and not (lead.because and set(lead.because) <= set(filters)):
             tests.append(self._test(lead))
-        table = tree.render_table(source.node | {"alias": source.alias})
+        table = tree.render_table(replace(source.node, alias=source.alias))
         sql = f"SELECT {columns} FROM {table} WHERE {' AND '.join(tests)}"
-        reads = {"table": source.node, "filters": [condition.node for condition in filters]}
-        return with_ctes(sql, reads, source.ctes)
+        return with_ctes(sql, [source.node, *(each.node for each in filters)], source.ctes)
 
-    def _test(self, option: Option) -> str:
+    def _test(self, option: NameOption) -> str:
         tests = []
         for own in dict.fromkeys(field for field, _ in option.offers):
             offers = [self._plain(offer) for field, offer in option.offers if field is own]
             names = ", ".join(quote_text(offer) for offer in offers if isinstance(offer, str))
-            queries = [offer.sql for offer in offers if isinstance(offer, Supplied)]
+            queries = [offer.sql for offer in offers if isinstance(offer, NameSql)]
             queries += [f"SELECT unnest([{names}]) AS name"] if names else []
             key = f"{ENTITY_KEY}({quote_text(_kind(own))}, "
             tests += [
@@ -159,15 +160,10 @@ class Leads:
 
 def _kind(field: Field) -> str:
     declared = (origin.column for origin in field.origins)
-    return (
-        comparison_kinds.common(
-            comparison_kinds.kind_of_column(column) for column in declared if column
-        )
-        or "text"
-    )
+    return common_kind(kind_of_column(column) for column in declared if column) or "text"
 
 
-def _carried(source: Source, direct: dict[Source, list[Option]]) -> list[Option]:
+def _carried(source: BoundTable, direct: dict[BoundTable, list[NameOption]]) -> list[NameOption]:
     """A source's own options, and those of every field that one of its fields must equal."""
     found = dict.fromkeys(direct[source])
     pending = list(found)
@@ -180,14 +176,14 @@ def _carried(source: Source, direct: dict[Source, list[Option]]) -> list[Option]
     return list(found)
 
 
-def _through(link: Option, direct: dict[Source, list[Option]]) -> Iterable[Option]:
+def _through(link: NameOption, direct: dict[BoundTable, list[NameOption]]) -> Iterable[NameOption]:
     if len(link.offers) != 1 or not link.closed:
         return
     ((own, side),) = link.offers
-    if not isinstance(side, Side):
+    if not isinstance(side, OtherSide):
         return
     for option in direct[side.source]:
         offers = tuple((own, offer) for field, offer in option.offers if field is side.field)
         if offers:
             closed = option.closed and len(offers) == len(option.offers)
-            yield Option(offers, closed, link.because + option.because)
+            yield NameOption(offers, closed, link.because + option.because)

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from adhoc.lists.headers import HEAD_ROWS, column_names, header_score
@@ -11,8 +12,18 @@ from adhoc.model.errors import AdhocError
 from adhoc.model.folders import expanded
 from adhoc.sql import tree
 from adhoc.sql.catalog import Catalog
+from adhoc.sql.nodes import (
+    BaseTable,
+    Comparison,
+    Node,
+    Parameter,
+    QueryNode,
+    RenamableTable,
+    TableFunction,
+    TableRef,
+)
 from adhoc.sql.tokens import quote_name, quote_text
-from adhoc.sql.tree import Edits, Node
+from adhoc.sql.tree import NodeEdits
 
 SHEET = ".xlsx"
 
@@ -25,44 +36,44 @@ _NO_COLUMN = re.compile(r'(?:Table "(.+?)" does not have a column named|[Cc]olum
 
 
 def open_lists(
-    root: Node, catalog: Catalog, params: Mapping[str, object]
-) -> tuple[Node, dict[str, str]]:
+    root: QueryNode, catalog: Catalog, params: Mapping[str, object]
+) -> tuple[QueryNode, dict[str, str]]:
     """The tree with a subquery for each list, and the parameters that carry the sheets' rows."""
-    edits: Edits = {}
+    edits: NodeEdits = {}
     sheets: dict[str, str] = {}
-    for node in tree.walk(root):
+    for node in tree.find(root, RenamableTable):
         name, sheet = _file_of(node, params)
         if not name.lower().endswith(_LISTS) and sheet is None:
             continue
         path = expanded(name)
-        alias = node["alias"] or tree.default_alias(node)
+        alias = node.alias or node.default_alias
         used = _columns_used(root, alias)
         if sheet is not None or name.lower().endswith(SHEET):
             parameter = f"adhoc_sheet_{len(sheets)}"
             sheets[parameter], structure = read_sheet(path, sheet, used)
             sql = f"SELECT unnest(from_json(${parameter}, {quote_text(structure)}), max_depth := 2)"
         elif (tidy := _tidy_csv(path, used, catalog)) is None:
-            if node["column_name_alias"]:
+            if node.column_name_alias:
                 _refuse_guessed_header(name, catalog)
             continue
         else:
             sql = tidy
-        table = tree.as_table(tree.parse_query(sql), alias, node["column_name_alias"])
-        edits[id(node)] = table | {"sample": node["sample"]}
+        table = tree.as_table(tree.parse_query(sql), alias, node.column_name_alias)
+        edits[node] = replace(table, sample=node.sample)
     return tree.rebuild(root, edits), sheets
 
 
-def header_advice(error: str, root: Node, catalog: Catalog) -> str:
+def header_advice(error: str, root: QueryNode, catalog: Catalog) -> str:
     """What to add to DuckDB's error, if a column is missing because a list's header is amiss."""
     missing = _NO_COLUMN.search(error)
     if missing is None:
         return ""
-    for node in tree.walk(root):
-        name = ".".join(node["qualified_name"]["path"]) if node.get("type") == "BASE_TABLE" else ""
-        is_read_csv = tree.function_name(node.get("function") or {}) == "read_csv"
+    for node in tree.find(root, TableRef):
+        name = ".".join(node.path) if isinstance(node, BaseTable) else ""
+        is_read_csv = isinstance(node, TableFunction) and node.default_alias == "read_csv"
         if not (name or is_read_csv) or (name and catalog.our_name(name.split("."))):
             continue
-        alias, column = node["alias"] or tree.default_alias(node), missing[2]
+        alias, column = node.alias or node.default_alias, missing[2]
         if missing[1] and missing[1].lower() != alias.lower():
             continue
         if name.lower().endswith(_LISTS):
@@ -77,7 +88,7 @@ def header_advice(error: str, root: Node, catalog: Catalog) -> str:
     return ""
 
 
-def _has_cell(table: Node, text: str, catalog: Catalog) -> bool:
+def _has_cell(table: TableRef, text: str, catalog: Catalog) -> bool:
     try:
         rows = catalog.rows(f"FROM {tree.render_table(table)} LIMIT {HEAD_ROWS}", {})
     except AdhocError:  # a CTE, or a table that is not there either
@@ -100,29 +111,30 @@ def _refuse_guessed_header(name: str, catalog: Catalog) -> None:
 
 def _file_of(node: Node, params: Mapping[str, object]) -> tuple[str, str | None]:
     """A table's name; and for read_xlsx, the sheet's, which is empty for the first."""
-    if node.get("type") == "BASE_TABLE":
-        return ".".join(node["qualified_name"]["path"]), None
-    if node.get("type") != "TABLE_FUNCTION" or tree.function_name(node["function"]) != "read_xlsx":
+    if isinstance(node, BaseTable):
+        return ".".join(node.path), None
+    if not isinstance(node, TableFunction) or node.default_alias != "read_xlsx":
         return "", None
     given = {}
-    for argument in node["function"]["arguments"]:
-        name, value = argument["name"], argument["expression"]
-        if value["type"] == "COMPARE_EQUAL":
-            name, value = ".".join(value["left"].get("column_names", ["?"])), value["right"]
-        given[name.lower()] = tree.text_of(value) or params.get(value.get("identifier", ""))
+    for argument in node.function.arguments:
+        name, value = argument.name, argument.expression
+        if isinstance(value, Comparison):
+            name, value = tree.column_name(value.left) or "?", value.right
+        parameter = value.identifier if isinstance(value, Parameter) else ""
+        given[name.lower()] = tree.text_of(value) or params.get(parameter)
     if "" not in given or not given.keys() <= {"", "sheet"} or not all(given.values()):
         raise AdhocError("write read_xlsx('file.xlsx') or read_xlsx('file.xlsx', sheet = 'Name')")
     return str(given[""]), str(given.get("sheet", ""))
 
 
-def _columns_used(root: Node, alias: str) -> set[str]:
+def _columns_used(root: QueryNode, alias: str) -> set[str]:
     """The names in the statement that may be this table's columns."""
     used = set()
     for node in tree.walk(root):
-        names = [name.lower() for name in node.get("column_names", ())]
+        names = [name.lower() for name in getattr(node, "column_names", ())]
         if names and names[:-1] in ([], [alias.lower()]):
             used.add(names[-1])
-        used.update(name.lower() for name in node.get("using_columns", ()))
+        used.update(name.lower() for name in getattr(node, "using_columns", ()))
     return used
 
 

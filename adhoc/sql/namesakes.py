@@ -7,23 +7,23 @@ from adhoc.model.relation import ColumnType
 from adhoc.sql import tree
 from adhoc.sql.catalog import ABOUT
 from adhoc.sql.comparisons import equated
-from adhoc.sql.join_order import Leads
+from adhoc.sql.join_order import JoinOrder
+from adhoc.sql.nodes import Expression
 from adhoc.sql.plan import PeopleJoin
-from adhoc.sql.scopes import Source, is_key
+from adhoc.sql.scopes import BoundTable, is_key
 from adhoc.sql.tokens import quote_name
-from adhoc.sql.tree import Node
 
 
-def people_joins(leads: Leads) -> Iterator[PeopleJoin]:
-    for condition in leads.group.conditions:
+def people_joins(order: JoinOrder) -> Iterator[PeopleJoin]:
+    for condition in order.group.conditions:
         sides = [side for side in equated(condition.node) if _is_person(side)]
         for own, other in permutations(sides, 2):
-            staff, facts = leads.group.only_source(own), leads.group.only_source(other)
+            staff, facts = order.group.only_source(own), order.group.only_source(other)
             if not (staff and facts and facts.relation and (company := _company(staff))):
                 continue
             if not _company(facts) and facts.field_named("fact_id"):
-                people = _select(leads, staff, own, f"{quote_name(company)} AS company")
-                joined = _select(leads, facts, other, f"{_person(other)} AS person, fact_id")
+                people = _select(order, staff, own, f"{quote_name(company)} AS company")
+                joined = _select(order, facts, other, f"{_person(other)} AS person, fact_id")
                 yield PeopleJoin(
                     facts.relation.name,
                     f"SELECT person, list(DISTINCT company), flatten(list(stems)) FROM ({people})"
@@ -32,15 +32,15 @@ def people_joins(leads: Leads) -> Iterator[PeopleJoin]:
                 )
 
 
-def _is_person(side: Node) -> bool:
+def _is_person(side: Expression) -> bool:
     return is_key(side) and tree.text_of(tree.arguments(side)[0]) == ColumnType.PERSON
 
 
-def _person(side: Node) -> str:
+def _person(side: Expression) -> str:
     return tree.render_expression(tree.arguments(side)[1])
 
 
-def _company(source: Source) -> str | None:
+def _company(source: BoundTable) -> str | None:
     """Its name in the query, where an alias may have renamed the column."""
     for field in source.fields if source.relation else ():
         if any(each.column and each.column.type is ColumnType.COMPANY for each in field.origins):
@@ -48,6 +48,6 @@ def _company(source: Source) -> str | None:
     return None
 
 
-def _select(leads: Leads, source: Source, side: Node, columns: str) -> str:
+def _select(order: JoinOrder, source: BoundTable, side: Expression, columns: str) -> str:
     key = tree.render_expression(side)
-    return leads.select(source, f"{key} AS key, {columns}", leads.filters(source), "true")
+    return order.select(source, f"{key} AS key, {columns}", order.filters(source), "true")

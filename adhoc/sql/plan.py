@@ -17,7 +17,7 @@ class StopTest:
 
 
 @dataclass(frozen=True, slots=True)
-class Filter:
+class ShownFilter:
     """One condition of the statement, for EXPLAIN."""
 
     text: str
@@ -34,7 +34,7 @@ class Gap(StrEnum):
 class Dropped:
     """`sql` counts the facts that a filter left out for want of a value."""
 
-    relation: str
+    noun: str
     column: str
     reason: Gap
     sql: str
@@ -57,12 +57,30 @@ class PeopleJoin:
 
 
 @dataclass(frozen=True, slots=True)
+class CurrencyCheck:
+    """SQL for the currencies of a column: among all facts, and among those behind the answer."""
+
+    column: str
+    stored_sql: str
+    answer_sql: str
+
+
+@dataclass(frozen=True, slots=True)
+class SavedNames:
+    """The columns of a user's table into which a statement puts names."""
+
+    table: tuple[str, ...]
+    kinds: Mapping[int | str, str]
+    """By a column's place or name."""
+
+
+@dataclass(frozen=True, slots=True)
 class Caveats:
     """What the summary should say about the answer."""
 
     aggregates: bool = False
     joins_people: bool = False
-    mixes_currencies: bool = False
+    currencies: tuple[CurrencyCheck, ...] = ()
     dropped: tuple[Dropped, ...] = ()
     repeats: tuple[Repeats, ...] = ()
     people: tuple[PeopleJoin, ...] = ()
@@ -77,13 +95,17 @@ class Plan:
     repeatable: bool = True
     """Running it again changes nothing but the file or table that it replaces."""
     edits_facts: bool = False
-    """It may write to aliases, rejected, corrections or patterns."""
+    """It may write to aliases, rejected, corrections, additions or patterns."""
+    claims: str | None = None
+    """A name of ours that has to give way while the statement runs."""
+    saves: SavedNames | None = None
+    """What mark_saved_names has to do once the statement has run."""
     demands: tuple[Demand, ...] = ()
     """Empty when there is nothing to gather."""
     stop: StopTest | None = None
     stream_sql: str | None = None
     """The answer so far, when later facts can only add rows to it."""
-    filters: tuple[Filter, ...] = ()
+    filters: tuple[ShownFilter, ...] = ()
     caveats: Caveats = Caveats()
 
     @property

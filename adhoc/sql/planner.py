@@ -8,17 +8,21 @@ import duckdb
 
 from adhoc.model.errors import AdhocError
 from adhoc.sql import tree
-from adhoc.sql.catalog import Catalog
+from adhoc.sql.catalog import EDIT_TABLES, Catalog
 from adhoc.sql.caveats import caveats
 from adhoc.sql.demands import trace
+from adhoc.sql.list_order import keep_list_order
 from adhoc.sql.lists import SHEET, header_advice, open_lists
-from adhoc.sql.plan import Filter, Plan
-from adhoc.sql.rewriting import as_written, rewrite
+from adhoc.sql.nodes import BaseTable, Call, Delete, UnreadableError, Update
+from adhoc.sql.pivots import refuse_names_outside, with_listed_values
+from adhoc.sql.plan import Plan, ShownFilter
+from adhoc.sql.rewriting import as_written, edited, rewrite
+from adhoc.sql.saved_names import mark_to_keep, names_saved
+from adhoc.sql.scopes import Binding
 from adhoc.sql.statement_kinds import Frame, Outline
 from adhoc.sql.stopping import can_stream, stop_test
 from adhoc.sql.tokens import tokenize
 
-_EDITS = frozenset({"aliases", "rejected", "corrections", "patterns"})
 _READS_BY_TEXT = ("query", "query_table")
 _OUR_FUNCTIONS = ("about", "read_xlsx", *_READS_BY_TEXT)
 _SHOWN = 200
@@ -28,33 +32,43 @@ def plan(
     sql: str, catalog: Catalog, params: Mapping[str, object] | None = None, *, again: bool = False
 ) -> Plan:
     """`again` is for a statement that has run before, so that the table it makes may exist."""
+    params = params or {}
     outline = Outline(sql)
-    names = {token.unquoted.lower() for token in outline.tokens}
+    words = {token.unquoted.lower() for token in outline.tokens}
+    claims = _claimed_name(outline, catalog)
     untouched = Plan(
         sql,
-        params or {},
+        params,
         returns_rows=outline.returns_rows,
         repeatable=outline.repeatable,
-        edits_facts=not outline.only_reads and bool(names & _EDITS or outline.verb == "EXECUTE"),
+        edits_facts=not outline.only_reads
+        and bool(words & EDIT_TABLES or outline.verb == "EXECUTE"),
+        claims=claims,
+        saves=mark_to_keep(outline, catalog) if outline.verb == "COMMENT" else None,
     )
-    has_ours = any(name in _OUR_FUNCTIONS or name.endswith(SHEET) for name in names)
-    if not has_ours and not catalog.reads_facts(sql):
+    if not claims or outline.verb == "ALTER":
+        _refuse_change(outline, catalog)
+    # What these fill is not read by them.
+    read = outline.beside_target if outline.verb in ("INSERT", "CREATE") else sql
+    has_ours = any(word in _OUR_FUNCTIONS or word.endswith(SHEET) for word in words)
+    if not has_ours and not catalog.reads_names(read):
         return untouched
     catalog.check_syntax(sql)
-    _refuse_change(outline, catalog)
+    if "pivot" in words:
+        outline = Outline(with_listed_values(outline, catalog, params))
     try:
         planned = _plan(outline, untouched, catalog)
     except (RecursionError, duckdb.SerializationException):
         raise AdhocError("the statement is nested too deeply: split it into views") from None
-    except tree.UnreadableError as error:
-        if not catalog.reads_facts(sql):
+    except UnreadableError as error:
+        if not catalog.reads_facts(" ".join(t.text for t in tokenize(read) if t.is_name)):
             return untouched
         raise AdhocError(
             f"adhoc cannot read relations in this kind of statement ({error}). Put the facts in a "
             "table first, with CREATE TABLE ... AS; in a PIVOT, list the values after ON x IN"
         ) from None
     if planned.demands and not again:
-        _check_target(outline, catalog)
+        _check_target(outline, catalog, claims)
     return planned
 
 
@@ -70,8 +84,13 @@ def _plan(outline: Outline, untouched: Plan, catalog: Catalog) -> Plan:
         tidied = frame.node  # a view outlives the layout that its files have today
     params = {**untouched.params, **sheets}
     node, binding = rewrite(tidied, catalog, params)
-    if not sheets and not any(source.holds_facts for source in binding.sources):
+    if not sheets and not any(
+        field.kind or s.holds_facts for s in binding.sources for field in s.fields
+    ):
         return untouched
+    refuse_names_outside(frame, binding)
+    if untouched.claims:
+        _refuse_reading(untouched.claims, binding)
     sql = outline.sql if node is frame.node else frame.render(node)
     planned = replace(untouched, sql=sql, params=params)
     if not outline.gathers:
@@ -79,31 +98,59 @@ def _plan(outline: Outline, untouched: Plan, catalog: Catalog) -> Plan:
 
     # Binding finds a misspelt name or a wrong type without running anything.
     try:
-        catalog.rows(f"{'DESCRIBE' if outline.verb == 'SELECT' else 'EXPLAIN'} {sql}", params)
+        checked = tree.render(node) if untouched.claims else sql
+        catalog.rows(f"{'DESCRIBE' if outline.verb == 'SELECT' else 'EXPLAIN'} {checked}", params)
     except AdhocError as error:
         raise AdhocError(f"{error}{header_advice(str(error), frame.node, catalog)}") from None
+    if any(source.holds_facts for source in binding.sources):
+        planned = _with_demands(planned, binding, frame.is_whole and outline.verb == "SELECT")
+    # Where LIMIT ends the run, the rows that streamed must be the answer.
+    has_order = not planned.stop and not isinstance(node, Update | Delete)
+    if has_order and (edits := keep_list_order(binding)):
+        planned = replace(planned, sql=frame.render(edited(node, binding, edits)))
+    return replace(planned, saves=names_saved(outline, frame, binding))
+
+
+def _with_demands(planned: Plan, binding: Binding, is_query: bool) -> Plan:
     found = trace(binding)
-    conditions = {id(c.node): c.node for leads in found.leads for c in leads.group.conditions}
-    is_whole = frame.is_whole and outline.verb == "SELECT"
+    conditions = dict.fromkeys(c.node for order in found.orders for c in order.group.conditions)
     return replace(
         planned,
         demands=tuple(found.demands),
         stop=stop_test(binding),
-        stream_sql=sql if is_whole and can_stream(binding) else None,
-        filters=tuple(
-            Filter(as_written(node)[:_SHOWN], key in found.steering)
-            for key, node in conditions.items()
-        ),
-        caveats=caveats(binding, found.leads),
+        stream_sql=planned.sql if is_query and can_stream(binding) else None,
+        filters=tuple(ShownFilter(as_written(c)[:_SHOWN], c in found.steering) for c in conditions),
+        caveats=caveats(binding, found.orders),
     )
+
+
+def _claimed_name(outline: Outline, catalog: Catalog) -> str | None:
+    """A name that would be free but for us, and that the statement needs to be."""
+    is_cleared = outline.verb == "DROP" and outline.changes_target and outline.says("EXISTS")
+    name = outline.target[-1] if is_cleared else outline.new_name
+    if not name or outline.is_temporary:
+        return None
+    return name.lower() if catalog.gives_way([*outline.target[:-1], name]) else None
+
+
+def _refuse_reading(claimed: str, binding: Binding) -> None:
+    tables = (s.node for s in binding.sources if s.grows and not s.query)
+    if any(
+        isinstance(t, BaseTable) and binding.catalog.our_name(t.path) == claimed for t in tables
+    ):
+        raise AdhocError(
+            f"the statement reads adhoc's {claimed}, whose place it would take: choose another name"
+        )
 
 
 def _refuse_hidden_reads(frame: Frame, outline: Outline, catalog: Catalog) -> None:
     """What the tree does not show would be compared as text, and never gathered."""
-    compares = any(token.text in ("=", "==", "<>", "!=") for token in tokenize(frame.after))
-    if not outline.destination and (compares or catalog.reads_facts(frame.after)):
-        raise tree.UnreadableError("part of it lies outside its query")
-    for node in tree.walk(frame.node):
+    after = tokenize(frame.after)
+    compares = any(token.text in ("=", "==", "<>", "!=") for token in after)
+    names = " ".join(token.text for token in after if token.is_name)
+    if not outline.destination and (compares or catalog.reads_facts(names)):
+        raise UnreadableError("part of it lies outside its query")
+    for node in tree.find(frame.node, Call):
         if (name := tree.function_name(node)) in _READS_BY_TEXT:
             texts = filter(None, map(tree.text_of, tree.walk(node)))
             if any(map(catalog.reads_facts, texts)):
@@ -111,7 +158,7 @@ def _refuse_hidden_reads(frame: Frame, outline: Outline, catalog: Catalog) -> No
 
 
 def _refuse_change(outline: Outline, catalog: Catalog) -> None:
-    if not outline.changes_target or outline.says("TEMP") or outline.says("TEMPORARY"):
+    if not outline.changes_target or outline.is_temporary or not outline.target:
         return
     if not catalog.holds_facts(outline.target):
         return
@@ -124,16 +171,17 @@ def _refuse_change(outline: Outline, catalog: Catalog) -> None:
     raise AdhocError(
         f"{name} is derived from the evidence, so {outline.verb} cannot change it. Insert into "
         "aliases(alias, name) to merge or split names, rejected(fact_id) to drop a fact, "
-        "or corrections(fact_id, column_name, value) to mend a value"
+        "corrections(fact_id, column_name, value) to mend a value, or additions to add a fact"
     )
 
 
-def _check_target(outline: Outline, catalog: Catalog) -> None:
+def _check_target(outline: Outline, catalog: Catalog, claims: str | None) -> None:
     """DuckDB would find these only after the gathering."""
-    if outline.creates_table and not outline.says("REPLACE") and not outline.says("EXISTS"):
-        temporary = outline.says("TEMP") or outline.says("TEMPORARY")
-        if catalog.exists(outline.target, temporary=temporary):
-            raise AdhocError(f"{outline.target[-1]} already exists: use CREATE OR REPLACE TABLE")
+    may_exist = claims or outline.says("REPLACE") or outline.says("EXISTS")
+    if outline.creates_table and not may_exist:
+        path = catalog.new_path(outline.target, temporary=outline.is_temporary)
+        if catalog.find(path):
+            raise AdhocError(f"{path[-1]} already exists: use CREATE OR REPLACE TABLE")
     file = outline.destination
     if file and file.text.startswith("'") and "~" not in file.text and "://" not in file.text:
         folder = Path(file.unquoted).parent

@@ -1,28 +1,26 @@
 """What kind of statement this is, and where in it the query sits."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from adhoc.sql import tree
+from adhoc.sql.nodes import Delete, Insert, QueryNode, TableRef, UnreadableError, Update
 from adhoc.sql.tokens import Token, depths, tokenize
-from adhoc.sql.tree import Node, UnreadableError
 
 _QUERY = frozenset({"SELECT", "FROM", "VALUES", "TABLE", "(", "PIVOT", "UNPIVOT", "SUMMARIZE"})
 _DESCRIBE = frozenset({"DESCRIBE", "DESC", "SHOW", "EXPLAIN"})
 _CHANGE = frozenset({"INSERT", "UPDATE", "DELETE"})
 _BEFORE_TARGET = frozenset(
     {"OR", "REPLACE", "IGNORE", "INTO", "FROM", "TABLE", "VIEW", "IF", "NOT", "EXISTS"}
-    | {"TEMP", "TEMPORARY"}
+    | {"TEMP", "TEMPORARY", "ON", "COLUMN"}
 )
-_WITH = "WITH adhoc_change AS ("
-_END_WITH = ") SELECT 1"
 
 
 @dataclass(frozen=True)
 class Frame:
     """A statement as a tree, with the text on each side that DuckDB gives no tree for."""
 
-    node: Node
+    node: QueryNode
     before: str = ""
     after: str = ""
 
@@ -30,11 +28,7 @@ class Frame:
     def is_whole(self) -> bool:
         return not self.before.strip()
 
-    def render(self, node: Node) -> str:
-        if node["type"].endswith("_QUERY_NODE"):
-            wrapper = tree.make_query(f"{_WITH}SELECT 1{_END_WITH}")
-            wrapper["cte_map"]["map"][0]["value"]["query_node"] = node
-            return tree.render(wrapper).removeprefix(_WITH).removesuffix(_END_WITH)
+    def render(self, node: QueryNode) -> str:
         return f"{self.before}{tree.render(node)}{self.after}"
 
 
@@ -81,6 +75,26 @@ class Outline:
     def says(self, word: str) -> bool:
         """Whether a word stands before the target, as REPLACE or VIEW do."""
         return word in self._words[: self._target_span.start]
+
+    @property
+    def is_temporary(self) -> bool:
+        return self.says("TEMP") or self.says("TEMPORARY")
+
+    @property
+    def beside_target(self) -> str:
+        """The statement without the name of its target."""
+        if not self._target_span:
+            return self.sql
+        first, last = self.tokens[self._target_span[0]], self.tokens[self._target_span[-1]]
+        return f"{self.sql[: first.start]} {self.sql[last.end :]}"
+
+    @property
+    def new_name(self) -> str | None:
+        """The name that it gives a table or view."""
+        if self.verb == "ALTER" and self.changes_target and self._words[-3:-1] == ["RENAME", "TO"]:
+            return self.tokens[-1].unquoted
+        is_made = self.verb == "CREATE" and self.changes_target and self.target
+        return self.target[-1] if is_made else None
 
     @property
     def creates_table(self) -> bool:
@@ -131,8 +145,7 @@ class Outline:
     def frame(self) -> Frame | None:
         """None when the statement holds no query. Raises UnreadableError."""
         if self.verb in _CHANGE:
-            wrapper = tree.parse_query(f"{_WITH}{self.sql}\n{_END_WITH}")
-            return Frame(wrapper["cte_map"]["map"][0]["value"]["query_node"])
+            return Frame(tree.parse_change(self.sql))
         if self.verb == "CREATE" and self.changes_target:
             start = self._find("AS")
             end = len(self._words)
@@ -176,21 +189,25 @@ class Outline:
         return Frame(node, self.sql[:first] + "(", ")" + self.sql[last:])
 
 
-def query_in(node: Node) -> Node:
+def query_in(node: QueryNode) -> QueryNode:
     """For a change, a SELECT that reads what it reads and shares its nodes."""
-    if node["type"] == "INSERT_QUERY_NODE":
-        query: Node = node["select_statement"]["node"]
-        if not node["cte_map"]["map"]:
-            return query
-        return tree.select_from(tree.as_table(query)) | {"cte_map": node["cte_map"]}
-    if node["type"] not in ("UPDATE_QUERY_NODE", "DELETE_QUERY_NODE"):
-        return node
-    change = node.get("set_info", node)
-    tables = node["table"]
-    for other in filter(None, [node.get("from_table"), *node.get("using_clauses", ())]):
-        tables = tree.make_query("FROM a, b", a=tables, b=other)["from_table"]
-    return tree.select_from(tables) | {
-        "cte_map": node["cte_map"],
-        "select_list": [*change.get("expressions", ()), *node["returning_list"]],
-        "where_clause": change["condition"],
-    }
+    others: list[TableRef | None]
+    match node:
+        case Insert():
+            query = (
+                node.select_statement.node if node.select_statement else tree.make_query("SELECT 1")
+            )
+            if not node.cte_map.map:
+                return query
+            return replace(tree.select_from(tree.as_table(query)), cte_map=node.cte_map)
+        case Update():
+            others, condition = [node.from_table], node.set_info.condition
+            items = [*node.set_info.expressions, *node.returning_list]
+        case Delete():
+            others, condition, items = [*node.using_clauses], node.condition, node.returning_list
+        case _:
+            return node
+    tables = node.table
+    for other in filter(None, others):
+        tables = tree.make_query("FROM a, b", a=tables, b=other).from_table
+    return replace(tree.select_from(tables, items), cte_map=node.cte_map, where_clause=condition)

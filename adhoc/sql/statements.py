@@ -8,7 +8,7 @@ from adhoc.model.relation import Relation
 from adhoc.sql.definitions import read_learned_relation, read_relation
 from adhoc.sql.durations import parse_duration
 from adhoc.sql.suggestions import did_you_mean
-from adhoc.sql.token_reader import Reader
+from adhoc.sql.token_reader import TokenReader
 from adhoc.sql.tokens import Token, depths, tokenize
 
 MAX_CHARACTERS = 1_000_000
@@ -104,7 +104,7 @@ def parse(text: str) -> Parsed:
     if max(depths(tokens)) > MAX_NESTING:
         raise AdhocError(f"the statement nests brackets more than {MAX_NESTING} deep")
 
-    reader = Reader(tokens)
+    reader = TokenReader(tokens)
     if reader.accept("CREATE RELATION"):
         return CreateRelation(read_relation(reader))
     if reader.accept("CREATE OR REPLACE RELATION"):
@@ -116,7 +116,7 @@ def parse(text: str) -> Parsed:
         return DropRelation(name, if_exists)
 
     tokens, within = _cut_within(text, tokens)
-    reader = Reader(tokens)
+    reader = TokenReader(tokens)
     if reader.accept("CONTINUE"):
         reader.finish()
         return Continue(within)
@@ -132,7 +132,7 @@ def parse(text: str) -> Parsed:
     return Query(_source(text, tokens), within)
 
 
-def _read_learning(text: str, reader: Reader, within: float | None) -> LearnRelation:
+def _read_learning(text: str, reader: TokenReader, within: float | None) -> LearnRelation:
     statement = LearnRelation(read_learned_relation(reader), within=within)
     if reader.accept("FROM"):
         statement = replace(statement, seeds=_source(text, reader.table()))

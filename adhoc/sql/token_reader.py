@@ -9,7 +9,7 @@ from adhoc.sql.tokens import Token, depths
 T = TypeVar("T")
 
 
-class Reader:
+class TokenReader:
     def __init__(self, tokens: list[Token]) -> None:
         self._tokens = tokens
         self._index = 0

@@ -1,6 +1,7 @@
 """DuckDB's own tokens, so that strings and comments end where DuckDB says they do."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -41,8 +42,9 @@ class Token(NamedTuple):
         return self.text
 
 
+@lru_cache(maxsize=4)
 def tokenize(text: str) -> list[Token]:
-    """Every token but the comments."""
+    """Every token but the comments. The list is shared, as many steps read one statement."""
     if "\0" in text:
         raise AdhocError("the SQL holds a NUL character: save it as UTF-8 text")
     plain = text.translate(_SPACES)

@@ -1,25 +1,52 @@
-"""DuckDB's own syntax tree, as json_serialize_sql gives it and json_deserialize_sql takes it.
+"""Parses, walks, edits and prints syntax trees.
 
 Using DuckDB's parser and printer means that every query it accepts can be read, and that what
 is not edited keeps its meaning and its column name.
 """
 
-import json
-from collections.abc import Iterator
-from functools import cache
-from pathlib import PurePath
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from copy import copy
+from dataclasses import replace
+from functools import cache, lru_cache
+from typing import Any, TypeVar
 
 import duckdb
 
-from adhoc.model.errors import AdhocError
+from adhoc.sql.nodes import (
+    BaseTable,
+    Call,
+    CallArgument,
+    ChangeNode,
+    ColumnRef,
+    Constant,
+    Cte,
+    CteMap,
+    Expression,
+    FunctionCall,
+    LiteralValue,
+    Node,
+    Operator,
+    Parameter,
+    QualifiedName,
+    QueryHolder,
+    QueryNode,
+    Select,
+    Star,
+    Subquery,
+    SubqueryTable,
+    TableRef,
+    from_json,
+    to_json,
+)
 from adhoc.sql.tokens import quote_name
 
-Node = dict[str, Any]
-Edits = dict[int, Node]
-"""Replacements, by the id() of the node that each replaces."""
+N = TypeVar("N", bound=Node)
+NodeEdits = dict[Node, Node]
+"""What replaces each node."""
 
-_LEAVES = frozenset({"COLUMN_REF", "CONSTANT", "PARAMETER"})
+_LEAVES = (ColumnRef, Constant, Parameter)
+_WITH = "WITH adhoc_change AS ("
+_END_WITH = ") SELECT 1"
 
 
 @cache
@@ -33,152 +60,176 @@ def _call(sql: str, *params: str) -> list[tuple[Any, ...]]:
 
 
 @cache
-def aggregate_names() -> frozenset[str]:
+def _aggregate_names() -> frozenset[str]:
     rows = _call("SELECT function_name FROM duckdb_functions() WHERE function_type = 'aggregate'")
     return frozenset(name for (name,) in rows)
 
 
-class UnreadableError(AdhocError):
-    """Valid SQL that DuckDB gives no tree for."""
+def parse_query(sql: str) -> QueryNode:
+    return from_json(_call("SELECT json_serialize_sql(?)", sql)[0][0])
 
 
-def parse_query(sql: str) -> Node:
-    answer = json.loads(_call("SELECT json_serialize_sql(?)", sql)[0][0])
-    if answer["error"]:
-        is_syntax = answer["error_type"] == "parser"
-        raise UnreadableError(answer["error_message"] if is_syntax else "it is not a plain query")
-    node: Node = answer["statements"][0]["node"]
-    return node
+def parse_change(sql: str) -> QueryNode:
+    """DuckDB gives a tree for INSERT, UPDATE and DELETE only inside WITH."""
+    return parse_query(f"{_WITH}{sql}\n{_END_WITH}").cte_map.map[0].value.query_node
 
 
-def render(query: Node) -> str:
-    document = json.dumps({"error": False, "statements": [{"node": query}]})
-    return str(_call("SELECT json_deserialize_sql(?)", document)[0][0])
+def render(query: QueryNode) -> str:
+    if isinstance(query, ChangeNode):
+        wrapper = _template(f"{_WITH}SELECT 1{_END_WITH}")
+        wrapper = rebuild(wrapper, {wrapper.cte_map.map[0].value.query_node: query})
+        return render(wrapper).removeprefix(_WITH).removesuffix(_END_WITH)
+    return str(_call("SELECT json_deserialize_sql(?)", to_json(query))[0][0])
 
 
-def render_expression(expression: Node) -> str:
+def render_expression(expression: Expression) -> str:
     """Also the name that DuckDB gives its column."""
-    query = _template("SELECT 1") | {"select_list": [expression | {"alias": ""}]}
+    query = replace(_template("SELECT 1"), select_list=[named(expression, "")])
     return render(query).removeprefix("SELECT ")
 
 
-def render_table(table: Node) -> str:
+def render_table(table: TableRef) -> str:
     return render(select_from(table)).removeprefix("SELECT * FROM ")
 
 
-def render_with(cte: Node) -> str:
-    query = _template("SELECT 1") | {"cte_map": {"map": [cte]}}
+def render_with(cte: Cte) -> str:
+    query = replace(_template("SELECT 1"), cte_map=CteMap(map=[cte]))
     return render(query).removesuffix("SELECT 1")
 
 
-def select_from(table: Node) -> Node:
-    return make_query("SELECT *") | {"from_table": table}
+def _checked(node: Node, kind: type[N]) -> N:
+    assert isinstance(node, kind)
+    return node
 
 
-def as_table(query: Node, alias: str = "", columns: list[str] | None = None) -> Node:
-    table: Node = _template("FROM (SELECT 1)")["from_table"]
-    return table | {"subquery": {"node": query}, "alias": alias, "column_name_alias": columns or []}
+@lru_cache(maxsize=256)
+def _template(sql: str) -> Select:
+    return _checked(parse_query(sql), Select)
 
 
-@cache
-def _template(sql: str) -> Node:
-    return parse_query(sql)
-
-
-def make_query(sql: str, **holes: Node) -> Node:
+def make_query(sql: str, **holes: Node) -> Select:
     """The tree of fixed SQL, with a node put in for each column or table named like a keyword."""
 
-    def fill(value: Any) -> Any:
-        if isinstance(value, list):
-            return [fill(item) for item in value]
-        if not isinstance(value, dict):
-            return value
-        name = value.get("table_name") or ".".join(value.get("column_names", ()))
-        if name not in holes:
-            return {key: fill(item) for key, item in value.items()}
-        return holes[name]
+    def fill(node: Node) -> Node:
+        name = node.table_name if isinstance(node, BaseTable) else column_name(node)
+        return holes[name] if name in holes else _with_children(copy(node), fill)
 
-    query: Node = fill(_template(sql))
-    return query
+    return _checked(fill(_template(sql)), Select)
 
 
-def make(sql: str, **holes: Node) -> Node:
+def make(sql: str, **holes: Node) -> Expression:
     """As make_query, for an expression."""
-    expression: Node = make_query(f"SELECT {sql}", **holes)["select_list"][0]
-    return expression
+    return make_query(f"SELECT {sql}", **holes).select_list[0]
 
 
-def text(value: str) -> Node:
-    return make("''") | {"literal": {"kind": "STRING", "text": value}}
+def select_from(table: TableRef, items: Iterable[Expression] | None = None) -> Select:
+    query = replace(make_query("SELECT *"), from_table=table)
+    return query if items is None else replace(query, select_list=list(items))
 
 
-def column(*names: str) -> Node:
-    return make("name") | {"column_names": list(names)}
+def as_table(query: QueryNode, alias: str = "", columns: Iterable[str] = ()) -> SubqueryTable:
+    table = _checked(_template("FROM (SELECT 1)").from_table, SubqueryTable)
+    holder = QueryHolder(node=query)
+    return replace(table, subquery=holder, alias=alias, column_name_alias=list(columns))
 
 
-def call(name: str, items: list[Node]) -> Node:
-    values = [{"name": "", "expression": item} for item in items]
-    return make(f"{quote_name(name)}(1)") | {"arguments": values}
+def table_named(name: str, like: BaseTable | None = None) -> BaseTable:
+    """With the schema and the aliases of `like`."""
+    table = like or _checked(_template("FROM a").from_table, BaseTable)
+    path = QualifiedName(path=[*table.path[:-1], name])
+    return replace(table, table_name=name, qualified_name=path)
 
 
-def all_of(conditions: list[Node]) -> Node:
-    return conditions[0] if len(conditions) == 1 else make("a AND b") | {"children": conditions}
+def text(value: str) -> Expression:
+    constant = _checked(make("''"), Constant)
+    return replace(constant, literal=LiteralValue(kind="STRING", text=value))
+
+
+def column(*names: str) -> Expression:
+    return replace(_checked(make("name"), ColumnRef), column_names=list(names))
+
+
+def named(expression: Expression, alias: str) -> Expression:
+    return replace(expression, alias=alias)
+
+
+def call(name: str, items: Iterable[Expression]) -> Expression:
+    template = _checked(make(f"{quote_name(name)}(1)"), Call)
+    return replace(template, arguments=[CallArgument(expression=item) for item in items])
+
+
+def operator(example: str, operands: list[Expression]) -> Expression:
+    """The operator of an example such as `a IN (b)`, over other operands."""
+    return replace(_checked(make(example), Operator), children=operands)
+
+
+def is_in(value: Expression, query: QueryNode) -> Expression:
+    test = _checked(make("a IN (SELECT 1)"), Subquery)
+    return replace(test, child=value, subquery=QueryHolder(node=query))
+
+
+def all_of(conditions: list[Expression]) -> Expression:
+    return conditions[0] if len(conditions) == 1 else operator("a AND b", conditions)
 
 
 def text_of(node: Node) -> str | None:
     """The value of a string literal."""
-    literal = node.get("literal", {})
-    return literal.get("text", "") if literal.get("kind") == "STRING" else None
+    is_text = isinstance(node, Constant) and node.literal.kind == "STRING"
+    return node.literal.text if isinstance(node, Constant) and is_text else None
+
+
+def integer_of(node: Node) -> int | None:
+    if isinstance(node, Constant) and node.literal.kind == "INTEGER":
+        return int(node.literal.text)
+    return None
+
+
+def column_name(node: Node) -> str:
+    """With its qualifiers, in lower case. Empty for any other node."""
+    return ".".join(node.column_names).lower() if isinstance(node, ColumnRef) else ""
 
 
 def function_name(node: Node) -> str:
-    return str(node.get("function_name", "")).lower()
+    """In lower case. Empty for any other node."""
+    return node.function_name.lower() if isinstance(node, Call) else ""
 
 
-def arguments(node: Node) -> list[Node]:
-    return [argument["expression"] for argument in node.get("arguments", ())]
+def arguments(node: Node) -> list[Expression]:
+    return [each.expression for each in node.arguments] if isinstance(node, Call) else []
 
 
-def default_alias(table: Node) -> str:
-    """The name that a table, file or table function goes by without AS."""
-    if table["type"] != "BASE_TABLE":
-        return function_name(table.get("function", {}))
-    name: str = table["table_name"]
-    return PurePath(name).name.partition(".")[0] or name
+def operands(node: Node | None, operator_type: str) -> list[Expression]:
+    """Empty unless the node is that operator."""
+    return node.children if isinstance(node, Operator) and node.type == operator_type else []
 
 
 def is_aggregate(node: Node) -> bool:
-    return node.get("class") == "FUNCTION" and function_name(node) in aggregate_names()
+    return isinstance(node, FunctionCall) and function_name(node) in _aggregate_names()
 
 
-def is_query(node: Node) -> bool:
-    return "cte_map" in node
+def has_star(expression: Expression) -> bool:
+    return any(isinstance(node, Star) for node in walk(expression, subqueries=False))
 
 
-def modifiers(query: Node) -> dict[str, Node]:
-    """By their type: DISTINCT_MODIFIER, ORDER_MODIFIER and LIMIT_MODIFIER."""
-    return {modifier["type"]: modifier for modifier in query["modifiers"]}
-
-
-def conjuncts(condition: Node | None) -> list[Node]:
-    if condition is None:
-        return []
-    if condition["type"] != "CONJUNCTION_AND":
-        return [condition]
-    return [part for child in condition["children"] for part in conjuncts(child)]
+def conjuncts(condition: Expression | None) -> list[Expression]:
+    if parts := operands(condition, "CONJUNCTION_AND"):
+        return [each for part in parts for each in conjuncts(part)]
+    return [condition] if condition else []
 
 
 def children(node: Node) -> list[Node]:
-    if node.get("class") in _LEAVES:
+    if isinstance(node, _LEAVES):
         return []
     found = []
-    pending = list(node.values())
+    pending = list(vars(node).values())
     while pending:
         value = pending.pop()
-        if isinstance(value, dict):
+        if isinstance(value, Node):
             found.append(value)
         elif isinstance(value, list):
             pending.extend(value)
+        elif isinstance(value, dict):
+            pending.extend(value.values())
     return found[::-1]
 
 
@@ -188,47 +239,65 @@ def walk(node: Node, *, subqueries: bool = True) -> Iterator[Node]:
     while pending:
         current = pending.pop()
         yield current
-        pending.extend(c for c in reversed(children(current)) if subqueries or not is_query(c))
+        inner = reversed(children(current))
+        pending.extend(inner if subqueries else (c for c in inner if not isinstance(c, QueryNode)))
 
 
-def rebuild(root: Node, edits: Edits) -> Node:
-    """A tree with the edits made, whose columns keep their names; `root` itself if none applies."""
+def find(node: Node, kind: type[N], *, subqueries: bool = True) -> Iterator[N]:
+    """As walk, for the nodes of one class."""
+    return (part for part in walk(node, subqueries=subqueries) if isinstance(part, kind))
+
+
+def _with_children(node: N, change: Callable[[Node], Node]) -> N:
+    """The node itself if none of its children changes, else a copy."""
 
     def visit(value: Any) -> Any:
+        if isinstance(value, Node):
+            return change(value)
         if isinstance(value, list):
             items = [visit(item) for item in value]
             return value if all(a is b for a, b in zip(items, value, strict=True)) else items
-        if not isinstance(value, dict):
-            return value
-        node = edits.get(id(value), value)
-        if node is not value and value.get("alias"):
-            node = node | {"alias": value["alias"]}
-        if node.get("class") in _LEAVES:
-            return node
-        parts = {key: visit(item) for key, item in node.items()}
-        if all(parts[key] is item for key, item in node.items()):
-            return node
-        if "select_list" in node:
-            pairs = zip(node["select_list"], parts["select_list"], strict=True)
-            parts["select_list"] = [_keep_name(old, new) for old, new in pairs]
-        return parts
+        if isinstance(value, dict):
+            parts = {key: visit(item) for key, item in value.items()}
+            return value if all(parts[key] is item for key, item in value.items()) else parts
+        return value
 
-    rebuilt: Node = visit(root)
+    if isinstance(node, _LEAVES) or (members := visit(vars(node))) is vars(node):
+        return node
+    return type(node)(**members)
+
+
+def rebuild(root: N, edits: NodeEdits) -> N:
+    """A tree with the edits made, whose columns keep their names; `root` itself if none applies.
+
+    A replacement may hold the children of the node that it replaces, but only a copy of that node.
+    """
+
+    def visit(old: Node) -> Any:
+        node = edits.get(old, old)
+        aliased = (Expression, TableRef)
+        if node is not old and isinstance(old, aliased) and isinstance(node, aliased):
+            node = replace(node, alias=old.alias or node.alias)
+        new = _with_children(node, visit)
+        if new is not node and isinstance(node, Select) and isinstance(new, Select):
+            pairs = zip(node.select_list, new.select_list, strict=True)
+            return replace(new, select_list=[_keep_name(*pair) for pair in pairs])
+        return new
+
+    rebuilt: N = visit(root)
     return rebuilt
 
 
-def _keep_name(old: Node, new: Node) -> Node:
-    if new is old or new["alias"] or has_star(old):
-        return new
-    named = old["column_names"][-1] if old["class"] == "COLUMN_REF" else render_expression(old)
-    return new | {"alias": named}
+def _keep_name(old: Expression, new: Expression) -> Expression:
+    return new if new is old or new.alias or has_star(old) else named(new, default_name(old))
 
 
-def has_star(expression: Node) -> bool:
-    return any(node.get("class") == "STAR" for node in walk(expression, subqueries=False))
+def default_name(item: Expression) -> str:
+    """The name of its column, without AS."""
+    return item.column_names[-1] if isinstance(item, ColumnRef) else render_expression(item)
 
 
-def fresh(node: Node) -> Node:
-    """A copy in which no node appears twice, so that id() tells places apart."""
-    copy: Node = json.loads(json.dumps(node))
-    return copy
+def fresh(node: N) -> N:
+    """A copy in which no node appears twice, so that each stands for one place."""
+    copied: N = copy(node)
+    return _with_children(copied, lambda child: fresh(child))

@@ -16,6 +16,7 @@ CREATE MACRO entity_key(type, name) AS regexp_replace(lower(trim(name)), ',? (in
 CREATE MACRO adhoc_match_key(type, name) AS entity_key(type, name);
 CREATE TABLE adhoc_about (fact_id INTEGER, stems VARCHAR[]);
 CREATE TABLE adhoc_unread (fact_id INTEGER);
+CREATE TABLE adhoc_relations (name VARCHAR, builtin BOOLEAN);
 CREATE TABLE aliases (alias VARCHAR, name VARCHAR);
 CREATE TABLE targets (name VARCHAR, sector VARCHAR);
 """

@@ -77,10 +77,10 @@ def test_kind_of_statement(database, sql, returns_rows, repeatable, edits_facts)
     ("sql", "expected"),
     [
         ("SELECT price FROM acquisition, (SELECT count(*) FROM targets)", set()),
-        ("SELECT sum(price) FROM acquisition", {"aggregates", "mixes_currencies"}),
+        ("SELECT sum(price) FROM acquisition", {"aggregates", "currencies"}),
         ("SELECT currency, sum(price) FROM acquisition GROUP BY 1", {"aggregates"}),
-        ("SELECT price FROM acquisition ORDER BY 1", {"mixes_currencies"}),
-        ("FROM acquisition WHERE price > 1 AND currency IN ('USD', 'EUR')", {"mixes_currencies"}),
+        ("SELECT price FROM acquisition ORDER BY 1", {"currencies"}),
+        ("FROM acquisition WHERE price > 1 AND currency IN ('USD', 'EUR')", {"currencies"}),
         ("FROM acquisition WHERE price > 1 AND currency = 'USD'", set()),
         ("FROM person_career JOIN conviction USING (person)", {"joins_people"}),
         ("FROM conviction WHERE person IN (SELECT name FROM targets)", {"joins_people"}),
@@ -89,7 +89,7 @@ def test_kind_of_statement(database, sql, returns_rows, repeatable, edits_facts)
 )
 def test_caveats(database, sql, expected):
     caveats = database.plan(sql).caveats
-    flags = ("aggregates", "joins_people", "mixes_currencies")
+    flags = ("aggregates", "joins_people", "currencies")
     assert {flag for flag in flags if getattr(caveats, flag)} == expected
 
 

@@ -129,7 +129,7 @@ def test_reads_every_clause_of_the_built_in_relations():
         (f"CREATE RELATION r ({KEY}, b text ASK 'x') ABOUT (b)", "no KEY of r"),
         (f"CREATE RELATION r ({KEY}, b text KEY ASK 'x') IDENTIFIES (b)", "no company KEY"),
         ("CREATE RELATION r (a person KEY ASK 'x') SUMMARY IN v (x = a)", "needs a company KEY"),
-        (f"{RATED} SUMMARY IN evidence (x = grade)", "reserved"),
+        (f"{RATED} SUMMARY IN r (x = grade)", "reserved"),
         (f"{RATED} SUMMARY IN companies (x = grad)", "Did you mean 'grade'"),
         (f"{RATED} SUMMARY IN companies (x = a)", "one of grade, not a"),
         (f"{RATED} SUMMARY IN companies (company = grade)", "'company' more than once"),
