@@ -27,6 +27,8 @@ Pages = Sequence[list[Line]]
 
 def drop_running_lines(pages: Pages) -> None:
     """The first page keeps its header, which often names the company."""
+    if len(pages) < 2:
+        return
     counts = Counter(key for page in pages for key in {*map(_key, page[:_EDGE] + page[-_EDGE:])})
     often = max(2 if len(pages) < 5 else 3, len(pages) // 4)
 

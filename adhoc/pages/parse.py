@@ -10,13 +10,14 @@ from resiliparse.extract.html2text import extract_plain_text
 from resiliparse.parse.html import HTMLTree
 
 from adhoc.model.errors import AdhocError
-from adhoc.model.page import Document, Page
+from adhoc.model.page import PAGE_BREAK, Document, Page
 from adhoc.pages.content import Content, Line, to_page
 from adhoc.pages.covers import NAMES_FILER, with_filer
 from adhoc.pages.formats import GZIP_MAGIC, Format, format_of
 from adhoc.pages.html_head import Head
 from adhoc.pages.html_trim import trimmed
 from adhoc.pages.limits import MAX_WEB_BYTES, too_large
+from adhoc.pages.pagination import drop_running_lines, mend_sentences
 from adhoc.pages.text import decode, one_line, storable, tidy_lines, without_marks
 from adhoc.pages.wrapping import unwrap
 
@@ -92,10 +93,14 @@ def _source(body: str | bytes, media_type: str, html: bool = False) -> str:
 
 
 def _read_text(source: str, given: Page) -> Page:
-    page = replace(given, text=unwrap(without_marks(storable(source))))
-    if not NAMES_FILER.search(page.text, 0, _COVER_REACH):
-        return page
-    lines = [Line(line) for line in tidy_lines(page.text).split("\n")]
+    """Its text stays as it is, unless it was printed in pages or is a filing."""
+    texts = [unwrap(without_marks(storable(text))) for text in source.split(PAGE_BREAK)]
+    if len(texts) == 1 and not NAMES_FILER.search(texts[0], 0, _COVER_REACH):
+        return replace(given, text=texts[0])
+    pages = [[Line(line) for line in tidy_lines(text).splitlines()] for text in texts]
+    drop_running_lines(pages)
+    mend_sentences(pages)
+    lines = [line for page in pages for line in page]
     return to_page(with_filer(Content(lines, published=given.published)), given)
 
 

@@ -110,10 +110,7 @@ def _prose_columns(rows: Sequence[Row]) -> list[str]:
     for run in (run for row in rows for run in row):
         nearest = min(range(len(widest)), key=lambda n: abs(widest[n].start - run.start))
         columns[nearest].append(run.text)
-    return [text for column in columns for text in column] if all(map(_flows, columns)) else []
-
-
-def _flows(column: Sequence[str]) -> bool:
-    """A table's cells are short, or each begin anew."""
-    words = sum(len(text.split()) for text in column)
-    return words >= _WORDS_IN_PROSE * len(column) and any(t[0].islower() for t in column[1:])
+    # A table's cells are short, or each begin anew.
+    is_wordy = all(len(" ".join(c).split()) >= _WORDS_IN_PROSE * len(c) for c in columns)
+    flows = is_wordy and any(text[0].islower() for column in columns for text in column[1:])
+    return [text for column in columns for text in column] if flows else []

@@ -4,10 +4,11 @@ from adhoc.extract.mentions import stated_mentions
 from adhoc.pages.parse import parse
 from adhoc.session.session import builtin_relations
 
+RELATIONS = builtin_relations()
+
 
 def mentions(document, relation):
-    [found] = [each for each in builtin_relations() if each.name == relation]
-    return stated_mentions(parse(document), found)
+    return stated_mentions(parse(document), RELATIONS[relation])
 
 
 def stated(document, relation, *columns):

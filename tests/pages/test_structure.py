@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 from adhoc.extract.structure import stated_findings
 from adhoc.model.page import Document, Page
 from adhoc.pages.parse import parse
-from adhoc.session.session import builtin_relations
-from tests.pages.stated import mentions, stated
+from tests.pages.stated import RELATIONS, mentions, stated
 
 PROSE = "<p>It makes pumps and valves, and sells them through dealers in many countries.</p>" * 3
 HEAD_COUNT, REVENUE = "company_employees_number", "company_revenue"
@@ -207,5 +206,5 @@ def test_any_table_gives_records_that_stand_on_whole_lines(rows):
     page = parse(Document("u", f"# Halden Optics\n\n<table>{cells}</table>", "text/markdown"))
     for record in page.records:
         assert f"\n{page.text[record.start : record.end]}\n" in f"\n{page.text}\n"
-    for relation in builtin_relations():
+    for relation in RELATIONS.values():
         assert set(stated_findings(page, relation)) <= set(page.records)

@@ -68,7 +68,7 @@ def test_encodings(encoding, media_type):
 
 
 def test_unsafe_characters_go_and_offsets_stay():
-    page = parse(Document("u\ud800", "a\x00b\ud83dc\r\nd\x1be\ff", title="T\x00\udc00\nU"))
+    page = parse(Document("u\ud800", "a\x00b\ud83dc\r\nd\x1be\vf", title="T\x00\udc00\nU"))
     assert (page.url, page.title, page.text) == ("u�", "T � U", "a b�c \nd e\nf")
 
 
@@ -148,3 +148,8 @@ assert not {"trafilatura", "dateutil", "lxml", "pypdfium2", "httpx", "warcio"} &
 )
 def test_spaces_and_footnote_marks_in_plain_text(text, read):
     assert text_of(text) == read
+
+
+def test_a_form_feed_cuts_no_sentence():
+    text = "After long talks it bought Voss for $40\n\nPage 1\n\fmillion in cash.\n\nPage 2\n"
+    assert text_of(text) == "After long talks it bought Voss for $40 million in cash."

@@ -3,6 +3,7 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -280,3 +281,23 @@ def test_a_killed_indexer_leaves_no_lock_and_no_half_index(folder):
     with indexer(folder, "reading") as process:
         process.kill()
     assert urls(opened(folder)[0], name="ink") == ["a"]
+
+
+def test_lines_of_several_files_that_share_an_address_are_all_found(folder):
+    def with_ids(file):
+        return ((replace(document, id=file.name), page) for document, page in read(file))
+
+    write(folder / "a", ("http://a.test", "", "Voss bought Quill."))
+    write(folder / "b", ("http://a.test", "", "Voss bought Fenwick."))
+    index, _ = opened(folder, with_ids)
+    found = {index.document(url).body for url in urls(index, name="Voss")}
+    assert found == {"Voss bought Quill.", "Voss bought Fenwick."}
+
+
+def test_an_index_of_an_older_format_is_replaced(folder, monkeypatch):
+    write(folder / "a", ("u", "", "Voss bought Quill."))
+    with monkeypatch.context() as older:
+        older.setattr(corpus, "FORMAT", 1)
+        _, before = opened(folder)
+    _, after = opened(folder)
+    assert (after.files_read, before.folder.exists()) == (1, False)
