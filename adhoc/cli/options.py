@@ -59,6 +59,12 @@ Parameters = Annotated[
     list[str] | None,
     typer.Option("--param", metavar="NAME=VALUE", help="The value of $NAME. Repeatable."),
 ]
+Title = Annotated[
+    str | None,
+    typer.Option(
+        "--title", metavar="TEXT", help="The heading of a report, workbook or Markdown file."
+    ),
+]
 OnlyNew = Annotated[
     bool, typer.Option("--new", help="Only rows that the statement has not returned before.")
 ]

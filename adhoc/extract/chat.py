@@ -1,15 +1,22 @@
 """A client for any OpenAI-compatible chat server."""
 
+import hashlib
 import json
+import math
 import os
+import re
 import time
 from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any, Self
 
 import httpx
+from filelock import FileLock
 
+from adhoc.model.certificates import tls_context
 from adhoc.model.errors import AdhocError, UsageError
+from adhoc.model.folders import cache_folder
 from adhoc.model.hosts import is_loopback
 from adhoc.model.settings import Settings, current_settings
 from adhoc.model.waits import retry_after
@@ -21,7 +28,23 @@ REPLY_SECONDS = 120.0
 REPLY_BYTES = 1 << 20
 REPLY_TOKENS = 2048
 _BUSY = (408, 429, 502, 503, 504)
-_ABOUT_THE_TEXT = ("exceed_context_size", "context_length_exceeded", "content_filter")
+_ABOUT_THE_TEXT = (
+    "exceed_context_size",  # llama.cpp
+    "context_length_exceeded",  # OpenAI
+    "content_filter",
+    "context length",  # vLLM has no code for it
+    "maximum model length",
+)
+PARAMETERS: Mapping[str, object] = {
+    "max_tokens": REPLY_TOKENS,
+    "temperature": 0,
+    # Thinking would spend the reply's tokens. Servers differ in which of these turns it off.
+    "reasoning_effort": "none",
+    "chat_template_kwargs": {"enable_thinking": False},
+}
+"""Each is dropped for a server that refuses it by name."""
+ONE_AT_A_TIME_SECONDS = 60.0
+"""For how long requests go singly after the server has said that it is busy."""
 
 
 @dataclass(frozen=True)
@@ -73,15 +96,16 @@ class Chat:
         try:
             self._client = httpx.Client(
                 headers=headers,
-                verify=httpx.create_ssl_context(),
+                verify=tls_context(),
                 timeout=httpx.Timeout(REPLY_SECONDS, connect=10),
                 trust_env=not is_loopback(base.host),  # else a proxy would get the text and the key
             )
         except (ValueError, ImportError, OSError, httpx.InvalidURL):
             message = "cannot be asked with the environment's proxy or certificate settings"
             raise self._error(message) from None
-        self._cap = "max_tokens"
+        self._parameters = dict(PARAMETERS)
         self._resume_at = 0.0
+        self._singly_until = 0.0
 
     def ask(self, instructions: str, text: str, schema: Mapping[str, object]) -> str | None:
         """The model's reply; None if it was cut off, refused or not in the protocol's form."""
@@ -99,28 +123,54 @@ class Chat:
         attempt = 0
         while True:
             time.sleep(max(0.0, self._resume_at - time.monotonic()))
-            cap, pause = self._cap, FIRST_PAUSE * 2**attempt
-            attempt += 1
+            is_alone = time.monotonic() < self._singly_until
+            pause = FIRST_PAUSE * 2**attempt
             try:
-                response, body = self._post({**request, cap: REPLY_TOKENS})
+                with self._lock() if is_alone else nullcontext():
+                    sent = dict(self._parameters)
+                    response, body = self._post({**request, **sent})
             except (httpx.ConnectError, httpx.TimeoutException) as error:
-                raise self._error(f"does not answer ({error}). Check ADHOC_LLM_URL") from None
+                if is_alone or not isinstance(error, httpx.ReadTimeout):
+                    raise self._error(f"does not answer ({error}). Check ADHOC_LLM_URL") from None
+                self._singly_until = math.inf  # it may have waited behind our other requests
+                continue
             except httpx.HTTPError as error:
                 failure: AdhocError = self._error(f"broke off ({error})", ServerFaultError)
             else:
                 if response.is_success:
                     return _content(body)
                 status, words = response.status_code, _complaint(body)
-                if status == 400 and cap == "max_tokens" and "max_completion_tokens" in words:
-                    self._cap = "max_completion_tokens"  # OpenAI's newer models take only this
-                    continue
-                if status == 400 and any(sign in words for sign in _ABOUT_THE_TEXT):
+                if status in (400, 413, 422) and any(sign in words for sign in _ABOUT_THE_TEXT):
                     return None
+                if status in (400, 422) and self._drop_refused(sent, words):
+                    continue
                 failure = self._refusal(status, words)
                 pause = retry_after(response.headers.get("retry-after", "")) or pause
+                if status in _BUSY:
+                    until = time.monotonic() + pause + ONE_AT_A_TIME_SECONDS
+                    self._singly_until = max(self._singly_until, until)
+            attempt += 1
             if attempt >= ATTEMPTS or pause > LONGEST_PAUSE:
                 raise failure
             self._resume_at = max(self._resume_at, time.monotonic() + pause)
+
+    def _lock(self) -> AbstractContextManager[object]:
+        """A file's lock, since the other workers are asking the same server."""
+        name = hashlib.sha256(self.server.encode()).hexdigest()[:16]
+        return FileLock(cache_folder() / "locks" / name)
+
+    def _drop_refused(self, sent: Mapping[str, object], words: str) -> bool:
+        """Whether the server names parameters that were sent, which are then left out."""
+        refused = {name for name in sent if name in words and name != "max_completion_tokens"}
+        if "reasoning_effort" in sent and re.search("reasoning|think", words, re.IGNORECASE):
+            refused.add("reasoning_effort")
+        if "max_tokens" in refused:
+            if "max_completion_tokens" not in words:
+                return False
+            self._parameters["max_completion_tokens"] = REPLY_TOKENS  # OpenAI's newer models
+        for name in refused:
+            self._parameters.pop(name, None)
+        return bool(refused)
 
     def _post(self, request: Mapping[str, object]) -> tuple[httpx.Response, Any]:
         """The response and its JSON, which is None for a body that is too long or not JSON."""
@@ -179,6 +229,8 @@ def _complaint(body: Any) -> str:
         case {"error": dict(error)}:
             parts = (error.get(name) for name in ("message", "type", "code"))
             return "; ".join(part for part in parts if isinstance(part, str))
-        case {"error": str(message)}:
+        case {"error": str(message)} | {"message": str(message)}:
             return message
+        case {"detail": detail} | {"message": detail}:
+            return str(detail)
     return ""

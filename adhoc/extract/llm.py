@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from adhoc.extract.chat import Chat, ChatSettings, ServerFaultError, parse_json
+from adhoc.extract.chat import PARAMETERS, Chat, ChatSettings, ServerFaultError, parse_json
 from adhoc.model.mention import Finding
 from adhoc.model.page import Passage
 from adhoc.model.relation import Column, ColumnType, Relation
@@ -36,7 +36,8 @@ class LlmExtractor:
     def __init__(self, settings: ChatSettings) -> None:
         self._chat = Chat(settings)
         self._faults = 0
-        digest = hashlib.sha256(f"{self._chat.server}\n{_INSTRUCTIONS}".encode()).hexdigest()
+        asked = f"{self._chat.server}\n{_INSTRUCTIONS}\n{PARAMETERS}"
+        digest = hashlib.sha256(asked.encode()).hexdigest()
         self.version = f"llm-{settings.model}-{digest[:8]}"
 
     def extract(

@@ -11,6 +11,10 @@ from adhoc.model.hosts import is_loopback
 
 MOST_IN_A_SECOND = 10
 """For any host on the web. The SEC blocks a client that sends more."""
+BLOCKED_SECONDS = 600.0
+"""For how long to leave alone a host that blocks us. Asking the SEC sooner renews its block."""
+LONGEST_INTERVAL = 60.0
+"""A longer Crawl-delay is obeyed by not asking again."""
 _RECHECK_SECONDS = 0.05
 
 
@@ -22,7 +26,9 @@ class Rate:
     """The least seconds from the start of one request to the start of the next."""
     is_capped: bool = True
     """Whether MOST_IN_A_SECOND holds."""
-    _last_start: float = float("-inf")
+    refusals_to_block: int = 3
+    """How many refusals in a row mean that we are blocked, and not just denied some pages."""
+    _next_start: float = float("-inf")
     _paused_until: float = float("-inf")
     _under_way: int = 0
     _ends: deque[float] = field(default_factory=lambda: deque(maxlen=MOST_IN_A_SECOND))
@@ -42,7 +48,7 @@ class Rate:
     def wait(self) -> float:
         """The seconds until the next turn, at the least."""
         now = time.monotonic()
-        start = max(self._last_start + self.interval, self._paused_until)
+        start = max(self._next_start, self._paused_until)
         # A request reaches its server at some time before it ends. So counting each until a second
         # after its end keeps the cap by the server's clock, however the network bunches them.
         room = MOST_IN_A_SECOND - self._under_way
@@ -54,10 +60,10 @@ class Rate:
     async def turn(self, patience: float) -> AsyncIterator[None]:
         """Waits, then counts the block as one request. Raises PausedError for a longer pause."""
         while wait := self.wait:
-            if self.pause_left > patience:
-                raise PausedError(self.pause_left)
+            if self.pause_left > patience or wait > LONGEST_INTERVAL:
+                raise PausedError(wait)
             await asyncio.sleep(wait)
-        self._last_start = time.monotonic()
+        self._next_start = time.monotonic() + self.interval
         self._under_way += 1
         try:
             yield

@@ -1,7 +1,5 @@
 """Fetches pages politely and safely, any number at once."""
 
-import asyncio
-import time
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,9 +9,9 @@ from adhoc.model.identity import user_agent
 from adhoc.model.page import Document
 from adhoc.model.rates import Rates
 from adhoc.pages.fetching.addresses import Resolver, system_resolver, web_url
-from adhoc.pages.fetching.client import Client, Reply
+from adhoc.pages.fetching.client import Client, HttpReply
 from adhoc.pages.fetching.errors import FetchError, PrivateAddressError
-from adhoc.pages.fetching.pauses import Pauses
+from adhoc.pages.fetching.pacing import PacedClient, host_of
 from adhoc.pages.fetching.robots import Robots
 from adhoc.pages.fetching.slots import Slots
 from adhoc.pages.formats import unreadable
@@ -48,11 +46,10 @@ class Fetcher:
         self._timeout = timeout
         self._max_bytes = max_bytes
         self._user_agent = user_agent(contact)
-        self._rates = rates or Rates()
         self._client = Client(resolver, allow_private, per_host)
-        self._robots = Robots(self._client, self._user_agent, timeout)
+        self._paced = PacedClient(self._client, rates or Rates(), timeout, bool(contact))
+        self._robots = Robots(self._paced, self._user_agent, timeout)
         self._slots = Slots(per_host, total)
-        self._pauses = Pauses(patience=timeout)
 
     async def __aenter__(self) -> Self:
         return self
@@ -64,12 +61,12 @@ class Fetcher:
             self._client.close()
 
     def has_room(self, url: str) -> bool:
-        """Whether a fetch would start, or fail, at once. A new task counts once it has run."""
+        """Whether a fetch would be among its host's next. A new task counts once it has run."""
         try:
-            host = _host(web_url(url))
+            address = web_url(url)
         except FetchError:
             return True
-        return self._slots.has_room(host) and not self._pauses.would_wait(host)
+        return self._slots.has_room(host_of(address)) and not self._paced.is_pausing(address)
 
     async def fetch(
         self, url: str, etag: str | None = None, last_modified: str | None = None
@@ -90,27 +87,26 @@ class Fetcher:
         if reply.status == 304 and conditions:
             return Fetched(None, new_etag or etag, new_last_modified or last_modified)
         if reply.status not in (200, 203):
-            raise FetchError(f"HTTP {reply.status}")
+            advice = self._paced.advice if reply.status == 403 else ""
+            raise FetchError(f"HTTP {reply.status}{advice}")
         if len(reply.body) > self._max_bytes:
             raise FetchError(too_large(self._max_bytes))
         document = Document(str(address), reply.body, reply.headers.get("content-type", ""))
         return Fetched(document, new_etag, new_last_modified)
 
-    async def _follow(self, url: httpx.URL, headers: dict[str, str]) -> tuple[httpx.URL, Reply]:
+    async def _follow(self, url: httpx.URL, headers: dict[str, str]) -> tuple[httpx.URL, HttpReply]:
         """The last reply, after redirects and one retry. Only time spent waiting is free."""
         seconds_left = self._timeout
         redirects = 0
         may_retry = True
         while True:
-            host = _host(url)
-            async with self._slots.hold(host):
-                await self._pauses.wait(host)
-                started = time.monotonic()
-                async with asyncio.timeout(seconds_left):
-                    await self._robots.check(url)
-                    reply = await self._client.get(url, headers, self._max_bytes, self._vet)
-                seconds_left -= time.monotonic() - started
-                paused = self._pauses.note(host, reply)
+            async with self._slots.hold(host_of(url)):
+                await self._robots.check(url)  # which has a time limit of its own
+                reply, seconds = await self._paced.get(
+                    url, headers, self._max_bytes, seconds_left, self._vet
+                )
+                seconds_left -= seconds
+                paused = self._paced.note(url, reply)
             if reply.location is not None:
                 redirects += 1
                 if redirects > MAX_REDIRECTS:
@@ -121,16 +117,12 @@ class Fetcher:
             else:
                 return url, reply
 
-    def _vet(self, reply: Reply) -> None:
+    def _vet(self, reply: HttpReply) -> None:
         if reason := unreadable(reply.headers.get("content-type", "")):
             raise FetchError(reason)
         length = reply.headers.get("content-length", "")
         if length.isdecimal() and int(length) > self._max_bytes:
             raise FetchError(too_large(self._max_bytes))
-
-
-def _host(url: httpx.URL) -> str:
-    return url.netloc.decode()
 
 
 def _validator(value: str | None) -> str | None:

@@ -3,19 +3,21 @@
 import asyncio
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from functools import cache
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 from urllib.parse import urlsplit
 
 import httpx
 
+from adhoc.model.certificates import tls_context
 from adhoc.model.demand import DateRange
 from adhoc.model.errors import UsageError
 from adhoc.model.identity import user_agent
-from adhoc.model.rates import Rates
+from adhoc.model.name_link import NameLink
+from adhoc.model.rates import PausedError, Rate, Rates
 from adhoc.model.waits import retry_after
 from adhoc.search.endpoint import Redactor, parse_endpoint, read_key
 from adhoc.search.protocol import (
@@ -29,15 +31,17 @@ from adhoc.search.protocol import (
 from adhoc.search.replies import BACK_OFF, MALFORMED, Reply
 from adhoc.search.syntax import Syntax, describe_dates
 
+T = TypeVar("T")
+
 MAX_REPLY_BYTES = 32_000_000
 _MESSAGE_LENGTH = 400
 _RECONNECT_AFTER = 1.0
 
-_tls_context = cache(httpx.create_ssl_context)  # reading the certificates takes a while
+_tls_context = cache(tls_context)  # reading the certificates takes a while
 
 
 class HttpBackend(ABC):
-    """A subclass sets the class variables and writes `_search`, and often `_check`."""
+    """A subclass sets the class variables and writes `_search`, often `_set_up` and `_check`."""
 
     service: ClassVar[str]
     default_url: ClassVar[str | None] = None
@@ -65,6 +69,7 @@ class HttpBackend(ABC):
         if self._endpoint.basic_auth:
             self._headers["Authorization"] = f"Basic {self._endpoint.basic_auth}"
         self._client: httpx.AsyncClient | None = None
+        self._shared_rate: Rate | None = None
         self._set_up()
 
     def _set_up(self) -> None:  # noqa: B027
@@ -76,13 +81,31 @@ class HttpBackend(ABC):
     def _check(self, reply: Reply) -> None:  # noqa: B027
         """Raise for the failures that this service reports in a way of its own."""
 
+    def _share_rate(self, interval: float, *other_origins: str) -> Rate:
+        """For a service that also serves the pages: its searches and fetches take turns."""
+        origins = (self._endpoint.origin, *other_origins)
+        self._shared_rate = self._rates.share(
+            [o.partition("//")[2].lower() for o in origins], interval
+        )
+        return self._shared_rate
+
     async def search(self, query: KeywordQuery, cursor: str | None = None) -> Results:
-        try:
+        async def work() -> Results:
             if not self.syntax.write(query):
                 raise SearchError("the query has no word that this service can search for")
-            async with asyncio.timeout(self.timeout):
-                results = await self._search(query, cursor_number(cursor, self.first_cursor))
-            return self._without_secrets(results)
+            results = await self._search(query, cursor_number(cursor, self.first_cursor))
+            warning = results.warning and f"{self.name}: {self._safe_message(results.warning)}"
+            return replace(results, hits=tuple(map(self._clean, results.hits)), warning=warning)
+
+        return await self._explained(work)
+
+    async def _explained(self, work: Callable[[], Awaitable[T]]) -> T:
+        """Turns any failure into a SearchError that names the service and holds no secret."""
+        try:
+            return await work()
+        except PausedError as error:
+            message = f"rate limited for {error.seconds:.0f} s more, so it is left alone"
+            failure = SearchError(message, retry_after=error.seconds)
         except SearchError as error:
             failure = error
         except TimeoutError:
@@ -114,17 +137,34 @@ class HttpBackend(ABC):
         self, parameters: Mapping[str, str | int] | None = None, body: object = None
     ) -> dict[str, Any]:
         """GET, or POST when there is a body. Returns the JSON of a reply that is no failure."""
-        async with self._connection().stream(
-            "GET" if body is None else "POST",
-            self._url,
-            params={**self._endpoint.parameters, **(parameters or {})},
-            headers={} if body is None else {"Content-Type": "application/json"},
-            content=None if body is None else json.dumps(body),
-        ) as response:
+        return self._accept(await self._send(self._url, parameters, body))
+
+    async def _send(
+        self, url: str, parameters: Mapping[str, str | int] | None = None, body: object = None
+    ) -> Reply:
+        client, rate = self._connection(), self._shared_rate or Rate(is_capped=False)
+        async with (
+            rate.turn(patience=self.timeout),
+            asyncio.timeout(self.timeout),
+            client.stream(
+                "GET" if body is None else "POST",
+                url,
+                params={**self._endpoint.parameters, **(parameters or {})},
+                headers={} if body is None else {"Content-Type": "application/json"},
+                content=None if body is None else json.dumps(body),
+            ) as response,
+        ):
             wait = retry_after(response.headers.get("Retry-After", ""))
-            reply = Reply(response.status_code, self._mend(await _read_text(response)), wait)
-        self._check(reply)
-        self._check_status(reply)
+            return Reply(response.status_code, self._mend(await _read_text(response)), wait)
+
+    def _accept(self, reply: Reply) -> dict[str, Any]:
+        try:
+            self._check(reply)
+            self._check_status(reply)
+        except SearchError as error:
+            if self._shared_rate and error.retry_after and reply.status in (403, 429):
+                self._shared_rate.pause(error.retry_after)
+            raise
         if reply.json is None:
             raise SearchError(f"malformed reply, not a JSON object: {reply.complaint}")
         if reply.complaint:
@@ -141,7 +181,7 @@ class HttpBackend(ABC):
                 self._client = httpx.AsyncClient(
                     headers=self._headers,
                     verify=_tls_context(),
-                    timeout=None,  # httpx's are per read; `search` sets one for the whole request
+                    timeout=None,  # httpx's are per read; `_send` sets one for the whole request
                     follow_redirects=False,  # httpx would take custom key headers along
                     trust_env=not self._endpoint.is_loopback,  # no proxy can reach our loopback
                 )
@@ -175,19 +215,21 @@ class HttpBackend(ABC):
         start = self._redactor.message(text)[:_MESSAGE_LENGTH]
         return " ".join("".join(c if c.isprintable() else " " for c in start).split()).rstrip(":")
 
-    def _without_secrets(self, results: Results) -> Results:
-        def clean(text: str) -> str:  # JSON can also hold lone surrogates, which UTF-8 cannot
+    def _clean(self, hit: Hit) -> Hit:
+        """The hit without secrets, and without the lone surrogates that JSON can hold."""
+
+        def clean(text: str) -> str:
             return self._redactor.content(text).encode(errors="replace").decode()
 
-        def clean_hit(hit: Hit) -> Hit:
-            url, title, document = clean(hit.url), clean(hit.title), hit.document
-            if document and isinstance(document.body, str):
-                body, name = clean(document.body), clean(document.id)
-                document = replace(document, url=url, title=title, body=body, id=name)
-            return Hit(url, title, clean(hit.snippet), hit.published, document)
-
-        warning = results.warning and f"{self.name}: {self._safe_message(results.warning)}"
-        return replace(results, hits=tuple(map(clean_hit, results.hits)), warning=warning)
+        url, title, document = clean(hit.url), clean(hit.title), hit.document
+        if document and isinstance(document.body, str):
+            body, name = clean(document.body), clean(document.id)
+            document = replace(document, url=url, title=title, body=body, id=name)
+        links = tuple(
+            NameLink(clean(e.name), clean(e.other), e.kind, clean(e.quote), clean(e.url))
+            for e in hit.links
+        )
+        return Hit(url, title, clean(hit.snippet), hit.published, document, links)
 
 
 def covered_dates(dates: DateRange, earliest: date) -> tuple[date, date] | None:

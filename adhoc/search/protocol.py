@@ -9,6 +9,7 @@ from adhoc.model.demand import DateRange
 from adhoc.model.errors import AdhocError
 from adhoc.model.name_link import NameLink
 from adhoc.model.page import Document
+from adhoc.model.relation import ColumnType
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,8 +113,14 @@ class Register(Protocol):
     def names_at_once(self) -> int:
         """The most names for one call of `look_up`."""
 
-    async def look_up(self, names: Sequence[str]) -> Mapping[str, Sequence[Hit]]:
-        """The own pages of those names that have one, or SearchError. Paced like a search."""
+    async def look_up(
+        self, names: Sequence[str], kind: ColumnType = ColumnType.COMPANY
+    ) -> Mapping[str, Sequence[Hit]]:
+        """The own pages of those names that have one, or SearchError.
+
+        The names come as written. The caller paces it like a search; if it makes several
+        requests, it spaces them itself.
+        """
 
 
 def cursor_number(cursor: str | None, first: int = 0) -> int:

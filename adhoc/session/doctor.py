@@ -15,14 +15,18 @@ from adhoc.extract.registry import check_extractor
 from adhoc.model.errors import AdhocError
 from adhoc.model.folders import cache_folder, data_folder
 from adhoc.model.page import Passage, Skipped
+from adhoc.model.settings import Settings
 from adhoc.pages.corpus import corpus_files, read_file
 from adhoc.search.protocol import KeywordQuery, Results, SearchBackend
-from adhoc.search.registry import DEFAULT_SEARCHES, open_backend
+from adhoc.search.registry import chosen_searches, open_backend
 from adhoc.session.session import Session, builtin_relations
-from adhoc.session.settings import Settings
 
 SEARCH_SECONDS = 15.0
 READ_SECONDS = 120.0
+CONTACT_REMEDY = (
+    "set ADHOC_CONTACT, or contact in your adhoc.toml, to your email address. "
+    "Wikipedia, the SEC and the sites that adhoc fetches pages from will see it"
+)
 SAMPLE = Passage("", "", "Norvane Systems has acquired Quillbase for $310 million.")
 
 
@@ -45,14 +49,15 @@ def examine(settings: Settings) -> Iterator[Check]:
         remedy = f"set ADHOC_{subject.upper()}_DIR to a folder that you can write to"
         yield _check(f"{subject} folder", partial(_folder, folder), remedy)
     # The backends are opened one by one below, so that a wrong one hides no other fault.
-    with closing(Resources(replace(settings.options, corpora=(Path(),), searches=()))) as resources:
+    with closing(Resources(replace(settings, corpora=(Path(),), searches=()))) as resources:
         yield from _extraction(resources)
-    for corpus in settings.corpus:
+    for corpus in settings.corpora:
         remedy = "give --corpus a file or folder of .html, .txt, .md, .pdf, .jsonl or .warc"
         yield _check("corpus", partial(_corpus, corpus), remedy)
-    for spec in settings.search or (() if settings.corpus else DEFAULT_SEARCHES):
+    for spec in chosen_searches(settings):
         remedy = "check its URL, its key and the network, or choose another with --search"
-        yield _check("search", partial(_search, spec), remedy)
+        check = _check("search", partial(_search, spec, settings.contact), remedy)
+        yield replace(check, remedy=CONTACT_REMEDY) if "ADHOC_CONTACT" in check.detail else check
 
 
 def _check(subject: str, test: Callable[[], str], remedy: str) -> Check:
@@ -70,7 +75,7 @@ def _database(settings: Settings) -> str:
         if not (db.parent.is_dir() and os.access(db.parent, os.W_OK)):
             raise AdhocError(f"{db} cannot be made: its folder is missing or read-only")
         return f"{db} will be made by the first statement"
-    with Session(db, settings.options) as session:
+    with Session(db, settings) as session:
         [(facts, runs)] = session.sql(
             "SELECT count(DISTINCT fact_id), (SELECT count(*) FROM runs) FROM evidence"
         ).fetchall()
@@ -136,8 +141,8 @@ def _corpus(corpus: Path) -> str:
     return f"{corpus}; files: {len(files):,}"
 
 
-def _search(spec: str) -> str:
-    backend = open_backend(spec)
+def _search(spec: str, contact: str) -> str:
+    backend = open_backend(spec, contact)
     # Not asyncio.run, which would wait for a name look-up that is stuck on its thread.
     with closing(asyncio.new_event_loop()) as loop:
         results = loop.run_until_complete(_ask(backend))

@@ -3,6 +3,7 @@
 import json
 import re
 import threading
+import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.resources import files
@@ -56,6 +57,8 @@ class ChatServer(ThreadingHTTPServer):
         self.script = []
         self.requests = []
         self.gate = None
+        self.single_slot = None
+        """A lock, for a server that is busy while it reads one request."""
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
 
@@ -68,6 +71,12 @@ class _Handler(BaseHTTPRequestHandler):
         sentence = json.loads(request["messages"][-1]["content"])["sentence"]
         script = self.server.script
         reply = script.pop(0) if script else says({"facts": deals(sentence)})
+        if slot := self.server.single_slot:
+            if slot.acquire(blocking=False):
+                time.sleep(0.05)
+                slot.release()
+            else:
+                reply = fails(503, "no slot is free")
         if reply is HANG_UP:
             return
         body = reply.body if isinstance(reply.body, bytes) else json.dumps(reply.body).encode()

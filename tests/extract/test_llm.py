@@ -1,6 +1,6 @@
-import os
 import threading
 import traceback
+from dataclasses import replace
 
 import pytest
 
@@ -10,6 +10,7 @@ from adhoc.extract.registry import check_extractor, open_extractor
 from adhoc.model.errors import AdhocError, UsageError
 from adhoc.model.mention import Finding
 from adhoc.model.page import Passage
+from adhoc.model.settings import current_settings, using
 from tests.extract.support import ACQUISITION, HANG_UP, Reply, fails, says
 
 PASSAGE = Passage("Deal", "", "Norvik has acquired Tessaly.")
@@ -25,6 +26,8 @@ def test_the_request_follows_the_protocol(server):
     assert read() == FOUND
     [(path, headers, request)] = server.requests
     assert (path, request["model"]) == ("/v1/chat/completions", "tiny")
+    assert (request["temperature"], request["reasoning_effort"]) == (0, "none")
+    assert request["chat_template_kwargs"] == {"enable_thinking": False}
     assert headers["Authorization"] == "Bearer sk-hush-1234"
     assert "Which company is the <acquirer> buying?" in request["messages"][0]["content"]
     form = request["response_format"]["json_schema"]
@@ -39,7 +42,7 @@ def test_the_request_follows_the_protocol(server):
 
 
 def test_text_for_a_server_on_this_machine_never_goes_to_a_proxy(server, monkeypatch):
-    monkeypatch.setenv("http_proxy", os.environ["ADHOC_LLM_URL"].partition("/v1")[0])
+    monkeypatch.setenv("http_proxy", server.url.partition("/v1")[0])
     monkeypatch.setenv("no_proxy", "")
     assert read() == FOUND
     assert server.requests[0][0] == "/v1/chat/completions"  # a proxy gets the whole address
@@ -70,6 +73,8 @@ def test_requests_go_several_at_once(server):
         Reply(b"<html>"),
         Reply({"choices": []}),
         fails(400, "too long", "exceed_context_size_error"),
+        fails(400, "'max_tokens' or 'max_completion_tokens' is past the maximum context length"),
+        Reply({"object": "error", "message": "It is longer than the maximum model length"}, 400),
     ],
 )
 def test_a_bad_reply_fails_its_passage_and_is_not_sent_again(server, reply):
@@ -108,6 +113,24 @@ def test_the_other_name_for_the_cap_is_learned(server):
     assert {"max_tokens", "max_completion_tokens"} & set(server.requests[1][2]) == {
         "max_completion_tokens"
     }
+
+
+def test_parameters_that_a_server_refuses_are_dropped_for_good(server):
+    names = ["chat_template_kwargs", "temperature", "reasoning_effort", "max_tokens"]
+    server.script = [fails(400, f"Use 'max_completion_tokens', not {name}") for name in names]
+    assert read() == FOUND
+    assert not set(names) & set(server.requests[-1][2])
+
+
+def test_a_server_that_is_busy_with_one_request_gets_them_singly(server):
+    server.single_slot = threading.Lock()
+    assert read(8).findings == FOUND.findings * 8
+
+
+def test_a_request_that_waited_too_long_in_the_servers_queue_is_sent_again(server, monkeypatch):
+    monkeypatch.setattr(chat, "REPLY_SECONDS", 0.5)
+    server.gate = threading.Barrier(2)  # holds the first request until the second comes
+    assert read() == FOUND
 
 
 def test_a_server_error_fails_one_passage_until_it_is_the_rule(server):
@@ -157,11 +180,13 @@ def test_an_unreachable_server(server):
 )
 def test_bad_settings(server, monkeypatch, name, value):
     monkeypatch.setenv(f"ADHOC_LLM_{name}", value)
-    with pytest.raises(UsageError, match=f"ADHOC_LLM_{name}"):
+    changes = {} if name == "KEY" else {f"llm_{name.lower()}": value}
+    settings = replace(current_settings(), **changes)
+    with using(settings), pytest.raises(UsageError, match=f"ADHOC_LLM_{name}"):
         check_extractor("llm")
 
 
-def test_another_model_is_another_version(server, monkeypatch):
+def test_another_model_is_another_version(server):
     first = open_extractor("llm").version
-    monkeypatch.setenv("ADHOC_LLM_MODEL", "large")
-    assert open_extractor("llm").version != first
+    with using(replace(current_settings(), llm_model="large")):
+        assert open_extractor("llm").version != first

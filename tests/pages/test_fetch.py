@@ -1,17 +1,16 @@
 import asyncio
 import gzip
+import time
 import zlib
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 from itertools import accumulate
-from types import SimpleNamespace
 
 import pytest
 
 from adhoc.model.waits import retry_after
 from adhoc.pages.fetch import Fetched
-from adhoc.pages.fetching import pauses
 from tests.pages.fetching import fetch_each, local_fetcher, outcome
 from tests.web import Fault, Web
 
@@ -96,17 +95,14 @@ def test_conditional_requests(web):
     assert "x-evil" not in web.requests[-1].headers
 
 
-def test_user_agent_names_the_operator(web, monkeypatch):
-    monkeypatch.setenv("ADHOC_CONTACT", "zoë@example.org\r\nX: (1)")
-    fetch_each(web.add("/page"))
+def test_user_agent_names_the_operator(web):
+    fetch_each(web.add("/page"), contact="zoë@example.org\r\nX: (1)")
     [agent] = {request.headers["user-agent"] for request in web.requests}
     assert agent.startswith("adhoc/")
     assert agent.endswith(" (zo%C3%AB@example.org X: %281%29)")
 
 
-def test_retry_after_pauses_the_host_and_no_other(web, monkeypatch):
-    clock = SimpleNamespace(monotonic=lambda: 0.0)
-    monkeypatch.setattr(pauses, "time", clock)
+def test_retry_after_pauses_the_host_and_no_other(web):
     busy = web.add("/busy", "at last", fault=Fault.BUSY, fault_times=1)
 
     async def run():
@@ -115,7 +111,6 @@ def test_retry_after_pauses_the_host_and_no_other(web, monkeypatch):
             while fetcher.has_room(busy):
                 await asyncio.sleep(0.005)
             assert await outcome(fetcher, web.add("/other", "now", host=1)) == b"now"
-            clock.monotonic = lambda: 60.0
             assert await task == b"at last"
 
     asyncio.run(run())
@@ -126,6 +121,26 @@ def test_a_long_retry_after_closes_the_host(web):
     busy = web.add("/busy", status=503, headers={"Retry-After": "3600"})
     assert fetch_each(busy, web.add("/next")) == ["the site asks to wait more than 10 s"] * 2
     assert web.paths() == ["/robots.txt", "/busy"]
+
+
+def test_a_host_that_keeps_refusing_is_left_alone(web):
+    denied = [web.add(f"/{n}", status=403) for n in range(5)]
+    urls = [*denied[:2], web.add("/open", "ok"), *denied[2:], web.url("/open")]
+    refused, blocked = "HTTP 403", "the site blocks us, so it is left alone"
+    expected = [refused, refused, b"ok", refused, refused, refused, blocked]
+    assert fetch_each(*urls, contact="ada@analysts.example") == expected
+    assert web.paths().count("/open") == 1
+    assert "set ADHOC_CONTACT" in fetch_each(denied[0])[0]
+
+
+def test_crawl_delay_spaces_the_requests(web):
+    web.add("/robots.txt", "User-agent: *\nCrawl-delay: 0.2")
+    web.add("/robots.txt", "User-agent: adhoc\nCrawl-delay: 86400", host=1)
+    started = time.monotonic()
+    assert fetch_each(*(web.add(f"/{n}", "ok") for n in range(4))) == [b"ok"] * 4
+    assert time.monotonic() - started >= 0.6
+    slow = [web.add(f"/{n}", "ok", host=1) for n in range(2)]
+    assert fetch_each(*slow) == [b"ok", "the site asks to wait more than 10 s"]
 
 
 def test_retry_after_forms():

@@ -4,15 +4,21 @@ import os
 import httpx
 import pytest
 
+from adhoc.model.rates import Rate, Rates
 from adhoc.search.registry import open_backend
 from tests.search.server import Server
 from tests.search.services import SERVICES, STORIES, source
 
 
+class UnpacedRates(Rates):
+    def share(self, hosts, interval):
+        return Rate(is_capped=False)
+
+
 @pytest.fixture(autouse=True)
 def no_settings(monkeypatch):
     for name in list(os.environ):
-        if name.upper().endswith(("_API_KEY", "_PROXY", "ADHOC_CONTACT")):
+        if name.upper().endswith(("_API_KEY", "_PROXY")):
             monkeypatch.delenv(name)
 
 
@@ -32,12 +38,13 @@ def server(running_server):
 def connect(server, monkeypatch):
     """Opens a backend on its stand-in, or on a server that gives one answer to everything."""
 
-    def connect(case, answer=None, url=None, **environment):
+    def connect(case, answer=None, url=None, contact=None, **environment):
         service = SERVICES[case]
         server.answer = answer or service.answer
         for name, value in (service.environment | environment).items():
             monkeypatch.setenv(name, value)
-        return open_backend(f"{service.name}={url or server.url + service.path}")
+        spec = f"{service.name}={url or server.url + service.path}"
+        return open_backend(spec, contact or service.contact, UnpacedRates())
 
     return connect
 

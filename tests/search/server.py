@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -17,6 +18,7 @@ class Request:
     query: dict
     headers: Message
     json: dict | None
+    arrived: float = field(default_factory=time.monotonic)
 
 
 @dataclass

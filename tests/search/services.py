@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
 
+from adhoc.model.relation import ColumnType
 from adhoc.search.protocol import KeywordQuery
 from tests.search.server import Answer
 
@@ -177,6 +178,7 @@ class Service:
     """How many of the 130 stories about Quillon Ink its paging gets to."""
     environment: dict = field(default_factory=dict)
     path: str = ""
+    contact: str = ""
 
 
 SERVICES = {
@@ -185,7 +187,7 @@ SERVICES = {
     "tavily": Service("tavily", tavily, 20, {"TAVILY_API_KEY": KEY}),
     "serper": Service("serper", serper, 100, {"SERPER_API_KEY": KEY}),
     "searxng": Service("searxng", searxng, 130),
-    "edgar": Service("edgar", edgar, 130, {"ADHOC_CONTACT": CONTACT}),
+    "edgar": Service("edgar", edgar, 130, contact=CONTACT),
     "gdelt": Service("gdelt", gdelt, 130),
     "opensearch": Service("opensearch", elastic, 130, path="/stories"),
     "elasticsearch": Service(
@@ -198,6 +200,16 @@ def search(backend, cursor=None, **query):
     async def once():
         try:
             return await backend.search(KeywordQuery(**query or {"name": "Zürich Looms"}), cursor)
+        finally:
+            await backend.aclose()
+
+    return asyncio.run(once())
+
+
+def look_up(backend, *names, kind=ColumnType.COMPANY):
+    async def once():
+        try:
+            return await backend.look_up(names, kind)
         finally:
             await backend.aclose()
 

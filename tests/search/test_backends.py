@@ -8,10 +8,10 @@ import pytest
 from adhoc.model.demand import DateRange
 from adhoc.model.identity import user_agent
 from adhoc.model.page import Document
-from adhoc.search.protocol import KeywordQuery, SearchError
+from adhoc.search.protocol import KeywordQuery, Results, SearchError
 from adhoc.search.registry import open_backend
 from tests.search.server import Answer, Server
-from tests.search.services import CONTACT, KEY, search
+from tests.search.services import CONTACT, KEY, SERVICES, search
 
 
 def keyless_cap(window):
@@ -27,6 +27,9 @@ def wiki_error(code):
     return Answer({"error": {"code": code, "info": "Not now."}})
 
 
+BONUS_CAP = Answer(
+    {"error": {"code": "monthly_cap_reached_bonus_eligible", "message": "Cap."}}, 429
+)
 NO_ENGINES = Answer({"results": [], "unresponsive_engines": [["finch", "CAPTCHA"]]})
 BAD_SHARDS = {"error": {"reason": "all shards failed", "root_cause": [{"reason": "bad date"}]}}
 
@@ -37,8 +40,9 @@ BAD_SHARDS = {"error": {"reason": "all shards failed", "root_cause": [{"reason":
         ("wikipedia", wiki_error("ratelimited"), "set ADHOC_CONTACT", False, 5),
         ("wikipedia", wiki_error("cirrussearch-too-busy-error"), "rate limited", False, 5),
         ("wikipedia", wiki_error("cirrussearch-offset-too-large"), "error: Not now.", False, None),
-        ("wikipedia", Answer("Please set a user-agent", 403), "access was refused", True, None),
+        ("wikipedia", Answer("Please set a user-agent", 403), "set ADHOC_CONTACT", True, None),
         ("tavily-keyless", keyless_cap("hour"), "a free one goes in TAVILY_API_KEY", False, 62),
+        ("tavily-keyless", BONUS_CAP, "the quota is spent", True, None),
         ("tavily-keyless", keyless_cap("month"), "the quota is spent", True, None),
         (
             "tavily",
@@ -75,7 +79,7 @@ BAD_SHARDS = {"error": {"reason": "all shards failed", "root_cause": [{"reason":
             Answer("Please limit requests to one every 5 seconds"),
             "rate limited",
             False,
-            5.5,
+            11,
         ),
         (
             "gdelt",
@@ -113,10 +117,10 @@ def test_each_gets_its_own_language(connect, case, text):
 
 def test_a_contact_raises_wikipedias_pace_and_goes_nowhere_else(connect, server):
     assert 60 / connect("wikipedia").capabilities.interval < 10
-    backend = connect("wikipedia", ADHOC_CONTACT=f"Zoë\r\n{CONTACT}")
+    backend = connect("wikipedia", contact=f"Zoë\r\n{CONTACT}")
     assert 190 < 60 / backend.capabilities.interval < 200
     search(backend)
-    search(connect("gdelt"))
+    search(connect("gdelt", contact=CONTACT))
     agents = [request.headers["User-Agent"] for request in server.requests]
     assert agents == [f"{user_agent()} (Zo%C3%AB {CONTACT})", user_agent()]
 
@@ -141,7 +145,45 @@ def test_a_partial_answer_keeps_its_hits_and_says_so(connect):
     reply = Answer({"results": results, "unresponsive_engines": [["finch", "timeout"]]})
     found = search(connect("searxng", reply))
     assert [(hit.title, hit.published) for hit in found.hits] == [("Half ?", None)]
-    assert found.warning.endswith("engines failed: finch (timeout); 2 unreadable result(s)")
+    assert found.warning.endswith(": 2 unreadable result(s)")
+
+
+def test_searxng_fails_only_when_no_working_engine_is_left(connect, server):
+    def reply(results, *failed):
+        return Answer(
+            {"results": results, "unresponsive_engines": [[n, "CAPTCHA"] for n in failed]}
+        )
+
+    result = {"url": "https://a.example/", "engines": ["wren"]}
+    backend = connect("searxng", reply([result], "finch"))
+    assert search(backend).warning is None
+    server.answer = reply([], "finch")
+    assert search(backend) == Results()
+    server.answer = reply([], "finch", "wren")
+    with pytest.raises(SearchError, match="engines failed"):
+        search(backend)
+
+
+def test_gdelt_is_left_alone_for_longer_after_each_refusal(connect, server):
+    backend = connect("gdelt")
+
+    def wait():
+        server.answer = Answer("Please limit requests to one every 5 seconds", 429)
+        with pytest.raises(SearchError) as caught:
+            search(backend)
+        return caught.value.retry_after
+
+    assert [wait() for _ in range(6)] == [11, 22, 44, 88, 90, 90]
+    server.answer = Answer({})
+    search(backend)
+    assert wait() == 11
+
+
+def test_which_services_cost_credits_and_which_are_private(connect):
+    abilities = {case: connect(case).capabilities for case in SERVICES}
+    assert {case for case, can in abilities.items() if can.paid} == {"tavily", "serper"}
+    private = {case for case, can in abilities.items() if can.private}
+    assert private == {"opensearch", "elasticsearch"}
 
 
 @pytest.mark.parametrize("path", ["/sx", "/sx/", "/sx/search"])
@@ -180,7 +222,8 @@ def test_elastic_fields_are_the_users_and_a_short_password_falsifies_no_text(con
     found = {"_index": "notes", "_id": "a/1", "_source": {"page": {"body": ["The admin", "left."]}}}
     url = server.url.replace("//", "//ada:admin@") + "/notes?text=page.body"
     results = search(connect("opensearch", elastic_reply(found, _shards={"failed": 2}), url))
-    expected = Document(f"{server.url}/notes/_doc/a%2F1", "The admin\nleft.", id="a/1")
+    address, name = f"{server.url}/notes/_doc/a%2F1", f"opensearch={server.url}/notes"
+    expected = Document(address, "The admin\nleft.", id="a/1", corpus=name)
     assert results.hits[0].document == expected
     assert results.warning == f"opensearch={server.url}/notes: 2 shard(s) failed"
     (request,) = server.requests

@@ -1,7 +1,8 @@
 import pytest
 
 from adhoc.model.errors import UsageError
-from adhoc.search.registry import DEFAULT_SEARCHES, backend_names, open_backend
+from adhoc.model.settings import Settings
+from adhoc.search.registry import backend_names, open_backend, open_backends
 
 PLUGIN = """
 from adhoc.search.protocol import Capabilities
@@ -18,8 +19,18 @@ def broken(url):
 """
 
 
-def test_the_defaults_need_no_setting():
-    assert [open_backend(spec).name for spec in DEFAULT_SEARCHES] == ["wikipedia", "tavily"]
+@pytest.mark.parametrize(
+    ("settings", "names"),
+    [
+        ({}, ["wikipedia", "tavily"]),
+        ({"contact": "https://social.example/@ada.b"}, ["wikipedia", "tavily"]),
+        ({"contact": "Ada <ada@analysts.example>"}, ["wikipedia", "tavily", "edgar"]),
+        ({"contact": "ada@analysts.example", "corpora": ("room",)}, []),
+        ({"contact": "ada@analysts.example", "searches": ("gdelt", "GDELT")}, ["gdelt"]),
+    ],
+)
+def test_the_default_searches(settings, names):
+    assert [backend.name for backend in open_backends(Settings(**settings))] == names
 
 
 def test_a_name_shows_the_url_without_its_secrets():

@@ -41,7 +41,7 @@ def test_a_name_is_one_phrase(name, text):
         ("Orla Company (The) (Class B)", "Orla"),
         ("Orla, Class C", "Orla"),
         ("First Class A", "First Class A"),
-        ("Orla (Tarn)", "Orla (Tarn)"),
+        ("Orla (Tarn)", "Orla"),
         ("(The)", "(The)"),
     ],
 )

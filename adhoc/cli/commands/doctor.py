@@ -2,7 +2,7 @@
 
 from adhoc.cli.exit_status import Status
 from adhoc.cli.options import command
-from adhoc.session.settings import Settings
+from adhoc.model.settings import Settings
 
 
 @command("db", "corpus", "search", "extractor", "allow_private")
@@ -11,11 +11,12 @@ def doctor(settings: Settings) -> Status:
 
     Sends one small search to each backend that a query would use.
     """
+    from adhoc.cli.contact import with_contact
     from adhoc.cli.terminal import one_line, say
     from adhoc.session.doctor import examine
 
     status = Status.DONE
-    for check in examine(settings):
+    for check in examine(with_contact(settings)):
         line = f"{check.subject}: {one_line(check.detail)}"
         if check.remedy:
             say(f"FAIL {line}", "red")

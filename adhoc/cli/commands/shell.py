@@ -8,7 +8,7 @@ import typer
 from adhoc.cli.exit_status import Status
 from adhoc.cli.options import SETTING_OPTIONS, OnlyNew, OutputFile, Parameters, command
 from adhoc.model.errors import UsageError
-from adhoc.session.settings import Settings
+from adhoc.model.settings import Settings
 
 
 def _show_version(asked: bool) -> None:

@@ -10,7 +10,7 @@ from adhoc.cli.shell.completion import Vocabulary
 from adhoc.cli.shell.editor import open_editor
 from adhoc.cli.terminal import tell
 from adhoc.model.errors import AdhocError
-from adhoc.session.settings import Settings
+from adhoc.model.settings import Settings
 
 if TYPE_CHECKING:
     from adhoc.cli.runner import Runner
@@ -53,12 +53,13 @@ class Shell:
         self._thread.submit(self._learn_names)
 
     def _open(self) -> "Runner":
+        from adhoc.cli.contact import with_contact
         from adhoc.cli.runner import Runner
         from adhoc.cli.scripts import read_parameters
         from adhoc.session.session import Session
 
         params, settings = read_parameters(self._params), self._settings
-        return Runner(Session(settings.db, settings.options), settings, params, in_shell=True)
+        return Runner(Session(settings.db, settings, with_contact), settings, params, in_shell=True)
 
     def _learn_names(self) -> None:
         from adhoc.cli.shell.vocabulary import vocabulary_of
@@ -84,11 +85,11 @@ def _execute(runner: "Runner", text: str) -> None:
 
 
 def interact(settings: Settings, params: Sequence[str]) -> Status:
-    for corpus in settings.corpus:
+    for corpus in settings.corpora:
         if not corpus.exists():
             raise AdhocError(f"the corpus {corpus} does not exist")
-    names = [spec.partition("=")[0] for spec in settings.search]
-    sources = ", ".join([*map(str, settings.corpus), *names]) or "the web"
+    names = [spec.partition("=")[0] for spec in settings.searches]
+    sources = ", ".join([*map(str, settings.corpora), *names]) or "the web"
     tell(f"Facts from {sources} go to {settings.db}. Type .help for help.", "dim")
     with closing(Shell(settings, params)) as shell:
         shell.loop()

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from adhoc.cli.dot_commands import DOT_COMMANDS, tables_of
 from adhoc.cli.shell.completion import Vocabulary
-from adhoc.engine.options import Strategy
+from adhoc.model.settings import Settings, Strategy
 from adhoc.session.session import Session
-from adhoc.session.settings import FORMATS, Settings
+from adhoc.session.settings import FORMATS
 from adhoc.store.database import MEMORY
 
 
@@ -14,7 +14,7 @@ def vocabulary_of(session: Session, settings: Settings) -> Vocabulary:
     """Makes no database file: until a statement has, the names are those of an empty one."""
     if settings.db.exists() or str(settings.db) == MEMORY:
         return _read(session)
-    with Session(Path(MEMORY), settings.options) as empty:
+    with Session(Path(MEMORY), settings) as empty:
         return _read(empty)
 
 

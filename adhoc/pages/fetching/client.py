@@ -9,6 +9,7 @@ from urllib.request import getproxies, proxy_bypass_environment  # type: ignore[
 import httpcore
 import httpx
 
+from adhoc.model.certificates import tls_context
 from adhoc.pages.fetching.addresses import AddressPolicy, Resolver
 from adhoc.pages.fetching.bodies import read_body
 from adhoc.pages.fetching.errors import FetchError
@@ -22,7 +23,7 @@ _SHORT_BODY = 16_384
 
 
 @dataclass(frozen=True, slots=True)
-class Reply:
+class HttpReply:
     status: int
     headers: dict[str, str]
     """By lower-case name."""
@@ -62,8 +63,8 @@ class Client:
         url: httpx.URL,
         headers: dict[str, str],
         limit: int,
-        vet: Callable[[Reply], None] | None = None,
-    ) -> Reply:
+        vet: Callable[[HttpReply], None] | None = None,
+    ) -> HttpReply:
         """The body stops after limit + 1 bytes. `vet` may refuse a 2xx reply before its body."""
         key = (url.scheme, url.netloc)
         tls = await self._tls_context() if url.scheme == "https" else None
@@ -106,7 +107,7 @@ class Client:
 
     async def _tls_context(self) -> ssl.SSLContext:
         """Made once and off the loop: loading the certificates takes tens of milliseconds."""
-        self._tls = self._tls or asyncio.create_task(in_own_thread(httpx.create_ssl_context))
+        self._tls = self._tls or asyncio.create_task(in_own_thread(tls_context))
         try:
             return await asyncio.shield(self._tls)
         except OSError:
@@ -142,8 +143,8 @@ async def _exchange(
     url: httpx.URL,
     headers: dict[str, str],
     limit: int,
-    vet: Callable[[Reply], None] | None,
-) -> Reply:
+    vet: Callable[[HttpReply], None] | None,
+) -> HttpReply:
     sent = {"Host": url.netloc.decode(), "Accept-Encoding": "gzip", **headers}
     request = httpcore.Request("GET", _core_url(url), headers=list(sent.items()))
     may_be_stale = any(connection.is_idle() for connection in pool.connections)
@@ -155,7 +156,7 @@ async def _exchange(
         response = await pool.handle_async_request(request)
     try:
         received = {k.decode().lower(): v.decode(errors="replace") for k, v in response.headers}
-        reply = Reply(response.status, received)
+        reply = HttpReply(response.status, received)
         if not reply.ok:
             # Reading a short body keeps the connection; waiting for any other is not worth it.
             length = received.get("content-length", "")
@@ -166,7 +167,7 @@ async def _exchange(
             vet(reply)
         encoding = received.get("content-encoding", "").lower()
         body = await read_body(response.aiter_stream(), encoding, limit)
-        return Reply(reply.status, received, body)
+        return HttpReply(reply.status, received, body)
     finally:
         await response.aclose()
 

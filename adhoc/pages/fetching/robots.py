@@ -1,4 +1,4 @@
-"""robots.txt, by RFC 9309."""
+"""robots.txt, by RFC 9309, and its Crawl-delay."""
 
 import asyncio
 import time
@@ -9,8 +9,8 @@ from protego import Protego
 
 from adhoc.model.identity import PRODUCT
 from adhoc.pages.fetching.addresses import web_url
-from adhoc.pages.fetching.client import Client
 from adhoc.pages.fetching.errors import FetchError
+from adhoc.pages.fetching.pacing import PacedClient
 from adhoc.pages.fetching.threads import in_own_thread
 from adhoc.pages.text import decode
 
@@ -30,7 +30,7 @@ class _Verdict:
 
 
 class Robots:
-    def __init__(self, client: Client, user_agent: str, timeout: float) -> None:
+    def __init__(self, client: PacedClient, user_agent: str, timeout: float) -> None:
         self._client = client
         self._headers = {"User-Agent": user_agent}
         self._timeout = timeout
@@ -60,8 +60,9 @@ class Robots:
 
     async def _verdict(self, url: httpx.URL) -> _Verdict:
         try:
-            async with asyncio.timeout(self._timeout):
-                return _Verdict(await self._rules(url), None, time.monotonic() + _KEEP_SECONDS)
+            if rules := await self._rules(url):
+                self._client.rate(url).slow_to(rules.crawl_delay(PRODUCT) or 0.0)
+            return _Verdict(rules, None, time.monotonic() + _KEEP_SECONDS)
         except TimeoutError:
             failure = FetchError(f"no answer for robots.txt within {self._timeout:g} s")
         except FetchError as error:
@@ -69,16 +70,20 @@ class Robots:
         return _Verdict(None, failure, time.monotonic() + _KEEP_FAILURE_SECONDS)
 
     async def _rules(self, url: httpx.URL) -> Protego | None:
+        seconds_left = self._timeout
         for _ in range(_MAX_REDIRECTS + 1):
-            reply = await self._client.get(url, self._headers, _MAX_BYTES)
+            reply, seconds = await self._client.get(url, self._headers, _MAX_BYTES, seconds_left)
+            seconds_left -= seconds
             if reply.location is None:
                 break
             url = web_url(reply.location, url)
         if reply.status == 429 or reply.status >= 500:
+            self._client.note(url, reply)
             raise FetchError(f"robots.txt answered HTTP {reply.status}")
         if not reply.ok:
             return None
         text = decode(reply.body)
         if len(reply.body) > _MAX_BYTES:
             text = text.rpartition("\n")[0]  # Half a rule says something else.
-        return await in_own_thread(lambda: Protego.parse(text))
+        async with asyncio.timeout(seconds_left):
+            return await in_own_thread(lambda: Protego.parse(text))

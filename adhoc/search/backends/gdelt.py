@@ -10,6 +10,7 @@ from adhoc.search.replies import Reply, date_of, read_results, text_of
 from adhoc.search.syntax import Syntax
 
 _EARLIEST = date(2017, 1, 1)
+_LONGEST_BACK_OFF = 90.0
 _ENGLISH = " sourcelang:english"
 _ESCAPE = re.compile(r'(\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4}))|\\')
 
@@ -20,6 +21,9 @@ class Gdelt(HttpBackend):
     syntax = Syntax(limit=250 - len(_ENGLISH), shortest_phrase=5, shortest_word=3)
     capabilities = Capabilities(phrases=True, any_of=True, dates=True, interval=5.5)
     timeout = 30.0  # even a refusal can take over 10 s
+
+    def _set_up(self) -> None:
+        self._back_off = self.capabilities.interval
 
     async def _search(self, query: KeywordQuery, cursor: int) -> Results:
         parameters: dict[str, str | int] = {
@@ -33,6 +37,7 @@ class Gdelt(HttpBackend):
             parameters["startdatetime"] = f"{dates[0]:%Y%m%d}000000"
             parameters["enddatetime"] = f"{end:%Y%m%d%H%M%S}"
         data = await self._ask(parameters)
+        self._back_off = self.capabilities.interval
         return read_results(data["articles"] if data else [], _hit)
 
     def _mend(self, text: str) -> str:
@@ -41,8 +46,9 @@ class Gdelt(HttpBackend):
 
     def _check(self, reply: Reply) -> None:
         # Its errors are a line of plain text, most of them with status 200.
-        if reply.json is None and "Please limit requests" in reply.text:
-            raise reply.rate_limited(self.capabilities.interval)
+        if reply.status == 429 or (reply.json is None and "Please limit requests" in reply.text):
+            self._back_off = min(2 * self._back_off, _LONGEST_BACK_OFF)
+            raise reply.rate_limited(self._back_off)
         if reply.status == 200 and reply.text.lstrip()[:1].isalpha():
             raise SearchError(f"the service reported an error: {reply.complaint}")
 

@@ -19,18 +19,21 @@ class Searxng(HttpBackend):
 
     def _set_up(self) -> None:
         self._url = self._url.removesuffix("/search" if self._endpoint.path else "") + "/search"
+        self._answering: set[str] = set()
+        """The engines that have given results."""
 
     async def _search(self, query: KeywordQuery, cursor: int) -> Results:
         data = await self._ask({"q": self.syntax.write(query), "format": "json", "pageno": cursor})
-        failed = ", ".join(f"{name} ({why})" for name, why in data.get("unresponsive_engines", []))
-        if failed and not data["results"] and cursor == self.first_cursor:
-            raise SearchError(f"no results, and these engines failed: {failed}")
-        return read_results(
-            data["results"],
-            _hit,
-            cursor=cursor + 1 if cursor < _LAST_PAGE else None,
-            warning=f"these engines failed: {failed}" if failed else None,
-        )
+        results = read_results(data["results"], _hit, cursor + 1 if cursor < _LAST_PAGE else None)
+        for result in data["results"]:
+            self._answering.update(result.get("engines") or () if isinstance(result, dict) else ())
+        # Some engine is nearly always suspended. A reply does not name those that found nothing.
+        failed = dict(data.get("unresponsive_engines", []))
+        if failed and not results.hits and self._answering <= failed.keys():
+            causes = ", ".join(f"{name} ({why})" for name, why in failed.items())
+            if cursor == self.first_cursor or self._answering:
+                raise SearchError(f"no results, and these engines failed: {causes}")
+        return results
 
     def _check(self, reply: Reply) -> None:
         if reply.status == 403:

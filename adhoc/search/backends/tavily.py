@@ -50,11 +50,12 @@ class Tavily(HttpBackend):
     def _check(self, reply: Reply) -> None:
         if reply.status in (432, 433):
             raise reply.quota_spent()
-        if not self._key and str(reply.find("error", "code")).endswith("cap_reached"):
-            wait = count_of(reply.find("error", "retry_after_seconds"))
-            refills_soon = reply.find("error", "window") == "hour"
+        code = str(reply.find("error", "code"))
+        if "cap_reached" in code:  # such as monthly_cap_reached_bonus_eligible
+            wait = count_of(reply.find("error", "retry_after_seconds")) or reply.retry_after
+            refills_soon = reply.find("error", "window") == "hour" or code.startswith("hour")
             advice = " for use without a key (a free one goes in TAVILY_API_KEY)"
-            raise reply.quota_spent(advice, wait if refills_soon else None)
+            raise reply.quota_spent("" if self._key else advice, wait if refills_soon else None)
 
 
 def _hit(result: dict[str, Any]) -> Hit:
