@@ -17,7 +17,7 @@ def company(text, employees=12):
 
 PAGES = {
     "Template:Infobox company": INFOBOX,
-    "Template:Short description": '<div class="shortdescription" style="display:none">{{{1}}}</div>',
+    "Template:Short description": '<div class="shortdescription" hidden>{{{1}}}</div>',
     "Orla Mills": company(
         "'''Orla Mills''' is a maker of wool cloth.\n\n== Purchases ==\n"
         "In 2021, Orla Mills acquired Quillbase for $40 million.",
@@ -29,7 +29,7 @@ PAGES = {
     "Zürich Looms & Sons": company("'''Zürich Looms & Sons''' builds looms."),
     "Quince": article("Fruit", "The '''quince''' is a fruit."),
     "Quince Inc.": company("'''Quince Inc.''' makes clocks."),
-    "Heron": "'''Heron''' may be a bird or a [[Heron (company)|company]].<div id=\"disambigbox\"></div>",
+    "Heron": "'''Heron''' may be a [[Heron (company)|company]].<div id=\"disambigbox\"></div>",
     "Heron (company)": company("'''Heron''' makes boats."),
     "Talk:Orla Mills": "Is this right?",
     **{f"Spindle {n}": f"Quillon Ink bought spindle works {n}." for n in range(25)},

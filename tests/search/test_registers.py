@@ -112,6 +112,7 @@ FILERS = [
     Filer("QUILLON COM INC", ("QLN",)),
     Filer("HERON LTD", ("HRN",), filings=(("20-F", "2025-03-01"),)),
     Filer("HERON PLC/ADR", ("HRP",), filings=(("20-F", "2025-03-01"),)),
+    Filer("Orla Mills Group Inc.", ("OMG",)),
     Filer("Fenwick Energy Inc.", ("FWE",)),
     Filer("Medlar Trust", ("MDT",), filings=(("N-CSR", "2025-03-01"),)),
 ]

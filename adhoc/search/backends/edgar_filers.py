@@ -44,17 +44,19 @@ class Filers:
     def named(self, name: str) -> list[Filer]:
         """Those that fit the name most closely. Several are rivals, for the names to tell apart."""
         name = untagged(name)[0]
-        countries = company_parts(name).countries
+        parts = company_parts(name)
         near = [
             filer
             for filer in self._by_stem.get(stem(_COMPANY, name), ())
             for theirs in [company_parts(filer.name).countries]
-            if not (countries and theirs) or countries & theirs
+            if not (parts.countries and theirs) or parts.countries & theirs
         ]
         listed = self._by_ticker.get(name.replace(".", "-"))
+        same = [f for f in near if name_key(_COMPANY, f.name) == name_key(_COMPANY, name)]
         found = (
-            [f for f in near if spelling_key(_COMPANY, f.name) == spelling_key(_COMPANY, name)]
-            or [f for f in near if name_key(_COMPANY, f.name) == name_key(_COMPANY, name)]
+            [f for f in same if spelling_key(_COMPANY, f.name) == spelling_key(_COMPANY, name)]
+            or [f for f in same if company_parts(f.name).holding_words == parts.holding_words]
+            or same
             or ([listed] if listed else [f for f in near if adds_little(name, f.name)])
         )
         return found if len(found) <= MOST_NAMESAKES else []

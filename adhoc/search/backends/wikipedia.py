@@ -1,4 +1,4 @@
-"""Wikipedia, or any MediaWiki with CirrusSearch, through the Action API.
+"""Wikipedia, or another MediaWiki, through the Action API.
 
 Requests are scarce, so each does as much as it can. All keywords go into one: beside a name,
 CirrusSearch lets `a OR b` rank the name's pages without requiring either word. A hit's address is
@@ -62,6 +62,7 @@ class Wikipedia(HttpBackend):
                 **_QUERY,
                 "generator": "search",
                 "gsrsearch": self.syntax.write(query),
+                "gsrwhat": "text",  # without CirrusSearch, the default is the titles
                 "gsrlimit": size,
                 "gsroffset": cursor,
                 "gsrprop": "snippet",

@@ -1,6 +1,7 @@
 """Which Wikipedia titles a name may have, and which of their pages are the name's own."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -35,7 +36,7 @@ _QUALIFIER = re.compile(r" \([^()]*\)$")
 
 def titles_for(name: str, kind: ColumnType) -> list[str]:
     """The name as written, then the other titles that its article may have, likeliest first."""
-    name = " ".join(name.split())
+    name = unicodedata.normalize("NFC", " ".join(name.split()))
     plain = untagged(name)[0]
     cased = plain.title() if plain.islower() or plain.isupper() else plain
     titles = [name, cased]
