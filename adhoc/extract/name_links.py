@@ -26,6 +26,7 @@ _LABELS = {
 _BRACKET = re.compile(r" ?\([^()]*\)")
 _PLAIN_SYMBOL = re.compile(r"([A-Z]{1,5}(?:[.-][A-Z])?)$")
 _NO_NAME = re.compile(r"(?i:n/?a|none|not applicable|no change|(?:see )?list\b.*|[\d\W]*)")
+_PAST_YEAR = re.compile(r"\b(?:In|On|As of|Since) (?:[\w,]+ ){0,2}((?:19|20)\d\d)\b")
 _LONGEST_NAME = 100
 _QUOTE_REACH = 300
 
@@ -36,10 +37,19 @@ def links_on(page: Page) -> list[NameLink]:
     stated += StatedNames(Prose(page), page.subject)
     first = {(each.name, each.other, each.kind): each.position for each in reversed(stated)}
     return [
-        NameLink(name, other, kind, _quote(page.text, position), page.url, page.corpus)
+        NameLink(
+            name, other, kind, _quote(page.text, position), page.url, page.corpus,
+            year=_latest_year(page) if kind is LinkKind.USUAL else None,
+        )
         for (name, other, kind), position in reversed(first.items())
         if name != other or kind is LinkKind.USUAL
-    ]
+    ]  # fmt: skip
+
+
+def _latest_year(page: Page) -> int | None:
+    if page.published:
+        return page.published.year
+    return max(map(int, _PAST_YEAR.findall(page.text)), default=None)
 
 
 def _names_in(record: Record) -> Iterator[StatedName]:

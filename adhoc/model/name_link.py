@@ -31,6 +31,8 @@ class NameLink:
     quote: str
     url: str
     corpus: str | None = None
+    year: int | None = None
+    """For an entry, the latest year that it tells of."""
 
 
 @dataclass(frozen=True, slots=True)

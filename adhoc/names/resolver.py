@@ -65,8 +65,8 @@ class _Group:
     pages: set[str] = field(default_factory=set)
     countries: frozenset[str] = frozenset()
     """Where its legal forms exist. Empty if it has none."""
-    entries: set[str] = field(default_factory=set)
-    """The name keys under which it has a page of its own."""
+    entries: set[int] = field(default_factory=set)
+    """For each page of its own, the latest year that it tells of, or 0."""
     tickers: set[str] = field(default_factory=set)
     others: set[_Variant] = field(default_factory=set)
     """Names that are known to be another company's."""
@@ -127,7 +127,7 @@ class _Resolver:
         for link in self._links:
             name, other = self._variant[link.name], self._variant[link.other]
             if link.kind is LinkKind.USUAL:
-                self._group[name].entries.add(name.key)
+                self._group[name].entries.add(link.year or 0)
             elif link.kind is LinkKind.TICKER:
                 self._group[name].tickers.add(other.key)
             elif link.kind is LinkKind.RELATED and name.key != other.key:
@@ -227,14 +227,13 @@ class _Resolver:
             if all(link.kind is LinkKind.TICKER for link in claims):
                 sources = {source for source in sources if source[0].pages} or sources
             owner = _leader(Counter(group for group, _ in sources))
-            if owner is None or owner is own or _are_apart(owner, own):
+            if owner is None or owner is own or not owner.others.isdisjoint(own.variants):
                 continue
             claims = [link for link in claims if self._group_of(link.name) is owner]
-            stays_on_its_pages = 2 * len(own.pages - {link.url for link in claims}) <= len(
-                own.pages
-            )
-            is_local = stays_on_its_pages and not (own.entries or own.tickers or own.countries)
-            if is_local or any(map(self._holds_elsewhere, claims)):
+            elsewhere = len(own.pages - {link.url for link in claims})
+            is_local = not elsewhere or 2 * elsewhere < len(own.pages)
+            is_known = own.entries or own.tickers or own.countries
+            if (is_local and not is_known) or any(map(self._holds_elsewhere, claims)):
                 self._join(owner, own)
                 changed = True
         return changed
@@ -244,8 +243,15 @@ class _Resolver:
         owner, own = self._group_of(link.name), self._group_of(link.other)
         if self._kind is not ColumnType.COMPANY:
             return True
-        if link.kind in (LinkKind.LEGAL, LinkKind.REDIRECT, LinkKind.FORMER):
+        if link.kind in (LinkKind.LEGAL, LinkKind.REDIRECT):
             return True
+        if link.kind is LinkKind.FORMER:
+            # A namesake's entry is as fresh as the claimant's. One from before the renaming is not.
+            return (
+                not (own.entries and owner.entries)
+                or max(own.entries) + 1 < max(owner.entries)
+                or not max(own.entries | owner.entries)
+            )
         is_slight = adds_little(link.other, link.name)
         is_better_known = len(own.pages) > CLEAR_LEAD * max(len(owner.pages), 1)
         # A nickname that has a legal form elsewhere is another company's real name.
@@ -255,7 +261,7 @@ class _Resolver:
         if link.kind is LinkKind.TICKER or _differ(owner, own):
             return False
         if link.kind in AGREED and is_slight:
-            return True
+            return not (own.entries and owner.entries)
         if is_better_known or own.entries:
             return False
         if link.kind is LinkKind.SAME_EVENT:
@@ -317,6 +323,7 @@ class _Resolver:
         titles = {link.name for link in links if link.kind is LinkKind.USUAL}
         leading = {link.name for link in links}
         symbols = {link.other for link in links if link.kind is LinkKind.TICKER} - leading
+        short = {key[k.other] for k in links if k.kind in (LinkKind.SHORT, *AGREED)}
         pages = {name: len(self._evidence.pages.get(name, ())) for name in names}
         pages_by_key = _sums((key[name], count) for name, count in pages.items())
         return max(
@@ -327,7 +334,8 @@ class _Resolver:
                 stem(self._kind, name) in present,
                 name in titles,
                 name not in symbols,
-                pages_by_key[key[name]],
+                # A short name tells less, so it must be by far the more usual.
+                (pages_by_key[key[name]] or 0.5) / (CLEAR_LEAD if key[name] in short else 1),
                 not (name.islower() or (name.isupper() and len(key[name]) > len("ABCD"))),
                 pages[name],
                 name in leading,
@@ -353,8 +361,3 @@ def _differ(one: _Group, other: _Group) -> bool:
     """Whether their legal forms or tickers speak against a link that no source states outright."""
     has_own_ticker = one.tickers and other.tickers and one.tickers.isdisjoint(other.tickers)
     return bool(has_own_ticker) or not _share_a_country(one, other)
-
-
-def _are_apart(one: _Group, other: _Group) -> bool:
-    has_own_entry = one.entries and other.entries and one.entries.isdisjoint(other.entries)
-    return bool(has_own_entry) or not one.others.isdisjoint(other.variants)

@@ -9,7 +9,7 @@ CREATE TABLE adhoc_name_uses (
 CREATE TABLE adhoc_name_links (
   id BIGINT NOT NULL, stem BIGINT NOT NULL, other_stem BIGINT NOT NULL, type VARCHAR NOT NULL,
   name VARCHAR NOT NULL, other VARCHAR NOT NULL, kind VARCHAR NOT NULL, quote VARCHAR NOT NULL,
-  url VARCHAR NOT NULL, corpus VARCHAR,
+  url VARCHAR NOT NULL, corpus VARCHAR, year INTEGER,
   relation VARCHAR -- of the facts that it comes from; NULL if a page or a register states it
 );
 

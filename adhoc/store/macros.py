@@ -33,9 +33,11 @@ def create_macros(db: Database, keys: EntityKeys | Aliases, replace: bool = True
     for name, some in (("entity_key", bodies), ("adhoc_match_key", {ColumnType.PERSON: unmatched})):
         cases = " ".join(f"WHEN '{kind}' THEN {body}" for kind, body in some.items())
         complaint = literal(f"The type of {name} is one of: {', '.join(some)}")
+        # error() would make the macro volatile, which PARTITION BY refuses.
+        failure = f"CAST(CAST({complaint} AS INTEGER) AS VARCHAR)"
         db.run(
             f"CREATE {'OR REPLACE' if replace else ''} MACRO {HOME}.{name}(kind, spelling) AS"
-            f" CASE kind {cases} ELSE error({complaint}) END"
+            f" CASE kind {cases} ELSE {failure} END"
         )
 
 

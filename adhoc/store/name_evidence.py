@@ -21,7 +21,7 @@ _USES = {
 _LINKS = {
     "id": "BIGINT", "stem": "BIGINT", "other_stem": "BIGINT", "type": "VARCHAR", "name": "VARCHAR",
     "other": "VARCHAR", "kind": "VARCHAR", "quote": "VARCHAR", "url": "VARCHAR",
-    "corpus": "VARCHAR", "relation": "VARCHAR",
+    "corpus": "VARCHAR", "year": "INTEGER", "relation": "VARCHAR",
 }  # fmt: skip
 _LONG_LIST = 50
 
@@ -132,7 +132,7 @@ class NameEvidenceTables:
 
     def links_touching(self, stems: Collection[int]) -> list[tuple[ColumnType, NameLink]]:
         rows = self._db.run(
-            f"SELECT type, name, other, kind, quote, url, corpus FROM {HOME}.adhoc_name_links"
+            f"SELECT type, name, other, kind, quote, url, corpus, year FROM {HOME}.adhoc_name_links"
             f" WHERE stem IN {among(stems)} OR other_stem IN {among(stems)}"
         )
         return [(ColumnType(r[0]), NameLink(r[1], r[2], LinkKind(r[3]), *r[4:])) for r in rows]
@@ -191,5 +191,5 @@ def _use_row(use: NameUse, trait: int | None, mention: Statement) -> Row:
 
 def _link_row(kind: ColumnType, link: NameLink, relation: str | None) -> Row:
     name, other = storable(link.name), storable(link.other)
-    said = (kind, name, other, link.kind, link.quote, link.url, link.corpus, relation)
+    said = (kind, name, other, link.kind, link.quote, link.url, link.corpus, link.year, relation)
     return digest(said), stem_of(kind, name), stem_of(kind, other), *said
