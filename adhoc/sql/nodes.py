@@ -229,8 +229,13 @@ class Join(TableRef):
 
 
 class PivotEntry(Node):
+    values: list[Node]
+    """For bare names, which DuckDB takes for strings. Anything else is in `star_expr`."""
     star_expr: Expression | None
-    alias: str
+
+    @property
+    def bare_names(self) -> list[str]:
+        return [str(each.rest["value"]) for each in self.values if not each.rest["is_null"]]
 
 
 class PivotColumn(Node):

@@ -9,7 +9,7 @@ from adhoc.sql import tree
 from adhoc.sql.catalog import Catalog
 from adhoc.sql.comparison_kinds import kind_of
 from adhoc.sql.comparisons import key, keys_of, list_of, members, traced_kind
-from adhoc.sql.nodes import ColumnRef, Expression, Pivot
+from adhoc.sql.nodes import Expression, Pivot, PivotEntry
 from adhoc.sql.scopes import Binding
 from adhoc.sql.statement_kinds import Frame, Outline
 from adhoc.sql.tokens import depths, quote_text, tokenize
@@ -23,18 +23,19 @@ def pivot_on_entities(binding: Binding) -> NodeEdits:
     edits: NodeEdits = {}
     for source in binding.sources:
         for pivot in source.node.pivots if isinstance(source.node, Pivot) else ():
-            rows = [members(entry.star_expr) for entry in pivot.entries if entry.star_expr]
-            columns = zip(*rows, strict=False)
+            columns = zip(*map(_values_in, pivot.entries), strict=False)
             for term, values in zip(pivot.pivot_expressions, columns, strict=False):
                 if kind := traced_kind([kind_of(term, binding)], term):
                     edits[term] = _as_listed(term, kind, _texts(values, binding), binding)
     return edits
 
 
+def _values_in(entry: PivotEntry) -> list[Expression]:
+    return members(entry.star_expr) if entry.star_expr else list(map(tree.text, entry.bare_names))
+
+
 def _texts(values: tuple[Expression, ...], binding: Binding) -> list[str]:
-    """In this list, DuckDB takes a bare name for a string."""
-    found = (v.column_names[-1] if isinstance(v, ColumnRef) else binding.value(v) for v in values)
-    return list(dict.fromkeys(str(text) for text in found if text is not None))
+    return list(dict.fromkeys(str(t) for t in map(binding.value, values) if t is not None))
 
 
 def _as_listed(term: Expression, kind: str, texts: list[str], binding: Binding) -> Expression:
@@ -68,11 +69,8 @@ def with_listed_values(outline: Outline, catalog: Catalog, params: Mapping[str, 
     in_pivot: dict[int, bool] = {}
     for place, word in enumerate(words):
         depth = open_after[place]
-        if word in ("PIVOT", "(", "USING"):
-            starts_clause = word == "(" and words[place - 1] == "PIVOT" and "FOR" in words[place:]
-            in_pivot[depth] = word == "PIVOT" or starts_clause
-        elif word in ("WHERE", "JOIN", "GROUP", "ORDER", "UNION"):
-            in_pivot[depth] = False
+        if word in ("PIVOT", "(", "USING", "WHERE", "JOIN", "GROUP", "ORDER", "UNION"):
+            in_pivot[depth] = word == "PIVOT"
         elif in_pivot.get(depth) and words[place : place + 3] in _SUBQUERY_STARTS:
             spans.append((tokens[place + 1].end, tokens[open_after.index(depth, place + 1)].start))
     for start, end in reversed(spans):

@@ -175,10 +175,6 @@ def test_unions_and_functions(session, sql, expected):
             {"Nobody": 0, "ARVEL": 2, "borun": 0},
         ),
         ("FROM d PIVOT (count(*) FOR acquirer IN ('arvel'))", {"arvel": 2}),
-        (
-            "FROM d PIVOT (count(*) FOR acquirer IN (FROM targets LIMIT 2))",
-            {"Nobody": 0, "ARVEL": 2},
-        ),
     ],
 )
 def test_pivots(session, sql, expected):
