@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 _SCRIPT = re.compile(r"application/ld\+json[^<>]{0,300}>(.*?)(?:</script|\Z)", re.DOTALL)
 _STORY = re.compile(r"Article|Posting|Report|Release")
+_PAGE = re.compile(r"Page|ClaimReview|CreativeWork")
 _OWN_PARTS = ("@graph", "mainEntity")
 _DEEPEST = 4
 
@@ -24,7 +25,7 @@ def _rank(item: dict[str, object], title: str) -> int:
     kind, headline = str(item.get("@type", "Page")), item.get("headline")
     if _STORY.search(kind):
         return 3 if isinstance(headline, str) and headline and headline in title else 2
-    return int("Page" in kind)
+    return int(bool(_PAGE.search(kind)))
 
 
 def _loaded(script: str, name: str) -> object:

@@ -22,7 +22,7 @@ _UNIT = re.compile(
     re.IGNORECASE,
 )
 _EXCEPTIONS = re.compile(r",? (?:except|unless).*", re.IGNORECASE)
-_FIGURE = re.compile(r"[^\w\s]{0,3} ?(?:[A-Z]{2,3}\W{0,2})?\d")
+_FIGURE = re.compile(r"(?!\W*000)[^\w\s]{0,3} ?(?:[A-Z]{2,3}\W{0,2})?\d")
 _SIGN = re.compile(r"[A-Z]{0,2}[$€£¥₹]")
 _BULLET = re.compile(r"[^\w\s]|o|\(?\w{1,2}[.)]")
 _WORD = re.compile(r"[^\W\d]{2}")
