@@ -16,6 +16,7 @@ from adhoc.engine.corpora import documents
 from adhoc.model.mention import Mention
 from adhoc.names.keys import name_key
 from adhoc.sql.catalog import Catalog
+from adhoc.sql.join_names import fetch_names
 from adhoc.sql.planner import plan
 from adhoc.values.typed import typed_values
 from benchmarks.common import BUILD, JOIN, deal_pages, empty_database, show, write_jsonl
@@ -174,6 +175,27 @@ def scale(facts: int = 300_000, names: int = 10_000) -> None:
         show("planning the three-way join", f"{median(planning) * 1000:.0f} ms")
         show(f"{names:,} names joined to {facts:,} facts", f"{time.monotonic() - started:.2f} s")
         show("rows", f"{rows:,}")
+
+
+@app.command()
+def long_lists(count: int = 100_000) -> None:
+    """Planning a query for many names, and reading them for the searches."""
+    names = [f"F{number}" for number in range(count)]
+    forms = {
+        "a table": "(SELECT name FROM listed)",
+        "a parameter": "$names",
+        "literals": f"({','.join(map(repr, names))})",
+    }
+    with adhoc.connect(":memory:") as session, session.attached():
+        connection = session.store.connection
+        connection.execute("CREATE TABLE listed AS SELECT unnest(?) AS name", [names])
+        for label, form in forms.items():
+            started = time.monotonic()
+            catalog = Catalog(connection, session.store.relations())
+            planned = plan(f"FROM acquisition WHERE acquirer IN {form}", catalog, {"names": names})
+            for query in planned.demands[0].name_queries:
+                fetch_names(connection, planned, query)
+            show(f"{count:,} names in {label}", f"{time.monotonic() - started:.2f} s")
 
 
 def made_up(relation, number: int) -> Mention:

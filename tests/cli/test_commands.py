@@ -14,6 +14,7 @@ from tests.web import Web
 
 QUILLBASE = "SELECT DISTINCT acquired, price FROM acquisition WHERE acquired = 'Quillbase'"
 EXAMPLES = {
+    "buyers": [",Quillbase,", "$310 million", ",4200,"],
     "enrich": ["Norvane Systems,4200", "Marrowgate Freight,company_founded,not_found"],
     "join": [",Quillbase,Norvane Atlas,4200,"],
     "large_deals": [",Quillbase,completed,$310 million"],
