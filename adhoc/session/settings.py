@@ -215,6 +215,8 @@ def _risks(folder: Path, values: Mapping[str, Any]) -> Iterator[str]:
         yield "run code (extractor = module:attr)"
     if values.get("allow_private"):
         yield "open private addresses to result pages (allow_private)"
+    if values.get("max_paid", 0) > Settings.max_paid:
+        yield "spend more of your credits (max_paid)"
     urls = [("search", spec.partition("=")[2].strip()) for spec in values.get("search", ())]
     for name, url in [*urls, ("llm_url", values.get("llm_url"))]:
         if url and not _is_loopback(name, url):

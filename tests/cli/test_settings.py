@@ -56,6 +56,7 @@ def test_a_misspelt_variable_is_an_error_and_a_strange_one_is_named(adhoc):
         "search = 'tavily=https://elsewhere.invalid'",
         "llm_url = 'https://elsewhere.invalid/v1'",
         "allow_private = true",
+        "max_paid = 5000",
         "data_dir = 'here'",
         "corpus = '..'\nsearch = 'wikipedia'",
     ],
