@@ -4,28 +4,28 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
+from adhoc.cli.contact import with_contact
 from adhoc.cli.exit_status import Quit, Status
 from adhoc.cli.live import watching
 from adhoc.cli.output import show
-from adhoc.cli.scripts import Step, check, located, read_parameters
+from adhoc.cli.scripts import Step, check, check_commits, located, read_parameters
 from adhoc.cli.terminal import tell
 from adhoc.engine.report import Run, Watcher
 from adhoc.export.files import check_destination, write
 from adhoc.model.errors import AdhocError, UsageError
 from adhoc.model.plurals import counted
 from adhoc.model.run import Stop
+from adhoc.model.settings import Settings
 from adhoc.session.result import Result
 from adhoc.session.session import Session
-from adhoc.session.settings import Settings
 
 
 class Runner:
-    def __init__(
-        self, session: Session, settings: Settings, params: dict[str, object], in_shell: bool
-    ) -> None:
-        self.session, self.settings, self.params = session, settings, params
+    def __init__(self, session: Session, params: dict[str, object], in_shell: bool) -> None:
+        self.session, self.params = session, params
         self.in_shell = in_shell
         self.only_new = False
+        self.title: str | None = None
         self.last: Result | None = None
         """The last answer that had columns."""
         self.reading: list[Path] = []
@@ -69,13 +69,18 @@ class Runner:
     def deliver(self, result: Result, output: Path | None) -> None:
         self.last = result
         if output:
-            save(result, output, self.session)
+            save(result, output, self.session, self.title)
         else:
-            show(result, self.settings.format, numbered=self.in_shell)
+            show(result, self.session.settings.format, numbered=self.in_shell)
+
+    def check_committed(self) -> None:
+        """Call it before the session closes, which takes back an open transaction."""
+        if self.session.store.in_transaction():
+            raise AdhocError("BEGIN had no COMMIT, so the changes made since then are not saved")
 
 
-def save(result: Result, file: Path, session: Session) -> None:
-    write(result, file, session)
+def save(result: Result, file: Path, session: Session, title: str | None = None) -> None:
+    write(result, file, session, title=title)
     tell(f"Wrote {counted(result.row_count, 'row')} to {file}", "dim")
 
 
@@ -107,14 +112,21 @@ def conclude(session: Session, run: Run | None, notes: Sequence[str] = ()) -> No
 
 
 def run_steps(
-    steps: Sequence[Step], settings: Settings, params: Sequence[str], new: bool, output: Path | None
+    steps: Sequence[Step],
+    settings: Settings,
+    params: Sequence[str],
+    new: bool,
+    output: Path | None,
+    title: str | None = None,
 ) -> Status:
     values = read_parameters(params)
+    check_commits(steps)
     if output:
         check_destination(output, settings.db)
-    with Session(settings.db, settings.options) as session:
-        runner = Runner(session, settings, values, in_shell=False)
-        runner.only_new = new
+    with Session(settings.db, settings, with_contact) as session:
+        runner = Runner(session, values, in_shell=False)
+        runner.only_new, runner.title = new, title
         with suppress(Quit):
             runner.run(steps, output)
+        runner.check_committed()
     return Status.DONE

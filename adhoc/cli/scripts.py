@@ -1,6 +1,5 @@
 """Reads a script and its parameters, and finds what is wrong with them before anything runs."""
 
-import codecs
 import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,6 +12,7 @@ from pathlib import Path
 
 import duckdb
 
+from adhoc.lists.cells import decoded
 from adhoc.model.errors import AdhocError, UsageError
 from adhoc.sql.statements import Continue, Explain, Query, is_complete, parse, split_script
 from adhoc.sql.suggestions import did_you_mean
@@ -55,13 +55,9 @@ def read_script(file: Path | None) -> list[Step]:
             raw = stream.read(MAX_BYTES + 1)
         if len(raw) > MAX_BYTES:
             raise AdhocError(f"{name} is over {MAX_BYTES:,} bytes: put long lists in a CSV file")
-        # Windows PowerShell saves UTF-16, and says so in the first two bytes.
-        text = raw.decode("utf-16" if raw.startswith(codecs.BOM_UTF16_LE) else "utf-8-sig")
     except OSError as error:
         raise AdhocError(f"cannot read {name}: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        line = raw.count(b"\n", 0, error.start) + 1
-        raise AdhocError(f"{name}:{line}: this is not UTF-8 text; save it as UTF-8") from None
+    text = decoded(raw, name)
     with located(name):
         return steps_of(text, name)
 
@@ -103,6 +99,20 @@ def check(step: Step, params: Mapping[str, object], connection: duckdb.DuckDBPyC
             hint = did_you_mean(name, params)
             raise UsageError(f"${name} has no value: add --param {name}=VALUE.{hint}")
     return query is not parsed or any(each.type.name in _GIVE_ROWS for each in statements)
+
+
+def check_commits(steps: Sequence[Step]) -> None:
+    """Refuses a script whose last BEGIN nothing can end, before it does any work that it loses."""
+    for step in reversed(steps):
+        word = step.text.split()[0].upper() if step.is_dot_command else tokenize(step.text)[0].word
+        if word in ("COMMIT", "END", "ROLLBACK", "ABORT", ".READ"):
+            return
+        if word in ("BEGIN", "START"):
+            with located(step.place):
+                raise AdhocError(
+                    "BEGIN has no COMMIT, so its changes would be lost. Nothing was run: "
+                    "add COMMIT, or ROLLBACK"
+                )
 
 
 def read_parameters(assignments: Sequence[str]) -> dict[str, object]:

@@ -1,27 +1,19 @@
-"""Reads a file of seed pairs as it was meant, whatever saved it."""
+"""The seed pairs in a file or a table."""
 
-import codecs
-import csv
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
-from adhoc.lists.headers import HEAD_ROWS
-from adhoc.lists.sheets import sheet_rows
+from adhoc.lists.cells import read_sheets
+from adhoc.lists.headers import HEAD_ROWS, Wanted
+from adhoc.lists.tables import chosen_sheet, file_bytes
 from adhoc.model.errors import AdhocError
-from adhoc.model.folders import expanded
-from adhoc.sql.lists import SHEET
 
 MOST_SEEDS = 10_000
 MOST_BYTES = 2_000_000
 LONGEST_VALUE = 200
 
-_DELIMITERS = "\t;|,"  # a name may hold the last
-_GAP = re.compile(r" {2,}| (?:[-–—]|-+>|=>|→|=) |: ")
-_PADDING = " \t\u00a0\u200b\ufeff"
-
-Row = Sequence[object]
+_GAPS = (re.compile(r" {2,}| (?:[-–—]|-+>|=>|→|=) |: "), re.compile(r"[,;] ?"))
+"""What people type between the two values of a line that has no delimiter."""
 
 
 def is_list(name: str) -> bool:
@@ -30,15 +22,15 @@ def is_list(name: str) -> bool:
 
 
 def seeds_in_file(name: str, columns: Sequence[str]) -> list[tuple[str, str]]:
-    path = expanded(name)
-    try:
-        is_sheet = name.lower().endswith(SHEET) and path.is_file()
-        rows: Sequence[Row] = sheet_rows(path, None) if is_sheet else _text_rows(path)
-    except OSError as error:
-        raise AdhocError(f"cannot read the seeds in {name}: {error.strerror}") from None
-    except csv.Error as error:
-        raise AdhocError(f"cannot read the seeds in {name}: {error}") from None
-    table = _without_empty_columns([_cells(row) for row in rows if any(_cells(row))])
+    """The first row is a seed unless it names one of the columns."""
+    if len(data := file_bytes(name, MOST_BYTES)) > MOST_BYTES:
+        raise AdhocError(f"{name} is over {MOST_BYTES:,} bytes; about ten seeds will do")
+    sheet = chosen_sheet(read_sheets(data, name), name, "", Wanted(frozenset(columns)))
+    rows = [row for row in sheet.rows if row and not str(row[0]).startswith("#")]
+    lines = [sheet.delimiter.join(str(cell or "") for cell in row) for row in rows]
+    layouts = [rows, *([gap.split(line) for line in lines] for gap in _GAPS if sheet.delimiter)]
+    pairs = max(layouts, key=lambda layout: sum(len(row) > 1 for row in layout))
+    table = _without_empty_columns([_cells(row) for row in pairs])
     for number, row in enumerate(table[:HEAD_ROWS]):
         if sorted(map(_as_name, filter(None, row))) == sorted(columns):
             return checked_seeds(table[number + 1 :], row, columns, name)
@@ -50,7 +42,7 @@ def seeds_in_file(name: str, columns: Sequence[str]) -> list[tuple[str, str]]:
 
 
 def checked_seeds(
-    rows: Iterable[Row], header: Sequence[str], columns: Sequence[str], source: str
+    rows: Iterable[Sequence[object]], header: Sequence[str], columns: Sequence[str], source: str
 ) -> list[tuple[str, str]]:
     """Without blanks and repeats. A header that names the columns also gives their order."""
     names = list(map(_as_name, header))
@@ -75,8 +67,8 @@ def checked_seeds(
     return list(seeds)
 
 
-def _cells(row: Row) -> list[str]:
-    return ["" if cell is None else " ".join(str(cell).strip(_PADDING).split()) for cell in row]
+def _cells(row: Sequence[object]) -> list[str]:
+    return ["" if cell is None else " ".join(str(cell).split()) for cell in row]
 
 
 def _as_name(cell: str) -> str:
@@ -86,23 +78,3 @@ def _as_name(cell: str) -> str:
 def _without_empty_columns(table: list[list[str]]) -> list[list[str]]:
     used = sorted({number for row in table for number, cell in enumerate(row) if cell})
     return [[row[number] if number < len(row) else "" for number in used] for row in table]
-
-
-def _text_rows(path: Path) -> list[list[str]]:
-    with path.open("rb") as file:
-        raw = file.read(MOST_BYTES + 1)
-    if len(raw) > MOST_BYTES:
-        raise AdhocError(f"{path} is over {MOST_BYTES:,} bytes; about ten seeds will do")
-    try:
-        is_wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        text = raw.decode("utf-16" if is_wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
-        raise AdhocError(f"{path} is not UTF-8 text: save it as CSV UTF-8")
-    lines = [f"{line}\n" for line in text.splitlines() if not re.match(r"#|sep=.$|\s*$", line)]
-    layouts = [
-        *(list(csv.reader(lines, delimiter=each, skipinitialspace=True)) for each in _DELIMITERS),
-        [_GAP.split(line.strip()) for line in lines],
-    ]
-    return max(layouts, key=lambda rows: Counter(len(row) > 1 for row in rows)[True])

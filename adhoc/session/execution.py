@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 
 from adhoc.engine.report import Run, Watcher
 from adhoc.model.errors import AdhocError
-from adhoc.session.copying import safe_copy
+from adhoc.session.copying import run_copy
 from adhoc.session.frames import named_in, visible
 from adhoc.session.notes import notes_on
 from adhoc.session.result import Question, Result
 from adhoc.session.stopping import Task
 from adhoc.sql.catalog import Catalog
+from adhoc.sql.copies import copy_of
 from adhoc.sql.plan import Plan
 from adhoc.sql.planner import plan
 from adhoc.sql.statement_kinds import Outline
@@ -170,8 +171,10 @@ class Execution:
         connection = self.store.connection
         # Before the statement, which may change what the notes count.
         result = Result(notes=tuple(notes_on(planned, connection)))
-        sql = safe_copy(planned, self._catalog(), connection)
-        if not planned.returns_rows:
+        sql = planned.sql
+        if copy := copy_of(sql, planned.params):
+            run_copy(copy, planned, connection)
+        elif not planned.returns_rows:
             connection.execute(sql, planned.params_for(sql))
         elif (relation := connection.sql(sql, params=planned.params_for(sql))) is not None:
             columns = tuple(relation.columns)

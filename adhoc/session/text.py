@@ -1,7 +1,6 @@
 """Keeps a page's text from acting on a terminal or a spreadsheet, in Python and in SQL."""
 
 import re
-from collections.abc import Container
 
 import duckdb
 
@@ -18,7 +17,7 @@ _UNSAFE = "|".join(
     ]
 )
 _FORMULA = "^[ \t\n\xa0\u3000\ufeff]*[-=+@－＝＋＠]"
-_NUMBER = " *[-+][0-9.,]*(?:[0-9][eE][-+]?[0-9]+)?%?"
+_NUMBER = " *[-+][0-9.,]*(?:[0-9][eE][-+]?[0-9]+)?%?|[+][0-9]+(?: [0-9]+)+"  # or a phone's
 
 NUMBERS = r"\w*int(eger)?|bignum|float|double|decimal"
 """The ids of DuckDB's numeric types."""
@@ -36,17 +35,15 @@ def inert(text: str) -> str:
     return f"'{text}" if re.match(_FORMULA, text) and not re.fullmatch(_NUMBER, text) else text
 
 
-def inert_columns(
-    relation: duckdb.DuckDBPyRelation, *, trusted: Container[int] = (), controls: bool = True
-) -> str:
+def inert_columns(relation: duckdb.DuckDBPyRelation, *, controls: bool = True) -> str:
     """A select list that does what `inert` does, to the header and the cells.
 
-    `trusted` holds the places of columns to leave alone. Without `controls` it is twice as quick.
+    Without `controls` it is twice as quick.
     """
     items = []
     for place, (name, kind) in enumerate(zip(relation.columns, relation.types, strict=True)):
         value = f"#{place + 1}"
-        if place not in trusted and not _NEVER_TEXT.fullmatch(kind.id):
+        if not _NEVER_TEXT.fullmatch(kind.id):
             value = f"{value}::VARCHAR"
             if controls:
                 value = f"regexp_replace({value}, {quote_text(_UNSAFE)}, '', 'g')"

@@ -1,186 +1,265 @@
-"""Reads the user's CSV and .xlsx lists as they were meant, whatever saved them."""
+"""Makes every statement read the user's CSV files and workbooks with adhoc's own reader.
+
+Each such file is read once into a temporary Parquet file with the same base name, and the
+statement names that one instead. So its alias, its rows' order and its parameters stay as they were.
+"""
 
 import csv
+import hashlib
+import os
 import re
-from collections.abc import Collection, Mapping
-from dataclasses import replace
-from pathlib import Path
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path, PurePath
+from tempfile import TemporaryDirectory, mkdtemp
 
-from adhoc.lists.headers import HEAD_ROWS, column_names, header_score
-from adhoc.lists.sheets import read_sheet
+import duckdb
+
+from adhoc.lists.cells import OTHER_WORKBOOKS, WORKBOOKS
+from adhoc.lists.column_types import DATE_ORDERS, DECIMAL_MARKS, TypedColumn
+from adhoc.lists.headers import Wanted
+from adhoc.lists.tables import ListOptions, file_bytes, read_table
 from adhoc.model.errors import AdhocError
 from adhoc.model.folders import expanded
-from adhoc.sql import tree
+from adhoc.sql.arguments import value_at
 from adhoc.sql.catalog import Catalog
-from adhoc.sql.nodes import (
-    BaseTable,
-    Comparison,
-    Node,
-    Parameter,
-    QueryNode,
-    RenamableTable,
-    TableFunction,
-    TableRef,
+from adhoc.sql.tokens import Token, quote_text, tokenize
+
+_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS, *OTHER_WORKBOOKS)
+_READERS = ("READ_LIST", "READ_XLSX")
+_BEFORE_TABLE = frozenset("FROM JOIN USING TABLE DESCRIBE SUMMARIZE PIVOT UNPIVOT COPY".split())
+_CLAUSES = frozenset(
+    "SELECT FROM WHERE GROUP HAVING QUALIFY WINDOW ORDER LIMIT SET VALUES RETURNING".split()
 )
-from adhoc.sql.tokens import quote_name, quote_text
-from adhoc.sql.tree import NodeEdits
-
-SHEET = ".xlsx"
-
-_LISTS = (".csv", ".tsv", SHEET)
-_DELIMITERS = ",;\t|"
-_NO_DELIMITER = "\x1f"
-_HEAD_CHARACTERS = 100_000
-_PADDING = " \t\u00a0"
-_NO_COLUMN = re.compile(r'(?:Table "(.+?)" does not have a column named|[Cc]olumn) "(.+?)"')
+_TAKES_FROM = ("TRIM", "SUBSTRING", "OVERLAY", "EXTRACT")
+_USAGE = (
+    "write read_list('file'), with any of sheet = 'Name', header = true or false, "
+    "dates = 'dmy' or 'mdy', and decimal = '.' or ','"
+)
 
 
-def open_lists(
-    root: QueryNode, catalog: Catalog, params: Mapping[str, object]
-) -> tuple[QueryNode, dict[str, str]]:
-    """The tree with a subquery for each list, and the parameters that carry the sheets' rows."""
-    edits: NodeEdits = {}
-    sheets: dict[str, str] = {}
-    for node in tree.find(root, RenamableTable):
-        name, sheet = _file_of(node, params)
-        if not name.lower().endswith(_LISTS) and sheet is None:
+@dataclass(frozen=True)
+class _Reference:
+    """A list in a statement, from token `first` to token `last`."""
+
+    first: int
+    last: int
+    file: str
+    default_alias: str
+    options: ListOptions = ListOptions()
+
+
+@dataclass(frozen=True)
+class _CleanFile:
+    path: Path
+    doubts: Mapping[str, str]
+    """By the name of each column, in lower case. Most are empty."""
+
+
+_clean_files: dict[tuple[object, ...], _CleanFile] = {}
+
+
+def open_lists(sql: str, catalog: Catalog, params: Mapping[str, object]) -> str:
+    """The statement, with a clean file in the place of each list."""
+    if not re.search(r"(?i)\.(?:[ct]sv|txt|xls|ods|numbers)|read_(?:list|xlsx)", sql):
+        return sql
+    tokens = tokenize(sql)
+    clauses = _clauses(tokens)
+    words = [token.word for token in tokens[:5]]
+    is_stored = words[0] == "CREATE" and not {"VIEW", "MACRO", "FUNCTION"}.isdisjoint(words)
+    for reference in reversed(list(_references(tokens, clauses, params))):
+        wanted, computed = _names_used(reference, tokens, clauses)
+        clean = _clean_file(reference, wanted)
+        for column in sorted(computed):
+            if doubt := clean.doubts.get(column):
+                raise AdhocError(
+                    f"the column {column!r} of {reference.file} can be read in two ways: {doubt}. "
+                    f"Say which in read_list({quote_text(reference.file)}, ...)"
+                )
+        own, table = tokens[reference.first : reference.last + 1], quote_text(str(clean.path))
+        if is_stored:
+            _check_stored(sql[own[0].start : own[-1].end], table, reference.file, catalog)
             continue
-        path = expanded(name)
-        alias = node.alias or node.default_alias
-        used = _columns_used(root, alias)
-        if sheet is not None or name.lower().endswith(SHEET):
-            parameter = f"adhoc_sheet_{len(sheets)}"
-            sheets[parameter], structure = read_sheet(path, sheet, used)
-            sql = f"SELECT unnest(from_json(${parameter}, {quote_text(structure)}), max_depth := 2)"
-        elif (tidy := _tidy_csv(path, used, catalog)) is None:
-            if node.column_name_alias:
-                _refuse_guessed_header(name, catalog)
-            continue
-        else:
-            sql = tidy
-        table = tree.as_table(tree.parse_query(sql), alias, node.column_name_alias)
-        edits[node] = replace(table, sample=node.sample)
-    return tree.rebuild(root, edits), sheets
+        # DuckDB numbers these parameters, so they have to stay.
+        marks = re.findall(r"\?|\$\d+", "".join(t.text for t in own if t.kind != "string_const"))
+        if marks:
+            table = f"(FROM {table} WHERE concat({', '.join(marks)}) IS NOT NULL)"
+        sql = sql[: own[0].start] + table + sql[own[-1].end :]
+    return sql
 
 
-def header_advice(error: str, root: QueryNode, catalog: Catalog) -> str:
-    """What to add to DuckDB's error, if a column is missing because a list's header is amiss."""
-    missing = _NO_COLUMN.search(error)
-    if missing is None:
-        return ""
-    for node in tree.find(root, TableRef):
-        name = ".".join(node.path) if isinstance(node, BaseTable) else ""
-        is_read_csv = isinstance(node, TableFunction) and node.default_alias == "read_csv"
-        if not (name or is_read_csv) or (name and catalog.our_name(name.split("."))):
-            continue
-        alias, column = node.alias or node.default_alias, missing[2]
-        if missing[1] and missing[1].lower() != alias.lower():
-            continue
-        if name.lower().endswith(_LISTS):
-            if missing[1]:
-                return f"\n{name} needs a header row with {column!r} in its first {HEAD_ROWS} rows."
-        elif _has_cell(node, column, catalog):
-            return (
-                f"\n{column!r} is in a row of {name or alias}, so a title above the header was "
-                "taken for the header. Join the file itself (FROM 'list.csv' t), which passes "
-                "over titles, or load it with read_csv('list.csv', skip = 1)."
-            )
-    return ""
+def _clauses(tokens: list[Token]) -> list[str]:
+    """For each token, the keyword of the clause that it stands in directly."""
+    open_clauses, clauses, before = [""], [], ""
+    for token in tokens:
+        if token.word in ("(", "[", "{"):
+            joins_tables = before in ("FROM", "JOIN") and token.word == "("
+            open_clauses.append("FROM" if joins_tables else before * (before in _TAKES_FROM))
+        elif token.word in (")", "]", "}") and len(open_clauses) > 1:
+            open_clauses.pop()
+        elif token.word in _CLAUSES and open_clauses[-1] not in _TAKES_FROM:
+            is_comparison = token.word == "FROM" and before == "DISTINCT"
+            open_clauses[-1] = open_clauses[-1] if is_comparison else token.word
+        clauses.append(open_clauses[-1])
+        before = token.word
+    return clauses
 
 
-def _has_cell(table: TableRef, text: str, catalog: Catalog) -> bool:
-    try:
-        rows = catalog.rows(f"FROM {tree.render_table(table)} LIMIT {HEAD_ROWS}", {})
-    except AdhocError:  # a CTE, or a table that is not there either
+def _is_table(place: int, tokens: list[Token], clauses: list[str]) -> bool:
+    words = [token.word for token in tokens[max(0, place - 3) : place]]
+    if (
+        not words
+        or clauses[place] in _TAKES_FROM
+        or words[-3:]
+        in (
+            ["IS", "DISTINCT", "FROM"],
+            ["NOT", "DISTINCT", "FROM"],
+        )
+    ):
         return False
-    cells = (
-        part for row in rows for cell in row for part in re.split(f"[{_DELIMITERS}]", str(cell))
+    return words[-1] in _BEFORE_TABLE or (words[-1] in ",(:" and clauses[place] == "FROM")
+
+
+def _references(
+    tokens: list[Token], clauses: list[str], params: Mapping[str, object]
+) -> Iterator[_Reference]:
+    """Globs, addresses, and a COPY ... FROM with options of its own are left to DuckDB."""
+    loads = tokens[0].word == "COPY" and tokens[1].word != "("
+    for place, token in enumerate(tokens):
+        if not _is_table(place, tokens, clauses):
+            continue
+        following = "".join(each.word for each in tokens[place + 1 : place + 3])
+        if token.word in _READERS and following.startswith("("):
+            yield _read_call(place, tokens, params)
+            continue
+        is_bare = token.is_name and following.lower() in _SUFFIXES  # FROM targets.csv
+        last = place + 2 * is_bare
+        file = "".join(each.unquoted for each in tokens[place : last + 1])
+        has_options = loads and tokens[place - 1].word == "FROM" and last + 1 < len(tokens)
+        if not file.lower().endswith(_SUFFIXES) or has_options:
+            continue
+        is_path = token.text.startswith("'") and not (loads or re.search(r"[*?]|://", file))
+        if is_path or os.path.isfile(expanded(file)):
+            yield _Reference(place, last, file, PurePath(file).name.lstrip(".").partition(".")[0])
+
+
+def _read_call(first: int, tokens: list[Token], params: Mapping[str, object]) -> _Reference:
+    given: dict[str, str] = {}
+    name, place = "file", first + 2
+    while (found := value_at(tokens, place, params)) is not None:
+        given[name], place = found
+        words = [token.word for token in tokens[place : place + 3]]
+        if len(words) < 3 or words[0] != "," or words[2] not in ("=", ":=", "=>"):
+            break
+        name, place = words[1].lower(), place + 3
+    file, header = given.pop("file", ""), given.pop("header", "").lower()
+    options = ListOptions(
+        given.pop("sheet", ""),
+        {"true": True, "false": False}.get(header),
+        given.pop("dates", "").lower(),
+        given.pop("decimal", ""),
     )
-    return text.lower() in (cell.strip().lower() for cell in cells)
+    is_closed = [token.text for token in tokens[place : place + 1]] == [")"]
+    is_known = options.dates in ("", *DATE_ORDERS) and options.decimal in ("", *DECIMAL_MARKS)
+    if given or not (file and is_closed and is_known) or (header and options.header is None):
+        raise AdhocError(_USAGE)
+    return _Reference(first, place, file, tokens[first].word.lower(), options)
 
 
-def _refuse_guessed_header(name: str, catalog: Catalog) -> None:
-    """Where all cells are text DuckDB takes the first row for a header, which may lose a name."""
-    described = catalog.columns(f"FROM {quote_text(name)}", {})
-    if all(sql_type == "VARCHAR" for _, sql_type in described):
+def _names_used(
+    reference: _Reference, tokens: list[Token], clauses: list[str]
+) -> tuple[Wanted, set[str]]:
+    """The names that may be a list's columns, and those of them that are more than shown."""
+    words = [*(token.unquoted.lower() if token.is_name else token.text for token in tokens), "", ""]
+    alias_at = reference.last + 1 + (words[reference.last + 1] == "as")
+    aliases = {reference.default_alias.lower(), words[alias_at]}
+    renames = words[alias_at + 1] == "(" and words[alias_at] not in ("join", "on", "using", "where")
+    sure, likely, computed = set(), set(), set()
+    for place, token in enumerate(tokens):
+        start = place - 2 * (words[place - 1] == ".")
+        is_column = (
+            token.is_name and words[place + 1] not in (".", "(") and words[place - 1] != "as"
+        )
+        if not is_column or place == alias_at or _is_table(place, tokens, clauses):
+            continue
+        if start < place and words[start] not in aliases:
+            continue
+        if start < place and not renames:
+            sure.add(words[place])
+        elif token.kind == "identifier" or words[place] not in _sql_words():
+            likely.add(words[place])
+        is_listed = words[start - 1] in ("select", ",") and words[place + 1] in (
+            ",",
+            "as",
+            "from",
+            "",
+        )
+        is_parsed = words[start - 2].endswith("strptime")
+        if not (is_listed and clauses[place] == "SELECT") and not is_parsed:
+            computed.add(words[place])
+    return Wanted(frozenset(sure), frozenset(likely)), computed
+
+
+@cache
+def _sql_words() -> frozenset[str]:
+    """The keywords that cannot name a column without quotes."""
+    sql = "FROM duckdb_keywords() WHERE keyword_category IN ('reserved', 'type_function')"
+    with _connection() as connection:
+        return frozenset(row[0] for row in connection.execute(sql).fetchall())
+
+
+def _check_stored(written: str, clean: str, file: str, catalog: Catalog) -> None:
+    """A view outlives the clean file, so it can only hold a list that DuckDB reads as we do."""
+    different = f"(FROM {clean} EXCEPT ALL FROM {written}) UNION ALL (FROM {written} EXCEPT ALL FROM {clean})"
+    try:
+        is_alike = file.lower().endswith((".csv", ".tsv")) and (
+            catalog.columns(f"FROM {written}", {}) == catalog.columns(f"FROM {clean}", {})
+            and not catalog.rows(f"{different} LIMIT 1", {})
+        )
+    except AdhocError:
+        is_alike = False
+    if not is_alike:
         raise AdhocError(
-            f"cannot tell whether the first row of {name} ({described[0][0][:60]!r}) is a header: "
-            f"write read_csv({quote_text(name)}, header = false), or true if it is"
+            f"a view or macro cannot read {file}, which only adhoc's reader gets right: "
+            "load it with CREATE TABLE ... AS"
         )
 
 
-def _file_of(node: Node, params: Mapping[str, object]) -> tuple[str, str | None]:
-    """A table's name; and for read_xlsx, the sheet's, which is empty for the first."""
-    if isinstance(node, BaseTable):
-        return ".".join(node.path), None
-    if not isinstance(node, TableFunction) or node.default_alias != "read_xlsx":
-        return "", None
-    given = {}
-    for argument in node.function.arguments:
-        name, value = argument.name, argument.expression
-        if isinstance(value, Comparison):
-            name, value = tree.column_name(value.left) or "?", value.right
-        parameter = value.identifier if isinstance(value, Parameter) else ""
-        given[name.lower()] = tree.text_of(value) or params.get(parameter)
-    if "" not in given or not given.keys() <= {"", "sheet"} or not all(given.values()):
-        raise AdhocError("write read_xlsx('file.xlsx') or read_xlsx('file.xlsx', sheet = 'Name')")
-    return str(given[""]), str(given.get("sheet", ""))
+def _clean_file(reference: _Reference, wanted: Wanted) -> _CleanFile:
+    data = file_bytes(reference.file)
+    stem = re.sub(r"[*?\[\]]", "_", reference.default_alias)
+    key = (hashlib.sha256(data).digest(), stem, reference.options, wanted)
+    if key not in _clean_files or not _clean_files[key].path.exists():
+        columns = read_table(data, reference.file, reference.options, wanted)
+        doubts = {name.lower(): column.doubt for name, column in columns.items()}
+        _clean_files[key] = _CleanFile(_saved(columns, stem), doubts)
+    return _clean_files[key]
 
 
-def _columns_used(root: QueryNode, alias: str) -> set[str]:
-    """The names in the statement that may be this table's columns."""
-    used = set()
-    for node in tree.walk(root):
-        names = [name.lower() for name in getattr(node, "column_names", ())]
-        if names and names[:-1] in ([], [alias.lower()]):
-            used.add(names[-1])
-        used.update(name.lower() for name in getattr(node, "using_columns", ()))
-    return used
-
-
-def _tidy_csv(path: Path, used: Collection[str], catalog: Catalog) -> str | None:
-    """None where no row looks like the header, which leaves the file to DuckDB.
-
-    DuckDB's sniffer alone takes a title for the header, and splits "Acme, Inc." in a list with
-    one column. The header is known better here, by the columns that the statement uses.
-    """
-    try:
-        if not path.is_file():
-            return None
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
-            lines = file.read(_HEAD_CHARACTERS).split("\n")[:HEAD_ROWS]
-    except OSError as error:
-        raise AdhocError(f"cannot read {path}: {error.strerror}") from None
-    layouts = [
-        (skip, delimiter, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)))
-        for skip, line in enumerate(lines)
-        for delimiter in _DELIMITERS
-    ]
-    skip, delimiter, header = max(layouts, key=lambda layout: header_score(layout[2], used))
-    if not header_score(header, used)[0]:
-        return None
-    names = ", ".join(map(quote_text, column_names(header)))
-    reader = (
-        f"read_csv({quote_text(str(path))}, skip = {skip}, header = true, names = [{names}], "
-        f"delim = {quote_text(delimiter if len(header) > 1 else _NO_DELIMITER)}, "
-        """quote = '"', escape = '"', comment = '', """
-        # Short rows are let in, and a long row anywhere shows as an extra column.
-        "null_padding = true, sample_size = -1, parallel = false)"
-    )
-    try:
-        described = catalog.columns(f"FROM {reader}", {})
-    except AdhocError as error:
-        if "not utf-8" in str(error):
-            raise AdhocError(f"{path} is not UTF-8 text: save it as CSV UTF-8") from None
-        described = []
-    if len(described) != len(header):
-        raise AdhocError(
-            f"cannot read {path} as CSV: it has a row with more cells than the header on line "
-            f"{skip + 1}, a stray quote, or mixed line ends"
+def _saved(columns: Mapping[str, TypedColumn], stem: str) -> Path:
+    """By way of CSV, since DuckDB takes rows from Python only slowly."""
+    os.makedirs(_scratch_folder().name, 0o700, exist_ok=True)  # the system may have cleared it
+    folder = Path(mkdtemp(dir=_scratch_folder().name))
+    draft, path = folder / "rows", folder / f"{stem}.parquet"
+    with draft.open("w", encoding="utf-8", newline="") as file:
+        rows = zip(*(column.values for column in columns.values()), strict=True)
+        csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_ALL).writerows(rows)
+    types = ", ".join(f"{quote_text(name)}: '{each.sql_type}'" for name, each in columns.items())
+    with _connection() as connection:
+        connection.execute(
+            f"COPY (FROM read_csv({quote_text(str(draft))}, auto_detect = false, header = false, "
+            f"escape = '\"', columns = {{{types}}})) TO {quote_text(str(path))} (FORMAT parquet)"
         )
-    columns = [
-        f"nullif(trim({name}, '{_PADDING}'), '') AS {name}" if sql_type == "VARCHAR" else name
-        for name, sql_type in ((quote_name(name), sql_type) for name, sql_type in described)
-    ]
-    filled = " OR ".join(f"{quote_name(name)} IS NOT NULL" for name, _ in described)
-    return f"FROM (SELECT {', '.join(columns)} FROM {reader}) WHERE {filled}"
+    draft.unlink()
+    return path
+
+
+def _connection() -> duckdb.DuckDBPyConnection:
+    return duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False})
+
+
+@cache
+def _scratch_folder() -> TemporaryDirectory[str]:
+    """Only the user can read it, and it goes when the process ends."""
+    return TemporaryDirectory(prefix="adhoc-lists-")

@@ -10,9 +10,10 @@ from adhoc.model.errors import AdhocError
 from adhoc.sql import tree
 from adhoc.sql.catalog import EDIT_TABLES, Catalog
 from adhoc.sql.caveats import caveats
+from adhoc.sql.copies import copy_of
 from adhoc.sql.demands import trace
 from adhoc.sql.list_order import keep_list_order
-from adhoc.sql.lists import SHEET, header_advice, open_lists
+from adhoc.sql.lists import open_lists
 from adhoc.sql.nodes import BaseTable, Call, Delete, UnreadableError, Update
 from adhoc.sql.pivots import refuse_names_outside, with_listed_values
 from adhoc.sql.plan import Plan, ShownFilter
@@ -24,7 +25,7 @@ from adhoc.sql.stopping import can_stream, stop_test
 from adhoc.sql.tokens import tokenize
 
 _READS_BY_TEXT = ("query", "query_table")
-_OUR_FUNCTIONS = ("about", "read_xlsx", *_READS_BY_TEXT)
+_OUR_FUNCTIONS = ("about", *_READS_BY_TEXT)
 _SHOWN = 200
 
 
@@ -33,6 +34,7 @@ def plan(
 ) -> Plan:
     """`again` is for a statement that has run before, so that the table it makes may exist."""
     params = params or {}
+    sql = open_lists(sql, catalog, params)
     outline = Outline(sql)
     words = {token.unquoted.lower() for token in outline.tokens}
     claims = _claimed_name(outline, catalog)
@@ -50,7 +52,7 @@ def plan(
         _refuse_change(outline, catalog)
     # What these fill is not read by them.
     read = outline.beside_target if outline.verb in ("INSERT", "CREATE") else sql
-    has_ours = any(word in _OUR_FUNCTIONS or word.endswith(SHEET) for word in words)
+    has_ours = not words.isdisjoint(_OUR_FUNCTIONS)
     if not has_ours and not catalog.reads_names(read):
         return untouched
     catalog.check_syntax(sql)
@@ -77,31 +79,23 @@ def _plan(outline: Outline, untouched: Plan, catalog: Catalog) -> Plan:
     if frame is None:
         return untouched
     _refuse_hidden_reads(frame, outline, catalog)
-    tidied, sheets = open_lists(frame.node, catalog, untouched.params)
-    if outline.says("VIEW"):
-        if sheets:
-            raise AdhocError("a view cannot read an .xlsx file: load it with CREATE TABLE ... AS")
-        tidied = frame.node  # a view outlives the layout that its files have today
-    params = {**untouched.params, **sheets}
-    node, binding = rewrite(tidied, catalog, params)
-    if not sheets and not any(
-        field.kind or s.holds_facts for s in binding.sources for field in s.fields
-    ):
+    params = untouched.params
+    node, binding = rewrite(frame.node, catalog, params)
+    if not any(field.kind or s.holds_facts for s in binding.sources for field in s.fields):
         return untouched
     refuse_names_outside(frame, binding)
     if untouched.claims:
         _refuse_reading(untouched.claims, binding)
     sql = outline.sql if node is frame.node else frame.render(node)
-    planned = replace(untouched, sql=sql, params=params)
+    planned = replace(untouched, sql=sql)
     if not outline.gathers:
         return planned
 
     # Binding finds a misspelt name or a wrong type without running anything.
-    try:
-        checked = tree.render(node) if untouched.claims else sql
-        catalog.rows(f"{'DESCRIBE' if outline.verb == 'SELECT' else 'EXPLAIN'} {checked}", params)
-    except AdhocError as error:
-        raise AdhocError(f"{error}{header_advice(str(error), frame.node, catalog)}") from None
+    checked = tree.render(node) if untouched.claims else sql
+    if (copy := copy_of(sql, params)) and copy.is_workbook:  # DuckDB has no such format
+        checked = copy.query
+    catalog.rows(f"{'DESCRIBE' if outline.verb == 'SELECT' else 'EXPLAIN'} {checked}", params)
     if any(source.holds_facts for source in binding.sources):
         planned = _with_demands(planned, binding, frame.is_whole and outline.verb == "SELECT")
     # Where LIMIT ends the run, the rows that streamed must be the answer.

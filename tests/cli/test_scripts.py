@@ -8,7 +8,7 @@ from adhoc.cli.scripts import read_parameters, steps_of
 from tests.cli.helpers import csv_rows, records
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_windows_script_runs_as_it_reads(adhoc, encoding):
     script = (
         "-- first; a comment\r\n.format csv\r\nCREATE TABLE t (a TEXT);\r\n"
@@ -29,7 +29,7 @@ def test_a_windows_script_runs_as_it_reads(adhoc, encoding):
         ),
         (b"FROM acquisition WITHIN 5 weeks;", 1, "not a duration"),
         (b".fromat csv", 2, "Did you mean '.format'?"),
-        (b"SELECT 'M\xfcller';", 1, "not UTF-8"),
+        (b"BEGIN; CREATE TABLE t (a INT);", 1, "BEGIN has no COMMIT"),
     ],
 )
 def test_a_later_slip_is_named_before_anything_runs(adhoc, third, status, words):
@@ -38,6 +38,17 @@ def test_a_later_slip_is_named_before_anything_runs(adhoc, third, status, words)
     assert (done.status, done.out) == (status, "")
     assert done.err.startswith("Error: a.sql:3: ") and words in done.err
     assert not Path("adhoc.duckdb").exists()
+
+
+def test_a_transaction_that_is_left_open_is_an_error(adhoc):
+    done = adhoc(stdin=b"BEGIN; CREATE TABLE t (a INT);\n.quit\nCOMMIT;")
+    assert done.status == 1 and "not saved" in done.err
+    assert adhoc(stdin=b"BEGIN; CREATE TABLE t (a INT); COMMIT; FROM t;").status == 0
+
+
+def test_a_title_heads_the_output(adhoc):
+    adhoc("query", "SELECT 1 AS n", "--title", "Spring deals", "--output", "a.md")
+    assert Path("a.md").read_text().startswith("# Spring deals\n")
 
 
 def test_an_error_names_the_innermost_script(adhoc):

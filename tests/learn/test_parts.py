@@ -63,7 +63,7 @@ def test_seeds_are_read_from_a_sheet(tmp_path):
         (b"Lima,Peru\nWashington, D.C.,United States\n", "a row with 3"),
         (b"city,country,size\nLima,Peru,9\n", "a row with 3"),
         (b"Lima\nOslo\n", "a row with 1"),
-        (codecs.encode("São Paulo,Brazil", "cp1252"), "not UTF-8"),
+        (codecs.encode("São Paulo,Brazil", "utf-16-le"), "not UTF-8"),
     ],
 )
 def test_seeds_that_cannot_be_read_say_why(tmp_path, content, message):

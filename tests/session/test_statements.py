@@ -172,7 +172,7 @@ def test_copy_writes_no_page_text_as_a_formula(tmp_path, monkeypatch):
         assert ["'=Orthalis(1)"] in copied("COPY acquisition (acquired) TO 'o.csv'")
         pivot = "PIVOT (SELECT acquired, status FROM acquisition) ON acquired USING count(*)"
         assert "'=Orthalis(1)" in copied(f"COPY ({pivot}) TO 'o.csv'")[0]
-        assert copied("COPY (SELECT '=1' AS mine) TO 'o.csv'") == [["mine"], ["=1"]]
+        assert copied("COPY (SELECT '=1' AS mine) TO 'o.csv'") == [["mine"], ["'=1"]]
         db.sql(f"COPY {query} TO $to", {"to": "o.parquet"})
         assert db.sql("SELECT acquired FROM 'o.parquet'").fetchall() == [("=Orthalis(1)",)]
 

@@ -5,9 +5,9 @@ from typing import Annotated
 import typer
 
 from adhoc.cli.exit_status import Status
-from adhoc.cli.options import SETTING_OPTIONS, OnlyNew, OutputFile, Parameters, command
+from adhoc.cli.options import SETTING_OPTIONS, OnlyNew, OutputFile, Parameters, Title, command
 from adhoc.model.errors import UsageError
-from adhoc.session.settings import Settings
+from adhoc.model.settings import Settings
 
 
 @command(*SETTING_OPTIONS)
@@ -17,6 +17,7 @@ def query(
     param: Parameters = None,
     new: OnlyNew = False,
     output: OutputFile = None,
+    title: Title = None,
 ) -> Status:
     """Gather facts for a statement, and print its answer."""
     from adhoc.cli.runner import run_steps
@@ -24,4 +25,4 @@ def query(
 
     if not (steps := steps_of(sql)):
         raise UsageError("the query holds no statement")
-    return run_steps(steps, settings, param or (), new, output)
+    return run_steps(steps, settings, param or (), new, output, title)

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from adhoc.cli.exit_status import Status
-from adhoc.cli.options import SETTING_OPTIONS, OnlyNew, OutputFile, Parameters, command
-from adhoc.session.settings import Settings
+from adhoc.cli.options import SETTING_OPTIONS, OnlyNew, OutputFile, Parameters, Title, command
+from adhoc.model.settings import Settings
 
 
 @command(*SETTING_OPTIONS)
@@ -17,10 +17,11 @@ def run_script(
     param: Parameters = None,
     new: OnlyNew = False,
     output: OutputFile = None,
+    title: Title = None,
 ) -> Status:
     """Run a script, and print the answers of its SELECTs."""
     from adhoc.cli.runner import run_steps
     from adhoc.cli.scripts import read_script
 
     steps = read_script(None if file == "-" else Path(file))
-    return run_steps(steps, settings, param or (), new, output)
+    return run_steps(steps, settings, param or (), new, output, title)
