@@ -129,7 +129,8 @@ def _delimiter(text: str) -> str:
 
     def score(delimiter: str) -> float:
         split = [row for row in layouts[delimiter] if len(row) > 1]
-        return sum(0.5 if _is_prose(row) and delimiter in ",;" else 1 for row in split)
+        count = sum(0.5 if _is_prose(row) and delimiter in ",;" else 1 for row in split)
+        return count / max(1, len(layouts[delimiter]))
 
     best = max(_DELIMITERS, key=score)
     return _NO_DELIMITER if _is_one_column(layouts[best], best) else best

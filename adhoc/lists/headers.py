@@ -58,8 +58,8 @@ def top_row(rows: Sequence[Row], wanted: Wanted) -> int | None:
         # A table's index column has no heading. Of two rows of headings, the upper one is a title.
         width = min(widest, filled(row) + (row[0] is None and len(row) == filled(row) + 1))
         is_wide = width > min(1, widest - 1) and 2 * width >= min(widest, 6)
-        below = place if headings == filled(row) else 0
-        return sure, is_wide, likely, 3 * headings >= filled(row), width, below
+        below = rows.index(row) if _is_only_heading(next(filter(None, row), None)) else 0
+        return sure, is_wide, likely, 3 * headings >= filled(row), width, headings, below
 
     return max(filter(may_be_header, places), key=score, default=None)
 

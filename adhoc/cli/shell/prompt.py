@@ -59,7 +59,7 @@ class Shell:
         from adhoc.session.session import Session
 
         params, settings = read_parameters(self._params), self._settings
-        return Runner(Session(settings.db, settings, with_contact), settings, params, in_shell=True)
+        return Runner(Session(settings.db, settings, with_contact), params, in_shell=True)
 
     def _learn_names(self) -> None:
         from adhoc.cli.shell.vocabulary import vocabulary_of
