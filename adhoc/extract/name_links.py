@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from adhoc.extract.naming.runs import SENTENCE_BREAK, Prose
-from adhoc.extract.naming.stated_names import SYMBOL, StatedName, StatedNames
+from adhoc.extract.naming.shortening import StatedName
+from adhoc.extract.naming.stated_names import SYMBOL, StatedNames
 from adhoc.model.name_link import LinkKind, NameLink
 from adhoc.model.page import Page, Record
 from adhoc.names.keys import has_legal_form

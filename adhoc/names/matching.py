@@ -12,6 +12,11 @@ from adhoc.values.places import PlaceParts, place_parts
 
 _NO_NAMES = COMMON_WORDS | word_set("all company name na none other subtotal test total unknown")
 """Words that lists hold, and that are short for no company."""
+_DIVISIONS = word_set(
+    """bank capital digital energy entertainment financial health healthcare insurance life media
+    mobile music pictures power properties realty research services studios ventures wireless"""
+)
+"""Lines of business that a group often names a part after."""
 _ABBREVIATIONS = {
     "assoc": "associates", "bros": "brothers", "cos": "companies", "grp": "group",
     "hldg": "holding", "hldgs": "holdings", "inds": "industries", "intl": "international",
@@ -87,11 +92,9 @@ def fitting(
         stated, alike = ([k for k in g if verdicts[k.key] is None] for g in (stated, alike))
     if stated or equal:
         return Fit(_entities(stated))
-    # "Tarn Energy" is a rival of "Tarn Systems" for the name Tarn, but too weak a fit alone.
+    # "Tarn Ventures" is a rival of "Tarn Systems" for the name Tarn, but too weak a fit alone.
     is_close = any(
-        adds_little(each, k.spelling) or adds_little(k.spelling, each)
-        for k in alike
-        for each in spellings
+        _DIVISIONS.isdisjoint(words(k.spelling)[len(words(spellings[0])) :]) for k in alike
     )
     return Fit(_entities(alike) if is_close or len(_entities(alike)) > 1 else {}, guessed=True)
 

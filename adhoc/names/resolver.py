@@ -104,6 +104,9 @@ class _Resolver:
         self._by_key: dict[str, list[_Variant]] = defaultdict(list)
         for variant in self._group:
             self._by_key[variant.key].append(variant)
+        self._by_stem: dict[str, list[str]] = defaultdict(list)
+        for name in self._variant:
+            self._by_stem[stem(kind, name)].append(name)
         self._describe_groups()
         self._links += self._links_by_ticker()
         self._claims: dict[_Variant, list[NameLink]] = defaultdict(list)
@@ -268,18 +271,18 @@ class _Resolver:
             return not own.countries or bool(owner.tickers & own.tickers)
         if is_acronym(link.other, link.name):
             return not is_taken and bool(owner.countries or owner.tickers or owner.entries)
-        is_distinctive = len(words(link.other)) > 1 and not is_taken
-        return (is_slight or is_distinctive) and not self._has_rival(link)
+        is_distinctive = is_slight or len(words(link.other)) > 1
+        return is_distinctive and not is_taken and not self._has_rival(link)
 
     def _has_rival(self, link: NameLink) -> bool:
-        """Whether another entity's name could be shortened in the same way."""
+        """Whether another entity's name is as likely to be shortened in the same way."""
         owner, own = self._group_of(link.name), self._group_of(link.other)
-        wanted = stem(self._kind, link.other)
         rivals = {
-            self._group_of(name)
-            for name in self._variant
-            if stem(self._kind, name) == wanted and adds_trade(link.other, name)
-        } - {owner, own}
+            group
+            for name in self._by_stem[stem(self._kind, link.other)]
+            if (group := self._group_of(name)) not in (owner, own) and adds_trade(link.other, name)
+            if adds_little(link.other, name) or not group.pages.isdisjoint(own.pages - owner.pages)
+        }
         return _leader({g: max(len(g.pages), 1) for g in (owner, *rivals)}) is not owner
 
     def _named_groups(self) -> list[Entity]:

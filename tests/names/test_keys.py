@@ -10,6 +10,11 @@ from adhoc.names.keys import name_key
         ("company", ["Hale & Rook, Inc.", "Hale and Rook", "HALE&ROOK Group Holdings plc"]),
         ("company", ["Tarn", "Tarn Company (The)", "Tarn Co., The", "Tarn Inc. (Class A)"]),
         ("company", ["Café-Nord S.A.", "CafeNord", "Cafe Nord"]),
+        (
+            "company",
+            ["Tarn", "PT Tarn Tbk", "Tarn Sp. z o.o.", "PJSC Tarn", "Tarn A/S", "Tarn SAS"],
+        ),
+        ("company", ["Weißtal Łęg Sør", "WEISSTAL LEG SOR"]),
         ("person", ["Dr. Ida O’Brandt", "IDA O'BRANDT", " Ida\u00a0OBrandt"]),
         ("place", ["the U.S.", "USA", "United States of America"]),
         ("text", ["CEO", "C.E.O.", "the Chief Executive Officer", "chief executive"]),

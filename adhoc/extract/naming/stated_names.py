@@ -3,19 +3,18 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
 
 from adhoc.extract.naming.companies import Companies
 from adhoc.extract.naming.entries import Entry
 from adhoc.extract.naming.issuers import Issuer
 from adhoc.extract.naming.people import People
 from adhoc.extract.naming.runs import Prose, Run, core
-from adhoc.extract.naming.vocabulary import OWNS
+from adhoc.extract.naming.shortening import StatedName, first_alone, short_names_in, uses_of
 from adhoc.extract.naming.whole_names import is_organisation, name_after, name_before
 from adhoc.model.name_link import LinkKind
 from adhoc.names.keys import COMMON_WORDS
 from adhoc.names.search_names import bare_name
-from adhoc.names.short_names import GENERAL_WORDS, adds_little, is_acronym, remainder, words
+from adhoc.names.short_names import is_acronym, remainder, words
 
 SYMBOL = re.compile(
     r"\b(?:NYSE|N(?i:asdaq)|OTC|TSX|CSE|CBOE|NEO|LSE|ASX|AIM|AMEX|FWB|FSE|FRA|ETR|SIX|TYO|SEHK|HKEX"
@@ -23,7 +22,8 @@ SYMBOL = re.compile(
     r"([A-Z][A-Z\d]{0,9}(?:[.-][A-Z]{1,2})?)\b(?! [A-Z])"
 )
 _UNDER_SYMBOL = re.compile(
-    r"under the (?:ticker|(?:ticker |trading |stock )?symbol),? [\"“]?([A-Z]{1,5}(?:\.[A-Z])?)\b"
+    r"(?:under the (?:ticker|symbol)|(?:ticker|trading|stock) symbol)(?:[,:]| is| to)? [\"“]?"
+    r"(?:[A-Z]\w+: )?([A-Z]{1,5}(?:\.[A-Z])?)\b"
 )
 _LISTED = re.compile(r"\b(?:listed|traded|trades|quoted) (?:as|on|under) (?:the )?$")
 _NOT_NOW = re.compile(
@@ -64,20 +64,7 @@ _OWN_SUBJECT = re.compile(r"\b(?i:(?:the )(company|firm|corporation|group)(?:['�
 _PART_OF_PHRASE = re.compile(
     r"(?:\b(?:of|by|from|with|to|at|for|and|in|into|its)|['’]s) (?:the )?$"
 )
-_GENERAL_WORD = re.compile(
-    rf" (?:{'|'.join(sorted(w.title() for w in GENERAL_WORDS - {'and'}))})\b"
-)
-_REST_OF_NAME = re.compile(r"(?: [A-Z][a-z]+)*")
-_CAPITALISED = re.compile(r"(?: (?:& )?[A-Z]\w*| of(?= [A-Z])|, (?:Inc|LLC|Ltd)\b){1,6}")
-_MOST_NAMES = 200
 _MOST_INITIALS = 4
-
-
-class StatedName(NamedTuple):
-    name: str
-    other: str
-    kind: LinkKind
-    position: int
 
 
 class StatedNames:
@@ -92,7 +79,7 @@ class StatedNames:
         yield from self._other_names()
         yield from self._symbols()
         yield from self._defined_terms()
-        yield from self._short_names()
+        yield from short_names_in(self._prose)
 
     @cached_property
     def _companies(self) -> Companies:
@@ -123,7 +110,7 @@ class StatedNames:
             yield StatedName(heading, name, LinkKind.TRADING, start)
         parts = bare_name(heading).split()
         for short in (" ".join(parts[:count]).rstrip(",") for count in range(1, len(parts))):
-            if (position := self._alone(short)) is None:
+            if (position := first_alone(self._text, short)) is None:
                 continue
             if entry.names_owner(short):
                 yield StatedName(heading, short, LinkKind.RELATED, position)
@@ -186,7 +173,7 @@ class StatedNames:
         """A holding company's first name often lives on as a subsidiary's."""
         return any(
             start != name.start and _SUBSIDIARY.search(self._text, max(0, start - 80), start + 120)
-            for start, _ in self._uses(bare_name(name.text))
+            for start, _ in uses_of(self._text, bare_name(name.text))
         )
 
     def _apposed(self, position: int) -> str | None:
@@ -223,8 +210,13 @@ class StatedNames:
             ahead = text[max(0, found.start() - 80) : found.start()]
             _, bracket, inside = ahead.rpartition("(")
             if bracket and ")" not in inside:
-                is_plain = not inside or SYMBOL.match(inside)
-                holder = self._bracketed(found.start() - len(inside) - 1) if is_plain else None
+                if inside and not SYMBOL.match(inside):
+                    continue
+                start = found.start() - len(inside) - 1
+                word = _OWN_SUBJECT.search(text, max(0, start - 20), start - 1)
+                holder = (
+                    self._behind(word) if word and word[1] == "company" else self._bracketed(start)
+                )
             elif found.re is _UNDER_SYMBOL or _LISTED.search(ahead):
                 holder = self._listed(found.start())
             else:
@@ -270,45 +262,3 @@ class StatedNames:
                     yield StatedName(name, term, kind, bracket.start())
                 elif remainder(term, name) and term.lower() not in COMMON_WORDS:
                     yield StatedName(name, term, LinkKind.SHORT, bracket.start())
-
-    def _short_names(self) -> Iterator[StatedName]:
-        """As "Tarn" is on a page that also has "Tarn Technologies", and no other Tarn."""
-        names: dict[str, None] = {}
-        for found in _GENERAL_WORD.finditer(self._text):
-            end = rest.end() if (rest := _REST_OF_NAME.match(self._text, found.end())) else 0
-            if len(names) < _MOST_NAMES and not any(self._text.endswith(n, 0, end) for n in names):
-                names.update({name.text: None} if (name := name_before(self._text, end)) else {})
-        for long in names:
-            parts = long.split()
-            shorts = (" ".join(parts[:count]).rstrip(",") for count in range(1, len(parts)))
-            short = next((s for s in shorts if adds_little(s, long)), "")
-            if len(short) < 2 or short.lower() in COMMON_WORDS:
-                continue
-            if (position := self._alone(short)) is not None and self._means_only(short, long):
-                yield StatedName(long, short, LinkKind.SHORT, position)
-
-    def _uses(self, name: str) -> Iterator[tuple[int, str]]:
-        """Where a name starts a run of capitalised words, and that run's other words."""
-        start = -1
-        while (start := self._text.find(name, start + 1)) >= 0:
-            end = start + len(name)
-            ahead = self._text[max(0, start - 30) : start]
-            if not re.search(r"[\w@/.-]$|[a-z,] [A-Z]\w* $", ahead) and not re.match(
-                r"[\w-]|\.\w", self._text[end : end + 2]
-            ):
-                yield start, rest[0] if (rest := _CAPITALISED.match(self._text, end)) else ""
-
-    def _alone(self, name: str) -> int | None:
-        return next((start for start, rest in self._uses(name) if not rest), None)
-
-    def _means_only(self, short: str, long: str) -> bool:
-        if self._prose.uses_in_lower_case(short.lower()):
-            return False
-        for start, rest in self._uses(short):
-            around = self._text[max(0, start - 45) : start + len(short) + 30]
-            if not rest and OWNS.search(around):
-                return False
-            is_long = remainder(long, short + rest) is not None or adds_little(short + rest, long)
-            if rest and not is_long and is_organisation(short + rest):
-                return False
-        return True

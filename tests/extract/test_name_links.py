@@ -1,0 +1,109 @@
+import time
+
+import pytest
+
+from adhoc.extract.name_links import links_on
+from adhoc.model.page import Page, Record
+
+FILLER = " It makes pumps and valves for ships in many countries."
+
+
+def links(text, title="News of the day", **page):
+    found = links_on(Page("https://site.example/page", title, text, **page))
+    return {(link.name, link.other, link.kind) for link in found if link.kind != "usual"}
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "other", "kind"),
+    [
+        ("Genvia Digital Inc. (formerly Symtara Corporation) makes software.", "Genvia Digital Inc.", "Symtara Corporation", "former"),
+        ("Orla, formerly known as Tarn Tool and Supply Company, makes drills.", "Orla", "Tarn Tool and Supply Company", "former"),
+        ("In 2019, Tarn Mills Ltd. changed its name to Orla.", "Orla", "Tarn Mills Ltd.", "former"),
+        ("The Bank of Tarn was later renamed Orla Bank in 1990.", "Orla Bank", "Bank of Tarn", "former"),
+        ("We changed our name from Tarn, Inc. to Orla, Inc. in May.", "Orla, Inc.", "Tarn, Inc.", "former"),
+        ("Orla Systems was founded in 1950 as Tarn Radio.", "Orla Systems", "Tarn Radio", "former"),
+        ("He joined Tarn Steel (now known as Orla Metals) in 1990.", "Orla Metals", "Tarn Steel", "former"),
+        ("Tarn Holdings LLC, doing business as Gull Coffee, opened a shop.", "Tarn Holdings LLC", "Gull Coffee", "trading"),
+        ("Shares of Harbor Motors (NYSE: HMOT) rose sharply.", "Harbor Motors", "HMOT", "ticker"),
+        ("Oslo-based Orla ASA (OSE: ORL; OTC: ORLAF) makes nets.", "Orla ASA", "ORLAF", "ticker"),
+        ('Orla Corp. trades on the Nasdaq under the symbol "ORLA".', "Orla Corp.", "ORLA", "ticker"),
+        ("Workers at Harbor Motors Company (HM) went home.", "Harbor Motors Company", "HM", "short"),
+        ('Gull Marine Ltd. ("Gull" or the "Company") makes boats.', "Gull Marine Ltd.", "Gull", "short"),
+        ("Chatterly Technologies makes software. Chatterly is growing.", "Chatterly Technologies", "Chatterly", "short"),
+        ("Sievert Energy, a subsidiary of Sievert, makes turbines.", "Sievert Energy", "Sievert", "related"),
+    ],
+)  # fmt: skip
+def test_prose_states_a_link(text, name, other, kind):
+    assert (name, other, kind) in links(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The board hired Ida Voss (formerly Tarn Bank) last year.",
+        "Orla Inc., formerly Tarn's pump division, makes pumps.",
+        "Orla Inc. (formerly NYSE: ORL) makes pumps.",
+        "Orla Systems (formerly Tarn, Gull and Bolt) makes pumps.",
+        "Tarn Inc. renamed Gull Marine after buying it.",
+        "A unit of Tarn Inc. was renamed Gull Marine.",
+        "It is a unit of Tarn Inc., formerly Gull Marine.",
+        "Orla Inc. will be renamed Gull Marine next year.",
+        "She was born in Tarnby, formerly known as Gullvik.",
+        "The plant of Orla Inc. (Photo: AP) stands idle.",
+        "Why Investors Love Orla (NYSE: ORL)",
+        "Tarn Systems and Tarn Technologies compete. Tarn is growing.",
+    ],
+)
+def test_prose_that_only_resembles_a_link(text):
+    assert links(text) == set()
+
+
+def test_an_entry_links_its_title_to_the_names_that_it_gives():
+    text = (
+        "Harbor Motors Company (HM), commonly known as Harmo, is a carmaker listed as NYSE: HMOT."
+        " The company was founded in 1921 as Gull Engines."
+    )
+    assert links(text, "Harbor Motors") >= {
+        ("Harbor Motors", "Harbor Motors Company", "legal"),
+        ("Harbor Motors Company", "HM", "trading"),
+        ("Harbor Motors", "Harmo", "trading"),
+        ("Harbor Motors Company", "HMOT", "ticker"),
+    }
+
+
+def test_an_entry_keeps_its_title_as_the_present_name():
+    text = "Orla Inc. is an American maker of pumps. In 1960, the company was renamed Gull Pumps."
+    assert ("Orla", "Gull Pumps", "former") in links(text, "Orla")
+
+
+def test_labelled_fields_give_links_with_their_rows_as_quotes():
+    rows = [
+        ("Formerly", "Tarn Radio (1950–1971)\nGull Corp."),
+        ("Traded as", "Nasdaq: ORLA\nS&P 500 component\nNYSE: GUL (until 1999)"),
+        ("Former name", "N/A"),
+        ("Parent", "Vantor AG"),
+    ]
+    text, records = "", []
+    for label, value in rows:
+        line = f"{label}: {value.replace(chr(10), '; ')}\n"
+        records.append(Record(len(text), len(text + line) - 1, ((label, value),), about="Orla"))
+        text += line
+    found = links_on(Page("u", "Orla", text, subject="Orla", records=tuple(records), corpus="c"))
+    assert {(k.other, k.kind) for k in found if k.name == "Orla"} == {
+        ("Tarn Radio", "former"),
+        ("Gull Corp.", "former"),
+        ("ORLA", "ticker"),
+    }
+    assert all(link.other in link.quote and link.corpus == "c" for link in found)
+
+
+@pytest.mark.parametrize(
+    "piece", ["Tarn Systems (NYSE: T) ", "Tarn formerly ", "(", "Aa ", 'Tarn ("Tarn") Tarn ']
+)
+def test_time_grows_no_faster_than_the_page(piece):
+    def seconds(count):
+        start = time.process_time()
+        links((piece + "and then ") * count + FILLER)
+        return time.process_time() - start
+
+    assert seconds(2000) < 24 * seconds(250) + 0.05

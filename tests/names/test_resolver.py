@@ -1,0 +1,128 @@
+import random
+
+import pytest
+
+from adhoc.model.name_link import LinkKind, NameLink
+from adhoc.model.relation import ColumnType
+from adhoc.names.resolver import NameEvidence, resolve
+
+
+def link(name, other, kind, url="own", year=None):
+    return NameLink(name, other, LinkKind(kind), "", url, year=year)
+
+
+def entry(name, year=2024):
+    return link(name, name, "usual", name, year)
+
+
+def entities(used, *links, kind=ColumnType.COMPANY):
+    """`used` has each spelling's number of pages. Gives the spellings under each shown name."""
+    pages = {name: [f"{name} {n}" for n in range(count)] for name, count in used.items()}
+    found = resolve(kind, NameEvidence(pages, links))
+    return {each.shown: each.names.keys() & used.keys() for each in found}
+
+
+def groups(used, *links):
+    counts = used if isinstance(used, dict) else dict.fromkeys(used, 1)
+    return sorted(sorted(names) for names in entities(counts, *links).values() if names)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["Tarn", "Tarn AG", "Tarn GmbH", "Tarn Group"],
+        ["Tarn Corp.", "Tarn, Inc.", "Tarn LLC"],
+        ["Bruckwald", "Brueckwald", "Brückwald"],
+        ["PJSC Volnegaz", "Volnegaz", "Волнегаз"],
+    ],
+)
+def test_spellings_alone_make_one_entity(names):
+    assert groups(names) == [sorted(names)]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["Morck", "Morck & Co.", "Morck KGaA"],
+        ["Tarn AB", "Tarn LLC"],
+        ["Tarn", "Tarn Energy", "Tarn Technologies"],
+        ["Blu Star", "Blue Star"],
+    ],
+)
+def test_look_alikes_stay_apart(names):
+    assert groups(names) == [[name] for name in names]
+
+
+def test_a_bare_name_goes_to_the_company_that_is_clearly_meant():
+    expected = [["Tarn", "Tarn AG"], ["Tarn Corp."]]
+    assert groups({"Tarn": 9, "Tarn AG": 4, "Tarn Corp.": 1}) == expected
+    assert groups(["Tarn", "Tarn AG", "Tarn Corp."], link("Tarn", "Tarn AG", "legal")) == expected
+
+
+def test_evidence_joins_legal_forms_of_two_countries():
+    assert len(groups(["Tarn AG", "Tarn plc"], link("Tarn plc", "Tarn AG", "former"))) == 1
+
+
+def test_a_chain_of_renamings_is_shown_under_the_last_name():
+    used = {"Symtara": 50, "Nortlock": 5, "Genvia": 1}
+    renamings = link("Nortlock", "Symtara", "former"), link("Genvia", "Nortlock", "former")
+    assert entities(used, *renamings) == {"Genvia": set(used)}
+
+
+def test_the_usual_spelling_is_shown():
+    assert list(entities({"TARN TOOLS": 9, "Tarn Tools": 2, "Tarn Tools Inc.": 1})) == [
+        "Tarn Tools"
+    ]
+
+
+@pytest.mark.parametrize(("year", "count"), [(2013, 1), (2024, 2)])
+def test_a_former_name_with_a_fresh_entry_is_a_namesake(year, count):
+    links = entry("Orla"), entry("Tarn", year), link("Orla", "Tarn", "former")
+    assert len(groups(["Orla", "Tarn"], *links)) == count
+
+
+def test_two_parties_to_one_fact_are_never_one():
+    links = link("Orla", "Tarn", "former"), link("Tarn", "Orla", "related")
+    assert len(groups(["Orla", "Tarn"], *links)) == 2
+
+
+def test_a_name_that_two_companies_claim_joins_neither():
+    names = ["Tarn", "Tarn Systems", "Tarn Technologies"]
+    claims = (link(name, "Tarn", "same_fact", name) for name in names[1:])
+    assert len(groups(names, *claims)) == 3
+
+
+def test_a_short_name_that_could_be_a_parents_holds_only_on_its_page():
+    assert len(groups(["Tarn", "Tarn Energy"], link("Tarn Energy", "Tarn", "short"))) == 2
+    assert len(groups(["Tarn", "Tarn Energy"], link("Tarn Energy", "Tarn", "short", "Tarn 0"))) == 1
+    assert len(groups(["Tarn", "Tarn Systems"], link("Tarn Systems", "Tarn", "short"))) == 1
+
+
+def test_a_ticker_joins_names_that_start_alike_and_takes_no_word():
+    names = ["All", "Morck KGaA", "Morck & Co.", "Tarn", "Tarn Foods"]
+    tickers = zip(["Orla", *names[1:]], ["ALL", "MOK", "MOK", "TRN", "TRN"], strict=True)
+    found = groups(names, *(link(name, ticker, "ticker") for name, ticker in tickers))
+    assert found == [["All"], ["Morck & Co."], ["Morck KGaA"], ["Tarn", "Tarn Foods"]]
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_order_of_the_evidence_changes_nothing(seed):
+    chance = random.Random(seed)
+    endings = ["", " AG", " Inc.", " Ltd", " Group", " Systems", " Energy"]
+    names = [start + end for start in ("Tarn", "Orla", "Gül", "Guel") for end in endings]
+    pages = [
+        (name, chance.sample("abcdefgh", chance.randint(1, 5))) for name in chance.sample(names, 12)
+    ]
+    links = [
+        link(*chance.sample(names, 2), chance.choice(list(LinkKind)), chance.choice("abc"))
+        for _ in range(10)
+    ]
+
+    def resolved():
+        chance.shuffle(pages)
+        chance.shuffle(links)
+        found = resolve(ColumnType.COMPANY, NameEvidence(dict(pages), links))
+        assert len({each.key for each in found}) == len(found)
+        return {each.key: each for each in found}
+
+    assert resolved() == resolved()
