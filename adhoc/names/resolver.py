@@ -93,6 +93,7 @@ class _Resolver:
             evidence.links,
             key=lambda k: (k.corpus or "", order.index(k.kind), k.other, k.name, k.url, k.quote),
         )
+        self._links = [link for link in self._links if not _leads_to_parent(link)]
         given = {*evidence.pages, *evidence.chosen}
         given.update(name for link in self._links for name in (link.name, link.other))
         self._ascii = sorted((name, plain) for name in given for plain in ascii_forms(name))
@@ -230,9 +231,13 @@ class _Resolver:
             if all(link.kind is LinkKind.TICKER for link in claims):
                 sources = {source for source in sources if source[0].pages} or sources
             owner = _leader(Counter(group for group, _ in sources))
-            if owner is None or owner is own or not owner.others.isdisjoint(own.variants):
-                continue
             claims = [link for link in claims if self._group_of(link.name) is owner]
+            if owner is None or owner is own:
+                continue
+            # A company's own entry knows its legal name better than a fact that may be misread.
+            is_legal = any(link.kind is LinkKind.LEGAL for link in claims)
+            if not (is_legal or owner.others.isdisjoint(own.variants)):
+                continue
             elsewhere = len(own.pages - {link.url for link in claims})
             is_local = not elsewhere or 2 * elsewhere < len(own.pages)
             is_known = own.entries or own.tickers or own.countries
@@ -246,8 +251,10 @@ class _Resolver:
         owner, own = self._group_of(link.name), self._group_of(link.other)
         if self._kind is not ColumnType.COMPANY:
             return True
-        if link.kind in (LinkKind.LEGAL, LinkKind.REDIRECT):
+        if link.kind is LinkKind.LEGAL:
             return True
+        if link.kind is LinkKind.REDIRECT:
+            return not own.entries
         if link.kind is LinkKind.FORMER:
             # A namesake's entry is as fresh as the claimant's. One from before the renaming is not.
             return (
@@ -346,6 +353,12 @@ class _Resolver:
                 len(name),
             ),
         )
+
+
+def _leads_to_parent(link: NameLink) -> bool:
+    """An encyclopedia sends "Tarn Foods" to Tarn if the subsidiary has no entry of its own."""
+    is_longer = link.kind is LinkKind.REDIRECT and remainder(link.name, link.other)
+    return bool(is_longer) and not adds_little(link.name, link.other)
 
 
 def _sums(counts: Iterable[tuple[str, int]]) -> Counter[str]:

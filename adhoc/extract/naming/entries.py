@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 
 from adhoc.extract.naming.runs import IS_A, Prose, Run, core
-from adhoc.extract.naming.vocabulary import OWNS, TITLES
+from adhoc.extract.naming.vocabulary import OWNER_FOLLOWS, OWNS, TITLES
 from adhoc.names.keys import has_legal_form
 from adhoc.names.legal_forms import LEGAL_FORMS
 
@@ -28,11 +28,6 @@ _LEGAL_LEAD = re.compile(
     r"(?= \(| is | was )"
 )
 """A legal name that is no single run, as "Hale, Rook and Company" is."""
-_OWNER_FOLLOWS = re.compile(
-    r"\b(?:subsidiary|division|unit|arm|part|business|venture|merger|spin-?off|spun (?:off|out)"
-    r"|separated|split|owned|controlled|parent)\b[^.;]{0,40}?\b(?:of|from|by|between|and) "
-    r"(?:the )?$|\bparent(?: company)?,? $"
-)
 _LEAD = 1500  # characters, in which an entry says whose the company is or was
 
 
@@ -109,7 +104,7 @@ class Entry:
         """Whether it starts the name of a parent or forerunner."""
         lead = self._prose.text[:_LEAD]
         return any(
-            _OWNER_FOLLOWS.search(lead[max(0, start - 120) : start])
+            OWNER_FOLLOWS.search(lead[max(0, start - 120) : start])
             for start in (found.start() for found in re.finditer(re.escape(name), lead))
             if not lead.startswith(self._prose.heading, start)
         )

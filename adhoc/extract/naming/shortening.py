@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from adhoc.extract.naming.runs import Prose
-from adhoc.extract.naming.vocabulary import OWNS
+from adhoc.extract.naming.vocabulary import OWNER_FOLLOWS, OWNS
 from adhoc.extract.naming.whole_names import is_organisation, name_before
 from adhoc.model.name_link import LinkKind
 from adhoc.names.keys import COMMON_WORDS
@@ -29,19 +29,22 @@ class StatedName(NamedTuple):
 
 def short_names_in(prose: Prose) -> Iterator[StatedName]:
     """As "Tarn" is on a page that also has "Tarn Technologies", unless it is another company."""
-    for long in _long_names(prose.text):
+    text = prose.text
+    for long in _long_names(text):
         parts = long.split()
         starts = (" ".join(parts[:count]).rstrip(",") for count in range(1, len(parts)))
         short = next((start for start in starts if adds_trade(start, long)), "")
         if len(short) < 2 or short.lower() in COMMON_WORDS:
             continue
-        position = first_alone(prose.text, short)
+        position = first_alone(text, short)
         if position is None or prose.uses_in_lower_case(short.lower()):
             continue
-        if (owner := _as_owner(prose.text, short)) is not None:
-            if not adds_little(short, long):
-                yield StatedName(long, short, LinkKind.RELATED, owner)
-        elif not _starts_another(prose.text, short, long):
+        alone = [start for start, rest in uses_of(text, short) if not rest]
+        owners = [at for at in alone if OWNER_FOLLOWS.search(text, max(0, at - 120), at)]
+        is_doubtful = any(OWNS.search(text, max(0, at - 45), at + len(short) + 30) for at in alone)
+        if owners and not adds_little(short, long):
+            yield StatedName(long, short, LinkKind.RELATED, owners[0])
+        elif not (owners or is_doubtful or _starts_another(text, short, long)):
             yield StatedName(long, short, LinkKind.SHORT, position)
 
 
@@ -67,14 +70,6 @@ def _long_names(text: str) -> list[str]:
         if not text.endswith(names, 0, found.end()) and (name := name_before(text, found.end())):
             names += (name.text,)
     return list(names)
-
-
-def _as_owner(text: str, short: str) -> int | None:
-    """Where it stands alone beside a word such as "parent" or "spun off"."""
-    alone = (start for start, rest in uses_of(text, short) if not rest)
-    return next(
-        (at for at in alone if OWNS.search(text, max(0, at - 45), at + len(short) + 30)), None
-    )
 
 
 def _starts_another(text: str, short: str, long: str) -> bool:

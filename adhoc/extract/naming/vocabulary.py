@@ -36,6 +36,12 @@ OWNS = re.compile(
     r"parent|subsidiar|division|unit\b|\barm\b|\bown(?:s|ed|er)|sp[iu]n|stake|part of|venture"
 )
 """Says that one company is, or was, part of another."""
+OWNER_FOLLOWS = re.compile(
+    r"\b(?:subsidiary|division|unit|arm|part|business|venture|merger|spin-?off|spun (?:off|out)"
+    r"|separated|split|owned|controlled|parent)\b[^.;]{0,40}?\b(?:of|from|by|between|and) "
+    r"(?:the )?$|\bparent(?: company)?,? $"
+)
+"""Matches the text ahead of the name of an owner or a forerunner."""
 
 ROYAL_TITLES = word_set("king queen prince princess pope emperor empress sultan saint st")
 MALE_TITLES = word_set("mr sir lord")
