@@ -12,7 +12,7 @@ from adhoc.pages.covers import cover_lines, read_cover, usual_case
 from adhoc.pages.html_lines import html_tree, lines_of
 from adhoc.pages.html_marks import drop_marks
 from adhoc.pages.html_tables import FlatRows
-from adhoc.pages.pagination import drop_running_lines, mend_sentences
+from adhoc.pages.pagination import drop_running_lines, mend_sentences, plain_text
 from adhoc.pages.signatures import signature_rows, signed_on, signers
 from adhoc.pages.xbrl import TaggedFacts, write_out_scales
 
@@ -66,7 +66,7 @@ def _body(root: HtmlElement) -> Iterator[Line]:
             pages.append([])
         else:
             pages[-1].append(line)
-    drop_running_lines(pages := [page for page in pages if page])
+    drop_running_lines(pages := [page for page in pages if page], plain_text)
     mend_sentences(pages := [page for page in pages if page])
     return (line for page in pages for line in page)
 

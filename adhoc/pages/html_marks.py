@@ -2,6 +2,7 @@
 
 import re
 
+from lxml.etree import strip_elements
 from lxml.html import HtmlElement
 
 _HIDDEN = re.compile(r"display:none|visibility:hidden")
@@ -14,6 +15,7 @@ _ONE_MARK = r"[\[(]?(?:\d{1,3}|[a-z]|[*†‡§]{1,3}|(?:note|nb) ?\d{1,3})[\])]
 _MARK = re.compile(rf"(?:{_ONE_MARK}(?:[,–] ?| )?){{1,4}}")
 _TAKES_POWER = re.compile(r"(?:(?:\d|\b)(?:[ck]?m|ft)|[×x] ?10)$")
 _INLINE = {"span", "font", "a", "small", "b", "i", "em", "strong", "sup"}
+_DROPPED = "adhoc-dropped"
 _CANDIDATES = (
     "body//*[@style or @hidden or self::sup or self::s or self::del or self::strike"
     " or self::small or (self::a and starts-with(@href, '#')) or (self::span and @class)]"
@@ -28,10 +30,11 @@ def drop_marks(root: HtmlElement) -> None:
         style = ";".join([element.get("style", ""), *(rules.get(name, "") for name in classes)])
         style = style.replace(" ", "").lower()
         if element.tag in ("s", "del", "strike") or _STRUCK in style:
-            element.drop_tree()
+            element.tag = _DROPPED
         elif "hidden" in element.attrib or _HIDDEN.search(style) or _UNSEEN_CLASSES & {*classes}:
-            if element.find(".//p") is None:  # Whole paragraphs are a tab or a "read more".
-                element.drop_tree()
+            # Whole paragraphs are a tab or a "read more".
+            if element.find(".//p") is None:
+                element.tag = _DROPPED
         elif is_inline and _is_raised(element, style):
             _drop_if_mark(element)
         elif element.tag == "div" and re.search("display:inline(?!-)", style):
@@ -39,7 +42,9 @@ def drop_marks(root: HtmlElement) -> None:
         elif is_inline and "display:block" in style:
             element.tag = "div"
         elif element.tag == "small" and (element.text or "")[:1].isdigit():
-            element.text = f" {element.text}"
+            is_mark = _MARK.fullmatch(element.text) and len(element.text) < 3 and not len(element)
+            element.text = "" if is_mark and _before(element)[-1:].strip() else f" {element.text}"
+    strip_elements(root, _DROPPED, with_tail=False)  # One at a time, each would copy its paragraph.
 
 
 def _is_raised(element: HtmlElement, style: str) -> bool:
@@ -47,11 +52,15 @@ def _is_raised(element: HtmlElement, style: str) -> bool:
     return element.tag == "sup" or bool(is_note or _RAISED.search(style))
 
 
+def _before(element: HtmlElement) -> str:
+    previous = element.getprevious()
+    return (element.getparent().text if previous is None else previous.tail) or ""
+
+
 def _drop_if_mark(element: HtmlElement) -> None:
     text = element.text_content().strip()
-    previous = element.getprevious()
-    before = (element.getparent().text if previous is None else previous.tail) or ""
+    before = _before(element)
     if text.isdigit() and _TAKES_POWER.search(before[-5:]) and not re.search(r"[$€£]", before[-9:]):
         element.text = f"^{element.text or ''}"
     elif text.startswith("[") or (_MARK.fullmatch(text) and not re.search("[a-z]{2}$", text)):
-        element.drop_tree()
+        element.tag = _DROPPED

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
+from typing import TypeVar
 
 from adhoc.pages.content import Line
 from adhoc.pages.sentences import sentence_ends
@@ -22,67 +23,82 @@ _OPEN_END = re.compile(r"(?:[,$€£-]|\b(?:an?|and|at|by|for|from|in|of|on|the|
 _PLAIN_WORD = re.compile(r"\b[a-z]+\b")
 _BULLETS = "•·▪●◦("
 
-Pages = Sequence[list[Line]]
+T = TypeVar("T")
 
 
-def drop_running_lines(pages: Pages) -> None:
-    """The first page keeps its header, which often names the company."""
+def plain_text(line: Line) -> str:
+    return "" if line.records else line.text
+
+
+def drop_running_lines(pages: Sequence[list[T]], text_of: Callable[[T], str]) -> None:
+    """The first page keeps its header, which often names the company.
+
+    `text_of` is empty for a line that must stay, such as a table's.
+    """
     if len(pages) < 2:
         return
-    counts = Counter(key for page in pages for key in {*map(_key, page[:_EDGE] + page[-_EDGE:])})
+    edges = ({_key(text_of(line)) for line in page[:_EDGE] + page[-_EDGE:]} for page in pages)
+    counts = Counter(key for keys in edges for key in keys)
     often = max(2 if len(pages) < 5 else 3, len(pages) // 4)
 
-    def is_running(line: Line) -> bool:
-        if len(line.text) > _LONGEST_HEADER:
+    def is_running(text: str) -> bool:
+        if not 0 < len(text) <= _LONGEST_HEADER:
             return False
-        is_sentence = _STOP.search(line.text) and _is_prose(line.text)
-        repeats = counts[_key(line)] >= often and not is_sentence and not line.records
-        return repeats or bool(_PAGE_NUMBER.fullmatch(line.text))
+        repeats = counts[_key(text)] >= often and not _is_prose(text, 6)
+        return (repeats and not text.endswith(":")) or bool(_PAGE_NUMBER.fullmatch(text))
 
     for number, page in enumerate(pages):
         for edge in (-1, 0) if number else (-1,):
             for _ in range(_EDGE):
-                if page and is_running(page[edge]):
+                if page and is_running(text_of(page[edge])):
                     del page[edge]
 
 
-def _key(line: Line) -> str:
+def _key(text: str) -> str:
     """The same on each page, whatever the page's number at its start or end."""
-    return re.sub(r"^\d{1,3}\b\W*|\W*\b\d{1,3}$", "", line.text[: _LONGEST_HEADER + 1])
+    return re.sub(r"^\d{1,3}\b\W*|\W*\b\d{1,3}$", "", text[: _LONGEST_HEADER + 1])
 
 
-def mend_sentences(pages: Pages) -> None:
+def mend_sentences(pages: Sequence[list[Line]]) -> None:
     """A sentence that runs over a page's end goes whole on the page where it starts."""
     for page, following in pairwise(pages):
-        last = len(page) - 1
-        while last > 0 and _FOOTNOTE.match(page[last].text):
+        if not (page and following):
+            continue
+        # Words in lower case go on from the page before, whatever stands between.
+        starts = (n for n, line in enumerate(following[:_EDGE]) if not _is_aside(line))
+        first = next(starts, 0)
+        first *= following[first].text[0].islower()
+        last, is_sure = len(page) - 1, following[first].text[0].islower()
+        while last > 0 and (
+            _FOOTNOTE.match(page[last].text) or (is_sure and _is_aside(page[last]))
+        ):
             last -= 1
-        if page and following and _runs_on(page[last], following[0]):
-            start, rest = page[last].text, following[0].text
+        if _runs_on(page[last], following[first]):
+            start, rest = page[last].text, following[first].text
             end = sentence_ends(rest)[0]
-            glue = "" if re.search(r"\w-$", start[-2:]) else " "
-            if not glue and rest[0].islower():
+            glue = "" if re.fullmatch(r"\w-", start[-2:]) else " "
+            if not glue and is_sure:
                 start = start[:-1]
             page[last] = Line(start + glue + rest[:end].strip())
-            following[:1] = [Line(rest[end:])] if rest[end:].strip() else []
+            following[first : first + 1] = [Line(rest[end:])] if rest[end:].strip() else []
+
+
+def _is_aside(line: Line) -> bool:
+    """Whether it may be a header or footer that does not repeat."""
+    text = line.text
+    return len(text) < _LONGEST_HEADER / 2 and not (text[0].islower() or _is_prose(text))
 
 
 def _runs_on(line: Line, following: Line) -> bool:
     start, rest = line.text[-300:], following.text
     if line.records or following.records:
         return False
+    if not (rest[0].islower() or _STOP.search(rest)) or rest[0] in _BULLETS:
+        return bool(_OPEN_END.search(start))
     if _STOP.search(start):  # It may be an abbreviation's.
-        joined = f"{start} {rest[:80]}"
-        return (
-            start.endswith(".")
-            and len(start) + 1 not in sentence_ends(joined)
-            and (rest[0].islower() or bool(_STOP.search(rest)))
-            and rest[0] not in _BULLETS
-        )
-    if rest[0].islower() or _OPEN_END.search(start):
-        return True
-    return bool(_is_prose(start) and _STOP.search(rest) and rest[0] not in _BULLETS)
+        return start[-1] == "." and len(start) + 1 not in sentence_ends(f"{start} {rest[:80]}")
+    return rest[0].islower() or bool(_OPEN_END.search(start)) or _is_prose(start)
 
 
-def _is_prose(text: str) -> bool:
-    return len(_PLAIN_WORD.findall(text)) >= 4
+def _is_prose(text: str, plain_words: int = 4) -> bool:
+    return len(_PLAIN_WORD.findall(text)) >= plain_words

@@ -17,7 +17,7 @@ from adhoc.pages.formats import GZIP_MAGIC, Format, format_of
 from adhoc.pages.html_head import Head
 from adhoc.pages.html_trim import trimmed
 from adhoc.pages.limits import MAX_WEB_BYTES, too_large
-from adhoc.pages.pagination import drop_running_lines, mend_sentences
+from adhoc.pages.pagination import drop_running_lines, mend_sentences, plain_text
 from adhoc.pages.text import decode, one_line, storable, tidy_lines, without_marks
 from adhoc.pages.wrapping import unwrap
 
@@ -98,7 +98,7 @@ def _read_text(source: str, given: Page) -> Page:
     if len(texts) == 1 and not NAMES_FILER.search(texts[0], 0, _COVER_REACH):
         return replace(given, text=texts[0])
     pages = [[Line(line) for line in tidy_lines(text).splitlines()] for text in texts]
-    drop_running_lines(pages)
+    drop_running_lines(pages, plain_text)
     mend_sentences(pages)
     lines = [line for page in pages for line in page]
     return to_page(with_filer(Content(lines, published=given.published)), given)

@@ -4,16 +4,16 @@ import re
 from bisect import bisect
 from collections.abc import Iterator
 from contextlib import closing
-from ctypes import c_float
+from ctypes import byref, c_float
 
 import pypdfium2
 from pypdfium2 import raw
 
 from adhoc.model.errors import AdhocError
-from adhoc.pages.content import BREAK, Content, Line
+from adhoc.pages.content import BREAK, Content
 from adhoc.pages.limits import MAX_PDF_PAGES
 from adhoc.pages.pagination import drop_running_lines, mend_sentences
-from adhoc.pages.pdf_layout import Word, page_lines
+from adhoc.pages.pdf_layout import PrintedLine, Word, page_lines, printed_lines
 from adhoc.pages.text import storable
 
 # PDFium puts this mark for a hyphen at the end of a line, and joins the lines.
@@ -37,31 +37,33 @@ def read_pdf(body: bytes) -> Content:
             if len(pdf) > MAX_PDF_PAGES:
                 raise AdhocError(f"the PDF has more than {MAX_PDF_PAGES:,} pages")
             title = pdf.get_metadata_value("Title")
-            pages = [_lines(page) for page in pdf]
+            printed = [_lines(page) for page in pdf]
     except pypdfium2.PdfiumError as error:
         locked = error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
         raise AdhocError("the PDF is encrypted" if locked else "the PDF is damaged") from error
-    if not any(pages):
+    if not any(printed):
         raise AdhocError("the PDF has no text, only images: run OCR on it first")
-    gaps = ("PDF pages with no text",) * pages.count([])
-    drop_running_lines(pages)
+    gaps = ("PDF pages with no text",) * printed.count([])
+    drop_running_lines(printed, PrintedLine.plain_text)
+    pages = [page_lines(page) for page in printed]
     mend_sentences(pages)
     lines = [line for page in pages for line in (*page, BREAK)]
     return Content(lines, "" if _NO_TITLE.search(title) else title, gaps=gaps)
 
 
-def _lines(page: pypdfium2.PdfPage) -> list[Line]:
+def _lines(page: pypdfium2.PdfPage) -> list[PrintedLine]:
     with closing(page), closing(page.get_textpage()) as text_page:
         strokes = sorted(_strokes(page))
         words = [word for word in _words(text_page) if not _is_struck(word, strokes)]
-    return page_lines(words)
+    return list(printed_lines(words))
 
 
 def _words(page: pypdfium2.PdfTextPage) -> Iterator[Word]:
     rectangle = raw.FS_RECTF()
+    measure, handle, pointer = raw.FPDFText_GetLooseCharBox, page.raw, byref(rectangle)
 
     def box(index: int) -> Box:
-        raw.FPDFText_GetLooseCharBox(page.raw, index, rectangle)
+        measure(handle, index, pointer)
         return rectangle.left, rectangle.bottom, rectangle.right, rectangle.top
 
     text = page.get_text_range()
@@ -72,7 +74,7 @@ def _words(page: pypdfium2.PdfTextPage) -> Iterator[Word]:
     for found in _WORD.finditer(text):
         start, end = found.span(2)
         word, first, last = found[2], box(start), box(end - 1)
-        if _MAY_HOLD_MARK.search(word):
+        if not word.isalpha() and _holds_mark(word, first, last, previous):
             base = previous if previous and _is_raised(first, previous) else first
             word = "".join(
                 char
@@ -81,11 +83,21 @@ def _words(page: pypdfium2.PdfTextPage) -> Iterator[Word]:
             )
         if word:
             previous = first
-            word = _LINE_END_HYPHEN.sub(lambda mark: "" if mark[1].islower() else "-", word)
+            if not word.isprintable():
+                word = _LINE_END_HYPHEN.sub(lambda mark: "" if mark[1].islower() else "-", word)
+                word = storable(word)
             # After a joined hyphen, the word ends on the next line.
             low = last if last[0] < first[0] else first
             height = first[3] - first[1]
-            yield Word(storable(word), first[0], low[1], last[2], height, "\n" in found[1])
+            yield Word(word, first[0], low[1], last[2], height, "\n" in found[1])
+
+
+def _holds_mark(word: str, first: Box, last: Box, previous: Box | None) -> bool:
+    """Whether its characters are worth measuring one by one."""
+    if not _MAY_HOLD_MARK.search(word):
+        return False
+    is_level = word[-1].isdigit() and abs(first[1] - last[1]) < 0.1
+    return not is_level or bool(previous and _is_raised(first, previous))
 
 
 def _is_raised(box: Box, base: Box) -> bool:

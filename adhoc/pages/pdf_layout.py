@@ -14,6 +14,7 @@ _GUTTER = 1.0
 """The least gap between columns or cells, in heights of the type."""
 _WORDS_IN_PROSE = 4
 _OTHER_SIZE = 0.15
+_WIDEST_SPACING = 2.2
 _BULLET = re.compile(r"[^\w\s]|\(?\w{1,2}[.)]")
 
 
@@ -26,24 +27,27 @@ class Word(NamedTuple):
     starts_line: bool
 
 
-class _PrintedLine(NamedTuple):
+class PrintedLine(NamedTuple):
     runs: list[Cell]
     """Its stretches of text between wide gaps."""
     height: float
+    bottom: float
+
+    def plain_text(self) -> str:
+        """Empty for what must be a table's row."""
+        return " ".join(run.text for run in self.runs) if len(self.runs) < 3 else ""
 
 
-def page_lines(words: Sequence[Word]) -> list[Line]:
+def page_lines(printed: Sequence[PrintedLine]) -> list[Line]:
     """Paragraphs and the rows of tables."""
     lines: list[str] = []
     rows: dict[str, Line] = {}
-    printed = list(_printed_lines(words))
-    index, height = 0, 0.0
+    index = 0
     while index < len(printed):
         block = _block(printed, index)
-        index += len(block)
-        if abs(block[0].height - height) > _OTHER_SIZE * height:  # a heading or a footnote
+        if index and _stand_apart(printed[index - 1], block[0]):
             lines.append("")
-        height = block[0].height
+        index += len(block)
         cells = [line.runs for line in block]
         if len(cells[0]) == 1:
             lines.append(cells[0][0].text)
@@ -58,7 +62,13 @@ def page_lines(words: Sequence[Word]) -> list[Line]:
     return [rows.get(text, Line(text)) for text in paragraphs if text]
 
 
-def _printed_lines(words: Sequence[Word]) -> Iterator[_PrintedLine]:
+def _stand_apart(line: PrintedLine, following: PrintedLine) -> bool:
+    """As a heading, a footnote or a footer does from the text."""
+    is_other_size = abs(following.height - line.height) > _OTHER_SIZE * line.height
+    return is_other_size or line.bottom - following.bottom > _WIDEST_SPACING * line.height
+
+
+def printed_lines(words: Sequence[Word]) -> Iterator[PrintedLine]:
     """PDFium's own line breaks, but for those that it puts round a raised mark."""
     number, numbers = 0, []
     for previous, word in zip([*words[:1], *words], words, strict=False):
@@ -75,10 +85,11 @@ def _printed_lines(words: Sequence[Word]) -> Iterator[_PrintedLine]:
                 runs[-1] = Cell(runs[-1].text + glue + word.text, runs[-1].start, word.right)
             else:
                 runs.append(Cell(word.text, word.left, word.right))
-        yield _PrintedLine(runs, line[len(line) // 2].height)
+        middle = line[len(line) // 2]
+        yield PrintedLine(runs, middle.height, middle.bottom)
 
 
-def _block(lines: Sequence[_PrintedLine], first: int) -> Sequence[_PrintedLine]:
+def _block(lines: Sequence[PrintedLine], first: int) -> Sequence[PrintedLine]:
     """One plain line, or the lines from `first` on that stand in the same columns."""
     if len(lines[first].runs) == 1:
         return lines[first : first + 1]
@@ -93,7 +104,7 @@ def _block(lines: Sequence[_PrintedLine], first: int) -> Sequence[_PrintedLine]:
     block = lines[first:end]
     if len(block) == 1:  # a loose line of justified text, or a header
         text = " ".join(run.text for run in block[0].runs)
-        return [_PrintedLine([Cell(text, 0, last.end)], block[0].height)]
+        return [block[0]._replace(runs=[Cell(text, 0, last.end)])]
     # The left column may go on below the end of the right one.
     is_prose = bool(_prose_columns([line.runs for line in block]))
     while is_prose and end < len(lines):

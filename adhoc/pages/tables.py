@@ -11,6 +11,7 @@ from adhoc.pages.content import Cells, Line
 from adhoc.pages.fields import field_line, in_one_line, is_company_field, labelled, name_in
 from adhoc.pages.periods import period_cells
 from adhoc.pages.text import tidy_lines
+from adhoc.values.scales import stated_scale
 
 _SCALE = r"(?:thousands?|millions?|billions?|crores?|lakhs?|['’]?000['’]?s?|m|mn|mil\.?|bn|k)"
 _CURRENCY = r"(?:[A-Z]{0,3}[$€£¥₹]|(?-i:[A-Z]{3})|(?:u\.?s\.? )?dollars|euros?|pounds|yen)"
@@ -18,7 +19,7 @@ _UNIT = re.compile(
     rf"(?<![\w$€£¥₹])(?:(?:{_CURRENCY} (?:amounts )?)?in (?:{_CURRENCY} ?)?{_SCALE}"
     rf"|{_CURRENCY} ?{_SCALE}|{_SCALE}(?= of {_CURRENCY})|(?<=\(){_SCALE}(?=[),])"
     r"|(?-i:[MKT](?:EUR|USD|SEK|NOK|DKK|GBP|CHF|€)))"
-    rf"(?!\w)(?: (?:of )?{_CURRENCY})?(?:,? (?:except|unless)[^)]*)?",
+    rf"(?!\w)(?: (?:of )?{_CURRENCY})?(?! of )(?:,? (?:except|unless)[^)]*)?",
     re.IGNORECASE,
 )
 _EXCEPTIONS = re.compile(r",? (?:except|unless).*", re.IGNORECASE)
@@ -53,7 +54,7 @@ def table_lines(rows: Sequence[Row], heading: str = "", above: str = "") -> list
     """
     rows = [_joined(row) for row in rows]
     filled = [row for row in rows if row]
-    table = _Table(heading, unit_in(heading) or unit_in(above))
+    table = _Table(heading, _unit_in(heading) or _unit_in(above))
     table.left = min((row[0].end for row in filled), default=0)
     signs = (_SIGN.match(cell.text.lstrip("(")) for row in filled for cell in row)
     table.sign = next((sign[0] for sign in signs if sign), "")
@@ -65,9 +66,9 @@ def table_lines(rows: Sequence[Row], heading: str = "", above: str = "") -> list
     return [table.line(row, is_last=row is last or not last) if row else Line("") for row in rows]
 
 
-def unit_in(text: str) -> str:
-    found = _UNIT.search(text)
-    return found[0] if found else ""
+def _unit_in(text: str) -> str:
+    """The words that state a scale, such as "in millions, except per share data"."""
+    return next((unit for unit in _UNIT.findall(text) if stated_scale(f"({unit})")), "")
 
 
 def _joined(row: Row) -> list[Cell]:
@@ -135,7 +136,7 @@ class _Table:
         if is_field and (self.has_fields or any(_FIGURE.match(cell.text) for cell in row)):
             return False
         years = sum(bool(period_cells(_flat(cell))) for cell in values)
-        if self.has_body or (self.header and has_corner and not unit_in(row[0].text)):
+        if self.has_body or (self.header and has_corner and not _unit_in(row[0].text)):
             is_stacked = not self.has_body and self.header[-1][0].start >= self.left
             return (years > 1 and (is_stacked or not has_corner)) or (
                 is_stacked and not any(_FIGURE.match(cell.text) for cell in row)
@@ -149,13 +150,13 @@ class _Table:
         self.labels.clear()
         for cell in row:
             # A unit in the corner, or across the columns, is the whole table's.
-            unit = unit_in(text := _flat(cell))
+            unit = _unit_in(text := _flat(cell))
             if unit and (len(row) == 1 or cell.start < self.left or text.strip("()") == unit):
                 self.unit = unit
         self.header = [*self.header[1 - _MOST_HEADER_ROWS :], row]
 
     def _add_title(self, text: str) -> None:
-        unit = unit_in(text)
+        unit = _unit_in(text)
         self.unit = unit or self.unit
         if not _WORD.search(text.replace(unit, "")):
             return

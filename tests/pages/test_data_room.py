@@ -44,7 +44,10 @@ def zipped(files):
 
 def gist(items):
     return [
-        (item.url.rpartition("/")[2], item.reason if isinstance(item, Skipped) else parse(item).text)
+        (
+            item.url.rpartition("/")[2],
+            item.reason if isinstance(item, Skipped) else parse(item).text,
+        )
         for item in items
     ]
 
@@ -61,7 +64,10 @@ def test_word_with_changes_marks_and_a_table(read):
     paragraph = word.add_paragraph("It has ")
     paragraph.add_run("320 ").font.strike = True
     paragraph.add_run("9").font.hidden = True
-    for change in ("<w:del {}><w:r><w:t>7</w:t></w:r></w:del>", "<w:ins {}><w:r><w:t>3</w:t></w:r></w:ins>"):
+    for change in (
+        "<w:del {}><w:r><w:t>7</w:t></w:r></w:del>",
+        "<w:ins {}><w:r><w:t>3</w:t></w:r></w:ins>",
+    ):
         paragraph._p.append(parse_xml(change.format(nsdecls("w"))))
     paragraph.add_run("1").font.superscript = True
     paragraph.add_run(" plants.")
@@ -81,7 +87,9 @@ def test_a_quote_from_a_deck_names_its_slide(read):
     slide.notes_slide.notes_text_frame.text = "Mention the new plant."
     [document] = read("deck.pptx", saved(deck))
     assert "Mention the new plant." in parse(document).text
-    assert [m.url.rpartition("/")[2] for m in mentions(document, HEAD_COUNT)] == ["deck.pptx#slide=2"] * 2
+    assert [m.url.rpartition("/")[2] for m in mentions(document, HEAD_COUNT)] == [
+        "deck.pptx#slide=2"
+    ] * 2
 
 
 def test_a_quote_from_a_workbook_names_its_sheet(read):
@@ -115,7 +123,9 @@ def mail(text, **attachments):
     message["Subject"], message["Date"] = "Re: Voss deal", "Tue, 12 Mar 2024 09:00:00 +0100"
     message.set_content(text, charset="latin-1")
     for name, content in attachments.items():
-        kind = {} if isinstance(content, EmailMessage) else {"maintype": "application", "subtype": "x"}
+        kind = (
+            {} if isinstance(content, EmailMessage) else {"maintype": "application", "subtype": "x"}
+        )
         message.add_attachment(content, filename=name.replace("_", "."), **kind)
     return message
 
@@ -133,7 +143,13 @@ def test_a_mail_with_attachments(read):
 
 
 def test_a_zip_accounts_for_each_file(read):
-    files = {"a.jsonl": '{"text": "One."}', "b.zip": "cut", "c.png": "", "__MACOSX/._a": "", "d.txt": "Two."}
+    files = {
+        "a.jsonl": '{"text": "One."}',
+        "b.zip": "cut",
+        "c.png": "",
+        "__MACOSX/._a": "",
+        "d.txt": "Two.",
+    }
     assert gist(read("room.zip", zipped(files))) == [
         ("room.zip#file=a.jsonl&line=1", "One."),
         ("room.zip#file=b.zip", "the zip file is damaged"),

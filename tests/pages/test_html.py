@@ -128,7 +128,10 @@ def test_small_pages(html, text, rough):
         ("It has 850<sup>2, 3</sup> staff.", "It has 850 staff."),
         ('It has 850<a href="#fn1">1</a> staff.', "It has 850 staff."),
         ('It has 850<span class="up">1</span> staff.', "It has 850 staff."),
-        ('It has 850<span style="position:relative; top:-3pt">(1)</span> staff.', "It has 850 staff."),
+        (
+            'It has 850<span style="position:relative; top:-3pt">(1)</span> staff.',
+            "It has 850 staff.",
+        ),
         ('It has <span style="display: none">000850</span>850 staff.', "It has 850 staff."),
         ("It has <span hidden>7</span>850 staff.", "It has 850 staff."),
         ("It has <del>320</del> <ins>850</ins> staff.", "It has 850 staff."),

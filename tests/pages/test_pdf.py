@@ -135,3 +135,11 @@ def test_a_sentence_runs_past_a_footer_and_a_header():
         "Halbrecht annual report\nAfter long talks it bought Fjellvik for $40 million in cash.\n"
         "\fSales rose.\n\f"
     )
+
+
+def test_a_sentence_runs_past_a_header_that_does_not_repeat():
+    first = placed(["After long talks it bought Fjellvik for $40"], [], [], ["Strictly private"])
+    second = placed(["Halbrecht report"], [], [], ["million in cash."])
+    assert text_of(first, second).startswith(
+        "After long talks it bought Fjellvik for $40 million in"
+    )

@@ -86,7 +86,10 @@ def test_key_people(cell, expected):
 
 def test_what_has_ended_is_not_current():
     people = "Ada Voss (CEO, 1990–2001)<br>Li Wen (CEO)"
-    assert stated(company(Key_people=people), "person_career", "status") == [("past",), ("current",)]
+    assert stated(company(Key_people=people), "person_career", "status") == [
+        ("past",),
+        ("current",),
+    ]
     assert stated(company(Defunct="2009", CEO="Li Wen"), "person_career", "status") == [("past",)]
     parents = "Voss plc (1990–2001)<br>Norvane (2001–present)"
     assert stated(company(Parent=parents), "company_affiliates", "parent") == [("Norvane",)]
@@ -121,7 +124,9 @@ def test_tickers_founding_and_revenue():
 
 
 def test_a_towns_infobox_is_no_companys():
-    assert not mentions(article({"Founded": "1207", "Mayor": "Ada Voss"}, "Oak Ford"), "company_founded")
+    assert not mentions(
+        article({"Founded": "1207", "Mayor": "Ada Voss"}, "Oak Ford"), "company_founded"
+    )
 
 
 @pytest.mark.parametrize(
@@ -135,6 +140,7 @@ def test_a_towns_infobox_is_no_companys():
         (["EUR million|2023", "Sales|150", "Employees|900"], [(900, 2023)]),
         (["(in thousands)|2023", "Sales|$|150", "Employees|900"], [(900, 2023)]),
         (["(in thousands)|2023", "Employees|5,100"], []),
+        (["|2023", "Headcount at 31 December (full-time equivalents)|900"], [(900, 2023)]),
         (["Plant|Year|Employees", "Jena|2023|300"], []),
         (["|2023", "Germany", "Employees|300"], []),
         (["|2023", "Employees|300", "Employees|900"], []),
@@ -142,7 +148,9 @@ def test_a_towns_infobox_is_no_companys():
 )
 def test_head_counts_in_tables(rows, expected):
     found = stated(table(rows), HEAD_COUNT, "company", "employees", "as_of")
-    assert [(name, n, day.year) for name, n, day in found] == [("Halden Optics", *e) for e in expected]
+    assert [(name, n, day.year) for name, n, day in found] == [
+        ("Halden Optics", *e) for e in expected
+    ]
 
 
 @pytest.mark.parametrize(
@@ -160,8 +168,17 @@ def test_revenue_in_tables(rows, expected):
     assert stated(table(rows), REVENUE, "revenue", "currency", "fiscal_year", "period") == expected
 
 
+def test_thousands_in_the_prose_above_are_no_scale():
+    above = "<p>Its lenses are in thousands of cameras.</p>"
+    assert stated(table(["|2023", "Employees|900"], above=above), HEAD_COUNT, "employees") == [
+        (900,)
+    ]
+
+
 def test_a_parts_head_count_has_its_scope():
-    found = stated(table(["Segment|Employees", "Lenses|300", "Total|900"]), HEAD_COUNT, "employees", "unit")
+    found = stated(
+        table(["Segment|Employees", "Lenses|300", "Total|900"]), HEAD_COUNT, "employees", "unit"
+    )
     assert found == [(300, "Lenses"), (900, None)]
 
 

@@ -142,7 +142,10 @@ assert not {"trafilatura", "dateutil", "lxml", "pypdfium2", "httpx", "warcio"} &
     ("text", "read"),
     [
         ("It\xa0has\u202f850\xa0staff.", "It has 850 staff."),
-        ("It has 850¹ staff and bought Voss² in 1987[3].", "It has 850 staff and bought Voss in 1987."),
+        (
+            "It has 850¹ staff and bought Voss² in 1987[3].",
+            "It has 850 staff and bought Voss in 1987.",
+        ),
         ("It has 40 km² and 900 m² of floor.", "It has 40 km² and 900 m² of floor."),
     ],
 )

@@ -17,7 +17,8 @@ _SCALE_NAMES = {
 _CURRENCY_WORDS = {"dollars": "$", "euros": "€", "euro": "€", "pounds": "£", "yen": "¥"}
 _FILLER = frozenset(
     """in of the s no number total consolidated group worldwide at year end period fte ftes fy
-    amounts approx us u""".split()  # noqa: SIM905
+    amounts approx us u full
+    time equivalent equivalents as 30 31 march june september december""".split()  # noqa: SIM905
 )
 _SIGNS = "$€£¥₹"
 _TOKEN = re.compile(rf"(?:(?!M|K)[A-Z]{{1,2}}(?=\$))?[{_SIGNS}]|%|[^\W_]+")
