@@ -27,7 +27,7 @@ _MOST_ITEMS = 30
 class _Match(NamedTuple):
     """A cell that is labelled as a column's."""
 
-    index: int
+    cell: int
     label: Label
     rank: int
     """Its label's place in LABELS."""
@@ -77,7 +77,7 @@ def _matches(relation: Relation, labels: Sequence[str], heading: str) -> _Matche
             condition, _, name = text.rpartition(" > ")
             if not condition or read_label(condition).name in around:
                 wanted = read_label(name)
-                known = {match.index for match in matches.get(column.name, ())}
+                known = {match.cell for match in matches.get(column.name, ())}
                 for index, cell in enumerate(cells):
                     if cell.name == wanted.name and index not in known:
                         matches[column.name].append(
@@ -90,8 +90,8 @@ def _subject(page: Page, record: Record, relation: Relation, matches: _Matches) 
     """Empty for a row that begins by naming something else, such as a plant or a brand."""
     if record.about:
         return record.about
-    understood = {match.index for each in matches.values() for match in each}
-    first = min(matches[key.name][0].index for key in relation.keys if key.name in matches)
+    understood = {match.cell for each in matches.values() for match in each}
+    first = min(matches[key.name][0].cell for key in relation.keys if key.name in matches)
     for index, (label, value) in enumerate(record.cells[:first]):
         if index not in understood and label != "Period" and _WORD.search(DATE.sub("", value)):
             return ""
@@ -129,7 +129,7 @@ def _key_items(key: Column, record: Record, matches: list[_Match]) -> list[tuple
     items = [
         (match, item)
         for match in (matches if key.type in _AMOUNTS else matches[:1])
-        for item in items_in(key, record.cells[match.index][1], match.label, record.unit)
+        for item in items_in(key, record.cells[match.cell][1], match.label, record.unit)
         if not match.needs_currency or read_label(item.value).currency
     ]
     return items[:_MOST_ITEMS]
@@ -140,8 +140,8 @@ def _detail(
 ) -> list[str]:
     """Each value gives a fact, so an empty list rules the fact out. An empty text is NULL."""
     match = next(iter(matches.get(column.name, ())), None)
-    is_shared = match is not None and match.index == key.index
-    own = record.cells[match.index][1] if match and not is_shared else None
+    is_shared = match is not None and match.cell == key.cell
+    own = record.cells[match.cell][1] if match and not is_shared else None
     if column.as_of or column.type is ColumnType.YEAR:
         if own is not None and not _CLEAN_YEAR.fullmatch(own):
             return []  # "2025E", "Total"
@@ -152,7 +152,7 @@ def _detail(
     if column.type is ColumnType.ENUM:
         return [_choice(column, own, item, record.past or item.has_ended)]
     if column.sole:
-        label = record.cells[key.index][0]
+        label = record.cells[key.cell][0]
         return positions_in(own or item.remark or label * is_shared)
     if own is None or match is None:
         return [item.remark * is_shared]

@@ -21,6 +21,7 @@ _FOOTNOTE = re.compile(r"(?:\(?\d{1,2}\)?|[*†‡]+) ?[A-Z]")
 _STOP = re.compile(r"""[.!?:;]["'”’)\]]*$""")
 _OPEN_END = re.compile(r"(?:[,$€£-]|\b(?:an?|and|at|by|for|from|in|of|on|the|to|with))$")
 _PLAIN_WORD = re.compile(r"\b[a-z]+\b")
+_AMOUNT = re.compile(r"[$€£¥] ?\d")
 _BULLETS = "•·▪●◦("
 
 T = TypeVar("T")
@@ -68,11 +69,8 @@ def mend_sentences(pages: Sequence[list[Line]]) -> None:
         starts = (n for n, line in enumerate(following[:_EDGE]) if not _is_aside(line))
         first = next(starts, 0)
         first *= following[first].text[0].islower()
-        last, is_sure = len(page) - 1, following[first].text[0].islower()
-        while last > 0 and (
-            _FOOTNOTE.match(page[last].text) or (is_sure and _is_aside(page[last]))
-        ):
-            last -= 1
+        is_sure = following[first].text[0].islower()
+        last = _last_of_text(page, past_asides=is_sure)
         if _runs_on(page[last], following[first]):
             start, rest = page[last].text, following[first].text
             end = sentence_ends(rest)[0]
@@ -83,10 +81,21 @@ def mend_sentences(pages: Sequence[list[Line]]) -> None:
             following[first : first + 1] = [Line(rest[end:])] if rest[end:].strip() else []
 
 
+def _last_of_text(page: Sequence[Line], past_asides: bool) -> int:
+    """The line above the footnotes, or above a footer too if that line is unfinished."""
+    body = [n for n in range(len(page))[-2 * _EDGE :] if not _FOOTNOTE.match(page[n].text)]
+    prose = [n for n in body if not _is_aside(page[n])]
+    if past_asides and prose and not _STOP.search(page[prose[-1]].text):
+        return prose[-1]
+    return body[-1] if body else len(page) - 1
+
+
 def _is_aside(line: Line) -> bool:
     """Whether it may be a header or footer that does not repeat."""
     text = line.text
-    return len(text) < _LONGEST_HEADER / 2 and not (text[0].islower() or _is_prose(text))
+    return len(text) < _LONGEST_HEADER / 2 and not (
+        text[0].islower() or _is_prose(text) or _OPEN_END.search(text) or _AMOUNT.search(text)
+    )
 
 
 def _runs_on(line: Line, following: Line) -> bool:

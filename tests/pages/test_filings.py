@@ -29,7 +29,8 @@ def filing(body=""):
       <xbrli:unit id="usd"><xbrli:measure>iso4217:USD</xbrli:measure></xbrli:unit></ix:header></div>
     <div>FORM {tag("DocumentType", "10-K")} {tag("DocumentPeriodEndDate", "January 31, 2024")}</div>
     <div>{tag("EntityRegistrantName", "CORVANE FLOW, INC.")}</div>
-    <div>{tag("EntityAddressCityOrTown", "Dayton")}, {tag("EntityAddressStateOrProvince", "Ohio")}</div>
+    <div>{tag("EntityAddressCityOrTown", "Dayton")},
+      {tag("EntityAddressStateOrProvince", "Ohio")}</div>
     <table><tr><td>Title of each class<td>Trading symbol
       <tr><td>{tag("Security12bTitle", "Common Stock", "a")}<td>{tag("TradingSymbol", "CRVN", "a")}
       <tr><td>{tag("Security12bTitle", "2% Notes", "b")}<td>{tag("TradingSymbol", "CRVN28", "b")}
