@@ -18,7 +18,7 @@ from adhoc.model.certificates import tls_context
 from adhoc.model.errors import AdhocError, UsageError
 from adhoc.model.folders import cache_folder
 from adhoc.model.hosts import is_loopback
-from adhoc.model.settings import Settings, current_settings
+from adhoc.model.settings import Settings
 from adhoc.model.waits import retry_after
 
 ATTEMPTS = 4
@@ -52,10 +52,6 @@ class ChatSettings:
     url: str
     model: str
     key: str = field(default="", repr=False)
-
-    @classmethod
-    def from_environment(cls) -> Self:
-        return cls.of(current_settings())
 
     @classmethod
     def of(cls, settings: Settings) -> Self:

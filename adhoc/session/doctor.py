@@ -116,9 +116,8 @@ def _predictors(resources: Resources) -> str:
 
 
 def _model() -> str:
-    from adhoc.extract.neural.weights import BASE_MODEL, prepare
-
-    return f"{BASE_MODEL}, converted in {prepare()}"
+    check_extractor("neural")
+    return f"converted in {cache_folder() / 'models'}"
 
 
 def _extractor(resources: Resources) -> str:

@@ -62,6 +62,12 @@ def test_wikipedia_gives_a_companys_own_article(connect, name, titles, linked):
     assert links == [("Orla Mills", other, LinkKind.REDIRECT) for other in linked]
 
 
+def test_namesakes_are_found_among_many_other_names_too(connect):
+    backend = connect("wikipedia", Wikipedia(PAGES), contact=CONTACT)
+    found = look_up(backend, "Heron", *(f"Nobody {n}" for n in range(19)))
+    assert [hit.title for hit in found["Heron"]] == ["Heron (company)", "Heron Group"]
+
+
 def test_wikipedia_gives_a_persons_article_and_no_companys(connect):
     backend = connect("wikipedia", Wikipedia(PAGES), contact=CONTACT)
     found = look_up(backend, "ida voss", "Heron", "Quillbase", kind=ColumnType.PERSON)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from adhoc.cli.exit_status import Status
-from adhoc.cli.options import SETTING_OPTIONS, OnlyNew, OutputFile, Parameters, command
+from adhoc.cli.options import SETTING_OPTIONS, OnlyNew, OutputFile, Parameters, Title, command
 from adhoc.model.errors import UsageError
 from adhoc.model.settings import Settings
 
@@ -30,6 +30,7 @@ def shell(
     param: Parameters = None,
     new: OnlyNew = False,
     output: OutputFile = None,
+    title: Title = None,
     version: Version = False,
 ) -> Status:
     """SQL over facts that are still buried in pages.
@@ -43,9 +44,11 @@ def shell(
         from adhoc.cli.runner import run_steps
         from adhoc.cli.scripts import read_script
 
-        return run_steps(read_script(None), settings, param or (), new, output)
-    if output or new:
-        raise UsageError("--output and --new are for a query or script; the shell has .save FILE")
+        return run_steps(read_script(None), settings, param or (), new, output, title)
+    if output or new or title:
+        raise UsageError(
+            "--output, --title and --new are for a query or script; the shell has .save FILE"
+        )
     from adhoc.cli.shell.prompt import interact
 
     return interact(settings, param or ())

@@ -45,7 +45,9 @@ class Shell:
     def close(self) -> None:
         self._thread.shutdown(cancel_futures=True)
         if self._runner and not self._runner.cancelled() and not self._runner.exception():
-            self._runner.result().session.close()
+            runner = self._runner.result()
+            with closing(runner.session):
+                runner.check_committed()
 
     def _look_ahead(self) -> None:
         """Runs just before the prompt is drawn."""

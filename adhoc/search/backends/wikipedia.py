@@ -17,9 +17,9 @@ from adhoc.search.backends.wikipedia_titles import (
     COMPANY_TEMPLATES,
     SAME_NAME_CATEGORIES,
     Article,
+    is_settled,
     own_articles,
     read_articles,
-    sure_articles,
     titles_for,
 )
 from adhoc.search.http import HttpBackend
@@ -97,7 +97,7 @@ class Wikipedia(HttpBackend):
 
         # Without a contact, the caller's pace leaves room for one request only.
         for _ in range(_TITLE_REQUESTS if self._contact else 1):
-            unsure = [titles[name] for name in names if not sure_articles(found(name), kind)]
+            unsure = [titles[name] for name in names if not is_settled(found(name), kind)]
             likeliest_first = (title for rank in zip_longest(*unsure) for title in rank)
             waiting = [t for t in dict.fromkeys(likeliest_first) if t and t not in articles]
             if waiting:

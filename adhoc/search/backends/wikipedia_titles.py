@@ -64,6 +64,11 @@ class Article:
     """The title that led here, if that is a redirect to the whole article."""
     is_section: bool
     """Whether a redirect led to one section of it."""
+    is_disambiguation: bool
+
+    @property
+    def is_about_title(self) -> bool:
+        return not (self.is_section or self.is_disambiguation)
 
     @property
     def name(self) -> str:
@@ -97,7 +102,7 @@ class Article:
 
 
 def read_articles(titles: Sequence[str], reply: Mapping[str, Any]) -> dict[str, Article | None]:
-    """The article of each title; None for a missing one, or a list of a name's meanings."""
+    """The article of each title; None for a missing one."""
     normalized = {each["from"]: each["to"] for each in reply.get("normalized", ())}
     redirects = {each["from"]: each for each in reply.get("redirects", ())}
     pages = {page["title"]: page for page in reply.get("pages", ())}
@@ -110,7 +115,7 @@ def read_articles(titles: Sequence[str], reply: Mapping[str, Any]) -> dict[str, 
             title = redirects[title]["to"]
         page = pages.get(title, {})
         properties = page.get("pageprops", {})
-        if page.get("ns") != 0 or "missing" in page or "disambiguation" in properties:
+        if page.get("ns") != 0 or "missing" in page:
             return None
         is_section = any("tofragment" in redirects[each] for each in passed)
         return Article(
@@ -120,14 +125,15 @@ def read_articles(titles: Sequence[str], reply: Mapping[str, Any]) -> dict[str, 
             any(each["title"] in COMPANY_TEMPLATES for each in page.get("templates", ())),
             start if passed and not is_section else None,
             is_section,
+            "disambiguation" in properties,
         )
 
     return {title: article(title) for title in titles}
 
 
-def sure_articles(found: Sequence[Article | None], kind: ColumnType) -> list[Article]:
+def _sure_articles(found: Sequence[Article | None], kind: ColumnType) -> list[Article]:
     """Those known to be the name's, given the article of each of its titles, in their order."""
-    whole = [each if each and not each.is_section else None for each in found]
+    whole = [each if each and each.is_about_title else None for each in found]
     if kind is not ColumnType.COMPANY:
         return [each for each in whole if each and not each.is_company][:1]
     if whole and whole[0] and (whole[0].is_company or has_legal_form(whole[0].name)):
@@ -135,7 +141,13 @@ def sure_articles(found: Sequence[Article | None], kind: ColumnType) -> list[Art
     return list({e.url: e for e in reversed(whole) if e and e.is_company}.values())[::-1]
 
 
+def is_settled(found: Sequence[Article | None], kind: ColumnType) -> bool:
+    """A name with several meanings may be several companies', so all its titles are asked for."""
+    has_meanings = any(each and each.is_disambiguation for each in found)
+    return not has_meanings and bool(_sure_articles(found, kind))
+
+
 def own_articles(found: Sequence[Article | None], kind: ColumnType) -> list[Article]:
     """The sure ones. Else the first, unless Wikipedia describes it: then it is the fruit."""
-    plain = [each for each in found if each and not (each.description or each.is_section)]
-    return sure_articles(found, kind) or plain[:1]
+    plain = [each for each in found if each and each.is_about_title and not each.description]
+    return _sure_articles(found, kind) or plain[:1]
