@@ -132,6 +132,8 @@ def _key_items(key: Column, record: Record, matches: list[_Match]) -> list[tuple
         for item in items_in(key, record.cells[match.cell][1], match.label, record.unit)
         if not match.needs_currency or read_label(item.value).currency
     ]
+    if key.type is ColumnType.COMPANY and len(items) > 1 and len(record.cells) > 1:
+        return []  # In a table, two lines may be two companies or one wrapped name.
     return items[:_MOST_ITEMS]
 
 

@@ -82,7 +82,7 @@ def _content(document: Document, kind: Format) -> Content:
         return read_word(body) if kind is Format.WORD else read_slides(body)
     from adhoc.pages.spreadsheets import read_spreadsheet
 
-    return read_spreadsheet(body, is_workbook=kind is Format.WORKBOOK)
+    return read_spreadsheet(body, document.id or "the file")
 
 
 def _source(body: str | bytes, media_type: str, html: bool = False) -> str:

@@ -56,6 +56,7 @@ def table_lines(rows: Sequence[Row], heading: str = "", above: str = "") -> list
     filled = [row for row in rows if row]
     table = _Table(heading, _unit_in(heading) or _unit_in(above))
     table.left = min((row[0].end for row in filled), default=0)
+    table.width = max(map(len, filled), default=0)
     signs = (_SIGN.match(cell.text.lstrip("(")) for row in filled for cell in row)
     table.sign = next((sign[0] for sign in signs if sign), "")
     pairs = [row for row in filled if len(row) > 1]
@@ -63,7 +64,11 @@ def table_lines(rows: Sequence[Row], heading: str = "", above: str = "") -> list
     if table.has_fields:
         table.about = name_in([(label.text, value.text) for label, value in pairs])
     last = pairs[-1] if pairs else None
-    return [table.line(row, is_last=row is last or not last) if row else Line("") for row in rows]
+    lines = []
+    for row in rows:
+        lines.append(table.line(row, is_last=row is last or not last) if row else Line(""))
+        table.follows_gap = not row or (table.follows_gap and len(row) == 1)
+    return lines
 
 
 def _unit_in(text: str) -> str:
@@ -101,12 +106,17 @@ class _Table:
     unit: str
     left: float = 0
     """Where the first column ends."""
+    width: int = 0
+    """The cells in the fullest row."""
     sign: str = ""
     has_fields: bool = False
     about: str = ""
     section: str = ""
     header: list[Row] = field(default_factory=list)
     has_body: bool = False
+    has_figures: bool = False
+    """Of the last row."""
+    follows_gap: bool = False
     labels: dict[tuple[float, float], str] = field(default_factory=dict)
 
     def line(self, row: Row, is_last: bool) -> Line:
@@ -116,12 +126,13 @@ class _Table:
         if len(row) == 1 and (row[0].start < self.left or not self.header):
             self._add_title(in_one_line(row[0].text))
             return Line(in_one_line(row[0].text))
-        self.has_body = True
+        self.has_figures = any(_FIGURE.match(cell.text) for cell in row)
+        self.has_body = self.has_body or bool(self.header) or len(row) * 2 > self.width
         if self.header:
             return self._under_header(row)
         if self.has_fields:
             return field_line((_flat(row[0]), row[1].text), self._record(()))
-        glue = " " if _BULLET.fullmatch(row[0].text) else "; "
+        glue = " " if _is_list_item(row) else "; "
         return Line(glue.join(in_one_line(cell.text) for cell in row))
 
     def _is_header(self, row: Row) -> bool:
@@ -131,18 +142,21 @@ class _Table:
         if all(cell.is_header for cell in row):
             return True
         has_corner = len(values) < len(row)
-        # "Founded | 1987" is no header, and "Employees | Year" may be one.
+        has_figures = any(_FIGURE.match(cell.text) for cell in row)
         is_field = has_corner and (is_company_field(row[0].text) or _FIGURE.match(row[0].text))
-        if is_field and (self.has_fields or any(_FIGURE.match(cell.text) for cell in row)):
+        if is_field and (self.has_fields or has_figures):  # "Founded | 1987"
             return False
         years = sum(bool(period_cells(_flat(cell))) for cell in values)
-        if self.has_body or (self.header and has_corner and not _unit_in(row[0].text)):
-            is_stacked = not self.has_body and self.header[-1][0].start >= self.left
-            return (years > 1 and (is_stacked or not has_corner)) or (
-                is_stacked and not any(_FIGURE.match(cell.text) for cell in row)
-            )
-        is_text = not self.has_fields and not any(_FIGURE.match(cell.text) for cell in row)
-        return years * 2 >= len(values) or (is_text and not _BULLET.fullmatch(row[0].text))
+        if self.has_body:  # A sheet may have notes above its table, or several tables.
+            if not self.header or (self.follows_gap and self.has_figures):
+                return years > 1 or (len(row) > 2 and not has_figures and self.follows_gap)
+            return years > 1 and not has_corner
+        if self.header and has_corner and not _unit_in(row[0].text):
+            is_stacked = self.header[-1][0].start >= self.left
+            return is_stacked and (years > 1 or not has_figures)
+        is_note = has_corner and len(row) * 2 <= self.width
+        is_text = not (self.has_fields or has_figures or is_note or _is_list_item(row))
+        return is_text or (years * 2 >= len(values) and not (is_note and row[0].text.endswith(":")))
 
     def _add_header(self, row: Row) -> None:
         if self.has_body:
@@ -198,6 +212,10 @@ class _Table:
         # A table gives its currency's sign in some rows only.
         unit = f"{self.sign} {self.unit}".strip() if self.unit else ""
         return Record(0, 0, cells, heading, about=self.about, unit=unit)
+
+
+def _is_list_item(row: Row) -> bool:
+    return len(row) == 2 and bool(_BULLET.fullmatch(row[0].text))
 
 
 def _flat(cell: Cell) -> str:

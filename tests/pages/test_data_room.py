@@ -166,3 +166,14 @@ def test_limits_of_an_archive(read, monkeypatch):
     monkeypatch.setattr(containers, "MAX_UNPACKED_BYTES", 1000)
     [refused] = read("b.zip", zipped({"a.txt": "x" * 600, "b.txt": "x" * 600}))
     assert "larger than 0.001 MB when unpacked" in refused.reason
+
+
+@pytest.mark.parametrize(
+    "above",
+    ["Long list\n\n", "Prepared by,Ada Voss\n", "Date:,2024-03-12\n\n", "Deal,Size,Fee\nA,1,2\n\n"],
+)
+def test_rows_above_a_sheets_header(read, above):
+    table = "No.,Company,Town,Employees\n1,Voss Glass,Leeds,410\n2,Quill,Austin,90\n"
+    [document] = read("a.csv", (above + table).encode())
+    found = stated(document, HEAD_COUNT, "company", "employees")
+    assert found == [("Voss Glass", 410), ("Quill", 90)]

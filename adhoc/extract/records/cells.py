@@ -85,7 +85,7 @@ def _amounts(line: str, column: Column, label: Label, unit: str) -> Iterator[Ite
             value, remark = value.replace(beside[0], "", 1), f"{beside[1] or beside[2]} {remark}"
         # Any other remark may make it a part's, or a forecast.
         words = re.findall(r"[^\W\d]+\d?\b|[^\W\d]+", DATE.sub("", remark).lower())
-        if all(map(_HARMLESS.fullmatch, words)) and not value.startswith("<"):
+        if all(map(_HARMLESS.fullmatch, words)) and not value.startswith(("<", "#")):
             scaled = _money if column.type is ColumnType.MONEY else _count
             yield Item(scaled(_ABOUT.sub("", value), label, unit), remark)
 
