@@ -209,6 +209,8 @@ class _Binder:
                 if inner := _pivoted(node) if isinstance(node, Pivot) else node.query:
                     query = self.query(inner, ctes, parent)
                     query.opaque = True
+                    if isinstance(node, Pivot) and node.aggregates:
+                        query.groups = _pivot_groups(node, query, self.binding)
                     self._derive(source, query)
             case TableFunction() | ValuesTable():
                 self._computed(source, node, owner, ctes, parent)
@@ -288,6 +290,14 @@ def _pivoted(node: Pivot) -> Select:
     """A SELECT that reads what a PIVOT reads, and shares its nodes."""
     columns = [part for pivot in node.pivots for part in pivot.pivot_expressions]
     return tree.select_from(node.source, [tree.make("*"), *node.aggregates, *columns])
+
+
+def _pivot_groups(node: Pivot, query: BoundQuery, binding: Binding) -> list[Field]:
+    """Those of its GROUP BY, or else the columns that it does not use."""
+    if names := {name.lower() for name in node.groups}:
+        return [field for field in query.visible if field.name.lower() in names]
+    used = {field for item in query.select.select_list for field in binding.fields_in(item)}
+    return [field for field in query.visible if field not in used]
 
 
 def _unnamed(owner: BoundQuery) -> str:

@@ -3,7 +3,7 @@
 That is so in a saved table, whose rows may be of different days, and in a union with a list.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from copy import copy
 
 from adhoc.sql import tree
@@ -30,14 +30,26 @@ def group_entities(binding: Binding) -> NodeEdits:
             field = binding.fields.get(term)
             if field and field.mixes_spellings:
                 edits[term] = key(field.kind, copy(term))
-        grouped = [f for f in dict.fromkeys(_grouped(query, binding)) if _needs_one_spelling(f)]
-        # A test of the text, such as LIKE, has to see each row's own spelling.
-        grouped = [f for f in grouped if f not in _tested_as_text(query, binding)]
-        for source in query.sources:
-            fields = [field for field in grouped if field.source is source]
-            if fields and can_be_wrapped(source, query):
-                edits[source.node] = _with_one_spelling(source, fields)
+        edits |= _spelt_once(_grouped(query, binding), query, binding)
     return edits
+
+
+def spell_pivoted_names(binding: Binding) -> NodeEdits:
+    """For the source of a PIVOT that has no tree, and so may group by any column."""
+    root = binding.root
+    return _spelt_once((output.field for output in root.outputs if output.field), root, binding)
+
+
+def _spelt_once(fields: Iterable[Field], query: BoundQuery, binding: Binding) -> NodeEdits:
+    mixed = [field for field in dict.fromkeys(fields) if _needs_one_spelling(field)]
+    # A test of the text, such as LIKE, has to see each row's own spelling.
+    mixed = [field for field in mixed if field not in _tested_as_text(query, binding)]
+    return {
+        source.node: _with_one_spelling(source, own)
+        for source in query.sources
+        if (own := [field for field in mixed if field.source is source])
+        if can_be_wrapped(source, query)
+    }
 
 
 def _terms_not_shown(query: BoundQuery) -> Iterator[Expression]:

@@ -47,6 +47,8 @@ def _list_in(query: BoundQuery, binding: Binding) -> BoundTable | None:
     """The first table of the user's whose names are compared, if the answer has rows for them."""
     keys = (node for node in tree.walk(query.node) if is_key(node))
     compared = {field.source for node in keys for field in binding.fields_in(node)}
+    if len(query.select.group_sets) > 1:
+        return None  # the totals have no place in it
     if query.aggregates:
         compared &= {field.source for field in query.groups}
     lists = (s for s in query.row_sources if s in compared and not (s.grows or s.outer))

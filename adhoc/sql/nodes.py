@@ -249,6 +249,7 @@ class Pivot(RenamableTable):
     source: TableRef
     aggregates: list[Expression]
     pivots: list[PivotColumn]
+    groups: list[str]
 
 
 class ShowTable(TableRef):

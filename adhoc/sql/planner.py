@@ -12,17 +12,18 @@ from adhoc.sql.catalog import EDIT_TABLES, Catalog
 from adhoc.sql.caveats import caveats
 from adhoc.sql.copies import copy_of
 from adhoc.sql.demands import trace
+from adhoc.sql.grouping import spell_pivoted_names
 from adhoc.sql.list_order import keep_list_order
 from adhoc.sql.lists import open_lists
 from adhoc.sql.nodes import BaseTable, Call, Delete, UnreadableError, Update
 from adhoc.sql.pivots import refuse_names_outside, with_listed_values
 from adhoc.sql.plan import Plan, ShownFilter
-from adhoc.sql.rewriting import as_written, edited, rewrite
+from adhoc.sql.rewriting import applied, as_written, edited, rewrite
 from adhoc.sql.saved_names import mark_to_keep, names_saved
 from adhoc.sql.scopes import Binding
 from adhoc.sql.statement_kinds import Frame, Outline
 from adhoc.sql.stopping import can_stream, stop_test
-from adhoc.sql.tokens import tokenize
+from adhoc.sql.tokens import tokenize, with_numbered_parameters
 
 _READS_BY_TEXT = ("query", "query_table")
 _OUR_FUNCTIONS = ("about", *_READS_BY_TEXT)
@@ -34,7 +35,7 @@ def plan(
 ) -> Plan:
     """`again` is for a statement that has run before, so that the table it makes may exist."""
     params = params or {}
-    sql = open_lists(sql, catalog, params)
+    sql = open_lists(with_numbered_parameters(sql) if params else sql, catalog, params)
     outline = Outline(sql)
     words = {token.unquoted.lower() for token in outline.tokens}
     claims = _claimed_name(outline, catalog)
@@ -83,7 +84,9 @@ def _plan(outline: Outline, untouched: Plan, catalog: Catalog) -> Plan:
     node, binding = rewrite(frame.node, catalog, params)
     if not any(field.kind or s.holds_facts for s in binding.sources for field in s.fields):
         return untouched
-    refuse_names_outside(frame, binding)
+    if frame.is_pivot_source:
+        refuse_names_outside(frame, binding)
+        node, binding = applied(spell_pivoted_names, node, binding)
     if untouched.claims:
         _refuse_reading(untouched.claims, binding)
     sql = outline.sql if node is frame.node else frame.render(node)

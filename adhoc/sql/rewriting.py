@@ -18,8 +18,10 @@ from adhoc.sql.symmetric import turn_symmetric
 from adhoc.sql.tree import NodeEdits
 from adhoc.sql.using import expand_using
 
+Pass = Callable[[Binding], NodeEdits]
+
 # Each leaves its own result alone, since a stored view has been through them already.
-PASSES: tuple[Callable[[Binding], NodeEdits], ...] = (
+PASSES: tuple[Pass, ...] = (
     expand_about,
     expand_using,
     compare_entities,
@@ -37,10 +39,15 @@ def rewrite(
     binding = bind(node, catalog, params)
     check_enums(binding)
     for step in PASSES:
-        if edits := step(binding):
-            node = tree.fresh(edited(node, binding, edits))
-            binding = bind(node, catalog, params)
+        node, binding = applied(step, node, binding)
     return node, binding
+
+
+def applied(step: Pass, node: QueryNode, binding: Binding) -> tuple[QueryNode, Binding]:
+    if not (edits := step(binding)):
+        return node, binding
+    node = tree.fresh(edited(node, binding, edits))
+    return node, bind(node, binding.catalog, binding.params)
 
 
 def edited(node: QueryNode, binding: Binding, edits: NodeEdits) -> QueryNode:

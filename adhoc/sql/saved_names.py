@@ -18,7 +18,6 @@ from adhoc.sql.tokens import quote_name, quote_text
 def names_saved(outline: Outline, frame: Frame, binding: Binding) -> SavedNames | None:
     root, node, catalog = binding.root, frame.node, binding.catalog
     table, places = tuple(outline.target), list[int | str](range(len(root.outputs)))
-    is_by_name = root.opaque or (frame.after.strip() and "PIVOT" in frame.before.upper())
     if outline.creates_table:
         table = catalog.new_path(table, temporary=outline.is_temporary)
         if outline.says("EXISTS") and catalog.find(table) and not catalog.gives_way(table):
@@ -32,7 +31,7 @@ def names_saved(outline: Outline, frame: Frame, binding: Binding) -> SavedNames 
     elif node.columns:
         places = [*node.columns]
     kinds = dict(zip(places, (output.kind for output in root.outputs), strict=False))
-    if is_by_name:
+    if root.opaque or frame.is_pivot_source:
         kinds = dict(kinds_by_name(root).items())
     known = {place: kind for place, kind in kinds.items() if kind and kind != UNTRACED}
     return SavedNames(table, known) if known else None

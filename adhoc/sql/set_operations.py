@@ -7,7 +7,7 @@ from adhoc.model.errors import AdhocError
 from adhoc.names.keys import NAME_TYPES
 from adhoc.sql import tree
 from adhoc.sql.comparisons import key
-from adhoc.sql.nodes import CteMap, QueryNode, Select, SetOperation
+from adhoc.sql.nodes import CteMap, Modifier, OrderBy, QueryNode, Select, SetOperation
 from adhoc.sql.scopes import Binding, BoundQuery
 from adhoc.sql.tree import NodeEdits
 
@@ -28,9 +28,26 @@ def compare_rows(binding: Binding) -> NodeEdits:
             rows,
             select_list=[tree.named(tree.column("adhoc_left", n), o.name) for n, o in shown],
             cte_map=node.cte_map,
-            modifiers=rows.modifiers + node.modifiers,
+            modifiers=[*rows.modifiers, *(_by_number(each, query) for each in node.modifiers)],
         )
     return edits
+
+
+def _by_number(modifier: Modifier, query: BoundQuery) -> Modifier:
+    """ORDER BY may repeat an expression of a branch, which is out of sight after the change."""
+    if not isinstance(modifier, OrderBy):
+        return modifier
+    own = {output.name.lower() for output in query.outputs}
+    numbers = {
+        text: number
+        for number, output in reversed(list(enumerate(query.outputs, 1)))
+        for part in output.branches
+        if part and part.expression and tree.integer_of(part.expression) is None
+        if (text := tree.render_expression(part.expression).lower()) not in own
+    }
+    terms = [order.expression for order in modifier.orders]
+    found = ((term, numbers.get(tree.render_expression(term).lower())) for term in terms)
+    return tree.rebuild(modifier, {term: tree.make(str(n)) for term, n in found if n})
 
 
 def _needs_keys(node: SetOperation, query: BoundQuery) -> bool:

@@ -23,6 +23,8 @@ class Frame:
     node: QueryNode
     before: str = ""
     after: str = ""
+    is_pivot_source: bool = False
+    """The text round it is a PIVOT that looks its columns up."""
 
     @property
     def is_whole(self) -> bool:
@@ -172,7 +174,7 @@ class Outline:
             # A PIVOT that finds its own columns is several statements to DuckDB.
             if self._words[start] != "PIVOT":
                 raise
-            return self._source(start + 1)
+            return replace(self._source(start + 1), is_pivot_source=True)
 
     def _source(self, start: int) -> Frame:
         """Around the bracketed query or the table's name at a place."""

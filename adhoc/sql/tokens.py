@@ -1,5 +1,6 @@
 """DuckDB's own tokens, so that strings and comments end where DuckDB says they do."""
 
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 from itertools import accumulate, pairwise
@@ -11,6 +12,8 @@ from adhoc.model.errors import AdhocError
 
 # DuckDB's parser takes these for spaces, and its tokenizer does not.
 _SPACES = dict.fromkeys([0xA0, *range(0x2000, 0x2010), 0x202F, 0x205F, 0x2060, 0x3000, 0xFEFF], " ")
+_MARK = re.compile("[?$]")
+_DIGITS = re.compile("[0-9]{1,9}")
 _DEPTH = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 
 
@@ -74,14 +77,27 @@ def depths(tokens: list[Token]) -> list[int]:
     return list(accumulate(_DEPTH.get(token.text, 0) for token in tokens))
 
 
+def with_numbered_parameters(sql: str) -> str:
+    """With `$1`, `$2` and so on for each `?`, so that a part of it can be moved or run alone."""
+    pieces, copied, number = [], 0, 0
+    for token in tokenize(sql) if "?" in sql else ():
+        if token.kind != "operator":
+            continue
+        for mark in _MARK.finditer(sql, token.start, token.end):
+            given = _DIGITS.match(sql, mark.end())
+            number = max(number, int(given[0])) if given else number + (mark[0] == "?")
+            if mark[0] == "?":
+                pieces += sql[copied : mark.start()], "$" if given else f"${number} "
+                copied = mark.end()
+    return "".join(pieces) + sql[copied:]
+
+
 def parameters_in(sql: str, params: Mapping[str, object]) -> dict[str, object]:
     """Those of the parameters that the SQL uses. The nth `?` is named by its number."""
     if not params:
         return {}
-    tokens = tokenize(sql)
-    used = {name.unquoted.lower() for sign, name in pairwise(tokens) if sign.text == "$"}
-    marks = sum(token.text.count("?") for token in tokens if token.kind == "operator")
-    used.update(str(number + 1) for number in range(marks))
+    tokens = tokenize(with_numbered_parameters(sql))
+    used = {name.unquoted.lower() for sign, name in pairwise(tokens) if sign.text.endswith("$")}
     return {name: value for name, value in params.items() if name.lower() in used}
 
 

@@ -120,6 +120,8 @@ def test_a_saved_table_takes_any_statement(session):
             [("Arvel AG", 3), ("Halbrecht", 1)],
         ),
         ("SELECT DISTINCT acquirer FROM deals", [("Arvel AG",), ("Halbrecht",)]),
+        ("PIVOT (SELECT acquirer FROM deals) ON acquirer", [(3, 1)]),
+        ("PIVOT deals ON acquired IN ('elmet')", [("Arvel AG", 1), ("Halbrecht", 0)]),
         ("SELECT count(DISTINCT acquirer) FROM deals", [(2,)]),
         ("SELECT len(list(DISTINCT acquirer)) FROM deals", [(2,)]),
         ("SELECT count(*) OVER (PARTITION BY acquirer) FROM deals", [(1,), (3,), (3,), (3,)]),
@@ -150,6 +152,10 @@ def test_groups_by_entity(session, sql, expected):
         (
             "SELECT acquired FROM acquisition UNION FROM targets UNION SELECT 'FYN' UNION SELECT 'arvel ag'",
             "ARVEL Borun Cask Fyn Nobody",
+        ),
+        (
+            "SELECT a.acquired FROM acquisition a UNION FROM targets ORDER BY a.acquired LIMIT 1",
+            "ARVEL",
         ),
         ("SELECT company FROM company_founded UNION ALL SELECT 'BORUN'", "BORUN Borun"),
         (

@@ -91,6 +91,13 @@ def test_keeps_column_names_at_every_level(database):
     assert names == ["(acquirer IN ('a', 'b'))", "acquired", "(1 + 1)", "about('heat')"]
 
 
+def test_question_marks_keep_their_numbers(database, tmp_path):
+    sql = f"COPY ({BOUGHT} acquirer=? AND '?' <> ?) TO ? (HEADER false)"
+    file = tmp_path / "deals.csv"
+    database.execute(database.plan(sql, **{"1": "arvel", "2": "x", "3": str(file)}))
+    assert file.read_text() == "Borun\n"
+
+
 def test_parameters_are_bound(database):
     name = "x'); DROP TABLE targets; --"
     planned = database.plan(
