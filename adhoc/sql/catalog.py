@@ -119,11 +119,13 @@ class Catalog:
         relations = self.relations.values()
         return [(r, r.summary) for r in relations if r.summary and r.summary.view == view]
 
+    def _is_of_facts(self, name: str) -> bool:
+        return name.removeprefix(BOTH_WAYS) in self.relations or bool(self.summarised_in(name))
+
     def our_name(self, path: Sequence[str]) -> str | None:
         """The name of a relation, summary or growing table; None for a namesake of the user's."""
         name = path[-1].lower()
-        is_of_facts = name.removeprefix(BOTH_WAYS) in self.relations or self.summarised_in(name)
-        entry = self.find(path) if is_of_facts or name in GROWING_TABLES else None
+        entry = self.find(path) if self._is_of_facts(name) or name in GROWING_TABLES else None
         # Another store's relations are compared as entities too.
         if entry is None or entry.database == "temp" or entry.schema != "main":
             return None
@@ -138,8 +140,9 @@ class Catalog:
             return False
         if entry.database == "temp" or not _reads_internal_tables(entry.view_sql or ""):
             return entry.comment == _OUR_COMMENT
-        built_in = "FROM adhoc_relations WHERE name = $name AND builtin"
-        return entry.name == NAMES or bool(self.rows(built_in, {"name": entry.name}))
+        of_relation = "SELECT builtin FROM adhoc_relations WHERE name = $name"
+        found = self.rows(of_relation, {"name": entry.name})
+        return bool(found[0][0]) if found else entry.name == NAMES
 
     def is_free(self, name: str) -> bool:
         """Whether a temporary view of that name would hide nothing, or only what gives way."""
@@ -148,7 +151,7 @@ class Catalog:
 
     def holds_facts(self, path: Sequence[str]) -> bool:
         name = self.our_name(path)
-        return name is not None and name not in GROWING_TABLES
+        return name is not None and self._is_of_facts(name)
 
     def reads_facts(self, sql: str) -> bool:
         """Whether any word of the SQL is a relation's name, or that of a view over one."""

@@ -5,7 +5,7 @@ import pytest
 
 import adhoc
 from adhoc.model.errors import AdhocError
-from tests.session.helper import deal
+from tests.session.helper import deal, tell
 
 
 @pytest.fixture(scope="module")
@@ -56,3 +56,15 @@ def test_such_a_name_in_a_string_is_only_text(session):
 def test_a_table_cannot_take_the_place_of_what_it_reads(session):
     with pytest.raises(AdhocError, match="choose another name"):
         session.sql("CREATE TABLE layoff AS FROM layoff")
+
+
+@pytest.mark.parametrize("name", ["names", "layoff"])
+def test_a_relation_takes_the_name(name):
+    with adhoc.connect(":memory:", within=0) as session:
+        session.sql(f"CREATE RELATION {name} (firm company KEY ASK 'Which firm?')")
+        tell(session, name, "Arvel AG did.", "https://a.example", firm="Arvel AG")
+        assert session.sql(f"SELECT firm FROM {name} WHERE firm = 'arvel'").fetchall() == [
+            ("Arvel AG",)
+        ]
+        with pytest.raises(AdhocError, match="DROP RELATION"):
+            session.sql(f"CREATE OR REPLACE VIEW {name} AS SELECT 1")

@@ -4,6 +4,8 @@ from datetime import date
 
 import pytest
 
+import adhoc
+from adhoc.model.demand import Name
 from adhoc.model.mention import Mention
 from adhoc.sql.catalog import Catalog
 from adhoc.sql.join_names import fetch_names
@@ -11,6 +13,7 @@ from adhoc.sql.planner import plan
 from adhoc.store.store import Store
 from adhoc.values.typed import typed_values
 from adhoc.values.words import stems
+from tests.session.helper import tell
 from tests.sql.database import builtin_relations
 
 FACTS = [
@@ -70,3 +73,19 @@ def test_answers(store, sql, expected):
 def test_a_person_with_one_word_is_not_searched_for(store):
     found = planned(store, "FROM person_career LEFT JOIN conviction USING (person)")
     assert fetch_names(store.connection, found, found.demands[1].name_queries[0]) == ["Ann Oake"]
+
+
+@pytest.mark.parametrize("view", ["companies", "ratings"])
+def test_a_users_relation_fills_a_summary(view):
+    with adhoc.connect(":memory:", within=0) as session:
+        session.sql(
+            "CREATE RELATION rating (agency text KEY ASK 'Who?', firm company KEY ASK 'Whom?',"
+            f" grade text KEY ASK 'How?') SUMMARY IN {view} (rating = grade, rated_by = agency)"
+        )
+        spans = {"agency": "Tallis", "firm": "Arvel AG", "grade": "AA"}
+        tell(session, "rating", "Tallis rates Arvel AG AA.", "https://a.example", **spans)
+        result = session.sql(f"SELECT rated_by FROM {view} WHERE company = 'arvel'")
+        (demand,) = result.question.plan.demands
+        assert result.fetchall() == [("Tallis",)]
+        assert (demand.relation.name, demand.names) == ("rating", (Name("firm", "arvel"),))
+        assert [each.quote for each in session.evidence(result, 0)] == ["Tallis rates Arvel AG AA."]
