@@ -84,7 +84,7 @@ def _readings(
     column: Sequence[Cell], marks: Sequence[str], orders: Sequence[str]
 ) -> dict[str, _Values]:
     """By each convention that fits all cells, or under "" if the conventions agree."""
-    cells = [cell for cell in dict.fromkeys(column) if cell is not None]
+    cells: list[Cell] = [cell for cell in dict.fromkeys(column) if cell is not None]
     readers: list[tuple[Callable[[Cell, str], object], Sequence[str]]] = [
         (_number, marks),
         (_moment, orders),

@@ -2,18 +2,17 @@
 
 import re
 
-_HEADINGS = frozenset(
-    """account acquired acquirer address alias amount brand buyer category cik city client code
+_WORDS = """account acquired acquirer address alias amount brand buyer category cik city client code
     comment company competitor country currency customer date day deal description domain email
     employee entity exchange firm id industry isin issuer key keyword label location name note
     number organisation organization owner parent partner peer people person price product prospect
     region revenue sector segment seller staff state status supplier symbol target ticker title type
     url value vendor website year
     azienda bedrijf branche empresa entreprise firma firmenname företag kunde land naam namn navn
-    nom nombre nome ort pays país société unternehmen""".split()
-)
-_QUALIFIERS = frozenset(
-    "and business first full last legal list my of our portfolio short the to watch".split()
+    nom nombre nome ort pays país société unternehmen"""
+_HEADINGS = frozenset(_WORDS.split())
+_QUALIFIER = re.compile(
+    "and|business|first|full|last|legal|list|my|of|our|portfolio|short|the|watch"
 )
 
 
@@ -22,7 +21,7 @@ def is_heading(cell: object) -> bool:
     if not isinstance(cell, str) or len(cell) > 60:
         return False
     text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell.partition("(")[0]).lower()
-    words = [word for word in re.findall(r"[^\W_]+", text) if word not in _QUALIFIERS]
+    words = [word for word in re.findall(r"[^\W_]+", text) if not _QUALIFIER.fullmatch(word)]
     if words[-1:] in (["name"], ["names"], ["id"]):
         return True
     return bool(words) and all(

@@ -12,7 +12,7 @@ from adhoc.model.errors import AdhocError
 from adhoc.model.folders import expanded
 
 _TOTAL = re.compile(r"(?i)(?:grand )?(?:totals?|sum|summe|gesamt)\b.{0,20}")
-_FOOTNOTE = re.compile(r"(?i)(?:sources?|notes?|quelle)\b|[*©#]")
+_FOOTNOTE = re.compile(r"(?i)(?:sources?|notes?|quelle) ?:|[*©]|# ")
 
 
 @dataclass(frozen=True)
@@ -111,9 +111,9 @@ def _check_widths(rows: list[Row], start: int, name: str) -> None:
 
 def _body(rows: list[Row], header: Row) -> list[Row]:
     last_gap = next((n for n in range(len(rows) - 1, 0, -1) if rows[n] and not rows[n - 1]), 0)
-    if last_gap and _FOOTNOTE.match(label(rows[last_gap][0])) and filled(rows[last_gap]) == 1:
-        if all(filled(row) <= 1 for row in rows[last_gap:]):
-            rows = rows[:last_gap]
+    is_prose = last_gap and all(filled(row) <= 1 for row in rows[last_gap:])
+    if is_prose and _FOOTNOTE.match(label(rows[last_gap][0])):
+        rows = rows[:last_gap]
     body = [row for row in rows if row and row != header]
     return body[1:] if header and len(body) > 1 and _is_units(body[0], body[1:20]) else body
 

@@ -67,7 +67,7 @@ def _file_and_sheet(tokens: list[Token], to: int, params: Mapping[str, object]) 
     while place < len(tokens):
         if tokens[place].word == "SHEET" and (found := value_at(tokens, place + 1, params)):
             sheet, place = found
-        elif tokens[place].unquoted.upper() in "WITH ( ) , FORMAT XLSX HEADER TRUE".split():
+        elif re.fullmatch("(?i)with|[(),]|format|xlsx|header|true", tokens[place].unquoted):
             place += 1
         else:
             raise AdhocError("write COPY ... TO 'file.xlsx', with no option but (SHEET 'Name')")

@@ -1,12 +1,11 @@
 """Makes every statement read the user's CSV files and workbooks with adhoc's own reader.
 
 Each such file is read once into a temporary Parquet file with the same base name, and the
-statement names that one instead. So its alias, its rows' order and its parameters stay as they were.
+statement names that one instead. So its alias and the order of its rows stay as they were.
 """
 
 import csv
 import hashlib
-import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -28,9 +27,9 @@ from adhoc.sql.tokens import Token, quote_text, tokenize
 
 _SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS, *OTHER_WORKBOOKS)
 _READERS = ("READ_LIST", "READ_XLSX")
-_BEFORE_TABLE = frozenset("FROM JOIN USING TABLE DESCRIBE SUMMARIZE PIVOT UNPIVOT COPY".split())
-_CLAUSES = frozenset(
-    "SELECT FROM WHERE GROUP HAVING QUALIFY WINDOW ORDER LIMIT SET VALUES RETURNING".split()
+_BEFORE_TABLE = re.compile("FROM|JOIN|USING|TABLE|DESCRIBE|SUMMARIZE|PIVOT|UNPIVOT|COPY")
+_CLAUSE = re.compile(
+    "SELECT|FROM|WHERE|GROUP|HAVING|QUALIFY|WINDOW|ORDER|LIMIT|SET|VALUES|RETURNING"
 )
 _TAKES_FROM = ("TRIM", "SUBSTRING", "OVERLAY", "EXTRACT")
 _USAGE = (
@@ -47,7 +46,7 @@ class _Reference:
     last: int
     file: str
     default_alias: str
-    options: ListOptions = ListOptions()
+    options: ListOptions
 
 
 @dataclass(frozen=True)
@@ -98,7 +97,7 @@ def _clauses(tokens: list[Token]) -> list[str]:
             open_clauses.append("FROM" if joins_tables else before * (before in _TAKES_FROM))
         elif token.word in (")", "]", "}") and len(open_clauses) > 1:
             open_clauses.pop()
-        elif token.word in _CLAUSES and open_clauses[-1] not in _TAKES_FROM:
+        elif _CLAUSE.fullmatch(token.word) and open_clauses[-1] not in _TAKES_FROM:
             is_comparison = token.word == "FROM" and before == "DISTINCT"
             open_clauses[-1] = open_clauses[-1] if is_comparison else token.word
         clauses.append(open_clauses[-1])
@@ -118,7 +117,9 @@ def _is_table(place: int, tokens: list[Token], clauses: list[str]) -> bool:
         )
     ):
         return False
-    return words[-1] in _BEFORE_TABLE or (words[-1] in ",(:" and clauses[place] == "FROM")
+    return bool(_BEFORE_TABLE.fullmatch(words[-1])) or (
+        words[-1] in ",(:" and clauses[place] == "FROM"
+    )
 
 
 def _references(
@@ -140,8 +141,9 @@ def _references(
         if not file.lower().endswith(_SUFFIXES) or has_options:
             continue
         is_path = token.text.startswith("'") and not (loads or re.search(r"[*?]|://", file))
-        if is_path or os.path.isfile(expanded(file)):
-            yield _Reference(place, last, file, PurePath(file).name.lstrip(".").partition(".")[0])
+        if is_path or expanded(file).is_file():
+            alias = PurePath(file).name.lstrip(".").partition(".")[0]
+            yield _Reference(place, last, file, alias, ListOptions())
 
 
 def _read_call(first: int, tokens: list[Token], params: Mapping[str, object]) -> _Reference:
@@ -211,7 +213,8 @@ def _sql_words() -> frozenset[str]:
 
 def _check_stored(written: str, clean: str, file: str, catalog: Catalog) -> None:
     """A view outlives the clean file, so it can only hold a list that DuckDB reads as we do."""
-    different = f"(FROM {clean} EXCEPT ALL FROM {written}) UNION ALL (FROM {written} EXCEPT ALL FROM {clean})"
+    pairs = ((clean, written), (written, clean))
+    different = " UNION ALL ".join(f"(FROM {one} EXCEPT ALL FROM {other})" for one, other in pairs)
     try:
         is_alike = file.lower().endswith((".csv", ".tsv")) and (
             catalog.columns(f"FROM {written}", {}) == catalog.columns(f"FROM {clean}", {})
@@ -239,7 +242,7 @@ def _clean_file(reference: _Reference, wanted: Wanted) -> _CleanFile:
 
 def _saved(columns: Mapping[str, TypedColumn], stem: str) -> Path:
     """By way of CSV, since DuckDB takes rows from Python only slowly."""
-    os.makedirs(_scratch_folder().name, 0o700, exist_ok=True)  # the system may have cleared it
+    Path(_scratch_folder().name).mkdir(0o700, exist_ok=True)  # the system may have cleared it
     folder = Path(mkdtemp(dir=_scratch_folder().name))
     draft, path = folder / "rows", folder / f"{stem}.parquet"
     with draft.open("w", encoding="utf-8", newline="") as file:

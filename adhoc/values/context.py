@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from adhoc.model.page import Page
@@ -19,7 +19,7 @@ _YEAR_HEADING = re.compile(
     rf"\W*(?:(?:[^\W\d]+ ){{0,2}}(?P<last>{YEAR})\W*|(?P<first>{YEAR})(?:\W*|: \D*| [^\W\d]+))"
 )
 _SCALE_STATEMENT = re.compile(
-    r"\([^()\n]{0,50}\bin (?:\S{1,4} )?(?:thousands?|millions?|billions?|crores?|lakhs?)\b[^()\n]{0,90}\)"
+    r"\([^()\n]{0,50}\bin (?:\S{1,4} )?(?:thousand|million|billion|crore|lakh)s?\b[^()\n]{0,90}\)"
     r"|\((?:\S{1,4} ?)?(?:thousands|millions?|billions?|['’]?000s?)(?: of [\w. ]{1,30})?\)"
     r"|(?:\b(?:amounts|figures|dollars|euros|pounds)|[$€£])(?: \w+){0,4}? in "
     r"(?:(?:\S{1,4} )?(?:thousands?|millions?|billions?)\b|(?-i:[KTM][A-Z]{3}\b))"
@@ -78,10 +78,12 @@ def _time_at(text: str, position: int) -> ToldTime | None:
     told = None
     if year and position - heading_end < _HEADING_REACH:
         told = ToldTime(year, weight=Weight.HEADING)
-    *earlier, paragraph = text[max(heading_end, position - _PARAGRAPH_REACH) : position].split("\n")
+    earlier, _, paragraph = text[
+        max(heading_end, position - _PARAGRAPH_REACH) : position
+    ].rpartition("\n")
     # The last paragraph's time is good for "that year", but not for a bare month.
-    if not told and earlier and (last := time_after(earlier[-1])):
-        told = ToldTime(last.year, last.month, Weight.ASIDE)
+    if not told and (last := time_after(earlier.rstrip().rpartition("\n")[2])):
+        told = replace(last, weight=min(last.weight, Weight.FADED))
     return time_after(paragraph, told)
 
 

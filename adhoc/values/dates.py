@@ -61,6 +61,7 @@ _FUTURE = re.compile(
     r"\b(?:will|shall|would|expect(?:s|ed)?|plans?|planned|scheduled|due|set to|slated|is to|are to"
     r"|intends?|upcoming)\b(?!.*\b(?:said|says|announced|reported|told)\b)"
 )
+_PRESENT_TENSE = re.compile(rf"\b(?:will|ha(?:s|ve) (?:been|\w+ed))\b|{PRESENT_TIME.pattern}", re.I)
 _TOO_CLOSE = timedelta(days=45)
 """A date without year or tense that is this soon after the page's may be either year's."""
 
@@ -213,7 +214,7 @@ def _year_before(text: str, quote: str, published: date | None, context: TextCon
         return year - 1
     if published and re.search(r"(?i)\blast year\b", lead):
         return published.year - 2
-    if context.told and context.told.weight > Weight.ASIDE and "ago" not in text:
+    if context.told and context.told.weight >= Weight.EVENT and "ago" not in text:
         return context.told.year - 1
     return published.year - 1 if published and published.year > 1 else None
 
@@ -237,7 +238,9 @@ def _calendar_date(match: re.Match[str], setting: _Setting) -> Dated | None:
     if _has_year(match):
         year = _named_year(match, setting)
     elif parts.get("told"):
-        year = told and told.year + (parts["told"] == "following" and month <= (told.month or 12))
+        if told is None:
+            return None
+        year = told.year + (parts["told"] == "following" and month <= (told.month or 12))
     elif parts.get("which"):
         year = _year_by_page(month, day, parts["which"], setting)
     else:
@@ -257,16 +260,11 @@ def _year_of_bare_month(month: int, day: int | None, setting: _Setting) -> int |
         return by_page
     if told.weight is Weight.HEADING:
         return None if setting.is_future else told.year
-    is_onward = month >= (told.month or 1)
-    if published is None:
-        return told.year if is_onward and not PRESENT_TIME.search(setting.quote) else None
-    is_current = PRESENT_TIME.search(setting.quote) or re.search(
-        r"\b(?:will|is|has)\b", setting.quote
-    )
-    if is_current or by_page == told.year:
+    if setting.is_future or _PRESENT_TENSE.search(setting.quote) or by_page == told.year:
         return by_page
-    if told.weight is Weight.EVENT:
+    if published and told.weight < Weight.SCENE:
         return by_page if setting.is_news and str(told.year) not in setting.quote else None
+    is_onward = month >= (told.month or 1) and told.weight > Weight.FADED
     return told.year if is_onward and (told.month or not setting.is_news) else None
 
 

@@ -21,13 +21,14 @@ _SIGN = r"[^\W\d][^\W\d]*\.?|(?:[^\W\d]|(?<=[A-Z])\.)*[$¢-¥฿₠-⃀￥][^\W\
 _SIGNS_BEFORE = re.compile(rf"(?:(?P<first>{_SIGN}) )?(?P<last>{_SIGN}) ?$")
 _SIGN_AFTER = re.compile(r"[ -]?\(?(?P<sign>[^\W\d]*[$¢-¥฿₠-⃀￥][^\W\d]*|[^\W\d]+)(?![\w&]| ?\d)")
 _NEXT_WORD = re.compile(r"[ -]?([^\W\d]+)")
-_PLAIN_WORDS = frozenset(
-    """a about after all almost an and annually apiece approximately around as at before between but
-    by cash circa each estimated excluding for from in including is just last least more nearly net
-    of on only or over per plus roughly some than that the this to total under up was were which
-    while with worth""".split()
+_PLAIN_WORD = re.compile(
+    "a|about|after|all|almost|an|and|annually|apiece|approximately|around|as|at|before|between|but"
+    "|by|cash|circa|each|estimated|excluding|for|from|in|including|is|just|last|least|less|more"
+    "|nearly|net|of|off|on|only|or|over|per|plus|roughly|some|than|that|the|this|to|total|under|up"
+    "|was|were|which|while|with|worth",
+    re.IGNORECASE,
 )
-"""Words that can stand beside an amount, and are known to be no scale."""
+"""A word that can stand beside an amount, and is known to be no scale."""
 _DECIMAL_COMMA = ("EUR", "CHF", "SEK", "NOK", "DKK", "PLN", "BRL")
 _NEVER_TRILLIONS = ("USD", "GBP", "CAD", "AUD", None)
 
@@ -59,7 +60,7 @@ def parse_money(text: str, quote: str = "", context: TextContext = NO_CONTEXT) -
     numbers = span.numbers()
     amounts = [_amount(number, span, context) for number in numbers]
     if len(numbers) > 1:
-        if numbers[0].value is None and numbers[1].value is None:
+        if numbers[0].value is None:
             return Money()
         amounts = [money for money in amounts if money.currency]
     if not amounts or is_vague(text):
@@ -150,15 +151,19 @@ def _has_unknown_part(number: Number, span: Span, left: _Mark, right: _Mark) -> 
     if not left.codes and not right.codes:
         word = re.search(r"([^\W\d]+)\.? $", line[:start])
         is_code = word and word[1].isupper() and by_sign(word[1][-3:])
-        if word and (is_code or (word.end() > span.start and word[1].lower() not in _PLAIN_WORDS)):
+        if word and (is_code or (word.end() > span.start and not _PLAIN_WORD.fullmatch(word[1]))):
             return True
     following = _NEXT_WORD.match(line, end)
-    if not following or following[1].lower() in _PLAIN_WORDS or right.codes:
+    if not following or _PLAIN_WORD.fullmatch(following[1]) or right.codes:
         return False
     if max(number.scale, left.scale) > 1:
         return False
-    # An amount this small is hardly whole: "Rs 75 xyz".
-    return following.start(1) < span.end or (number.value or 0) < 1000
+    if following.start(1) < span.end:
+        return True
+    # An amount this small is hardly whole ("Rs 75 xyz"), unless it describes a noun ("a $75 fee").
+    describes = re.search(r"(?i)\b(?:an?|the) $", line[:start])
+    is_noun = describes or (left.sign == "$" and len(following[1]) > 4)
+    return (number.value or 0) < 1000 and not is_noun
 
 
 def _by_conversion(codes: Codes, number: Number, line: str) -> str | None:

@@ -1,6 +1,7 @@
 """Follows the time that a text is telling of, from one date in it to the next."""
 
 import re
+from bisect import bisect_right
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
@@ -53,9 +54,10 @@ class Weight(IntEnum):
     """How firmly a date sets the time for what follows it."""
 
     ASIDE = 0  # "Vantor, founded in 1962, ..."
-    EVENT = 1  # "Vantor listed its shares in 2011."
-    SCENE = 2  # "In 2011, ..." or "... in June 2011."
-    HEADING = 3
+    FADED = 1  # it was firmer, but an aside, a sentence or a paragraph's end has come between
+    EVENT = 2  # "Vantor listed its shares in 2011."
+    SCENE = 3  # "In 2011, ..." or "... in June 2011."
+    HEADING = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,27 +92,38 @@ def month_number(name: str) -> int:
 def time_after(text: str, told: ToldTime | None = None) -> ToldTime | None:
     """The time that is being told of where a text ends, given the time at its start."""
     starts = [0, *(match.end() for match in _SENTENCE_END.finditer(text))]
-    dated_sentence = -1
+    dated_sentence = 0
     for match in _TIME.finditer(text):
-        start = max(each for each in starts if each <= match.start())
+        sentence = bisect_right(starts, match.start())
+        lead = text[starts[sentence - 1] : match.start()]
         if match["year"]:
-            weight = _weight(text[start : match.start()], match)
-            is_held = told and (start == dated_sentence or told.weight is Weight.HEADING)
-            if weight is None or (is_held and weight is Weight.ASIDE):
-                continue
-            if told and told.weight is Weight.HEADING and told.year == int(match["year"]):
-                weight = Weight.HEADING
-            month = month_number(match["month"]) if match["month"] else None
-            told, dated_sentence = ToldTime(int(match["year"]), month, weight), start
+            if (dated := _at_year(told, lead, match, sentence == dated_sentence)) is not told:
+                told, dated_sentence = dated, sentence
         elif told is None or (told.weight is Weight.HEADING and not match["bare"]):
             continue
         elif match["present"]:
             told = None
-        elif match["bare"]:
-            told = _at_month(told, match)
-        elif not _ASIDE.search(text[start : match.start()]):
-            told = told.moved(match)
+        elif not _ASIDE.search(lead):
+            told = _at_month(told, match) if match["bare"] else told.moved(match)
+            dated_sentence = sentence
+    if told and told.weight is Weight.EVENT and 0 < dated_sentence < len(starts) - 1:
+        return replace(told, weight=Weight.FADED)
     return told
+
+
+def _at_year(
+    told: ToldTime | None, lead: str, match: re.Match[str], in_same_sentence: bool
+) -> ToldTime | None:
+    year, weight = int(match["year"]), _weight(lead, match)
+    if weight is None:
+        return told
+    if told and told.weight > Weight.ASIDE:
+        is_held = in_same_sentence or told.weight is Weight.HEADING
+        looks_back = in_same_sentence and told.weight >= Weight.SCENE and year < told.year
+        if looks_back or (weight is Weight.ASIDE and (is_held or year == told.year)):
+            return told
+        weight = max(weight, told.weight if year == told.year else Weight.FADED)
+    return ToldTime(year, month_number(match["month"]) if match["month"] else None, weight)
 
 
 def _at_month(told: ToldTime, match: re.Match[str]) -> ToldTime | None:
@@ -129,7 +142,11 @@ def _weight(lead: str, match: re.Match[str]) -> Weight | None:
     if _OPENS_SENTENCE.fullmatch(lead) and (lead.strip() or re.match(r"\s*[:–—-]", rest)):
         return Weight.SCENE
     if not match["month"] and not _DATES_EVENT.search(lead):
-        return Weight.ASIDE if re.search(r"(?i)\b(?:since|from|until|of) $", lead) else None
+        return (
+            Weight.ASIDE
+            if re.search(r"(?i)(?:\b(?:since|from|until|of|its|the)|['’]s) $", lead)
+            else None
+        )
     if _ASIDE.search(lead):
         return Weight.ASIDE
     if match["month"]:

@@ -37,7 +37,8 @@ _SCALE = rf"(?:{'|'.join(_SCALES)})"
 _NUMBER = re.compile(
     rf"""(?P<digits>(?:[0-9]{{1,3}}(?:[ '’][0-9]{{3}}(?![0-9]))+|\.?[0-9]+)(?:[.,][0-9]+)*)
          (?P<scales>(?:[ -]?{_SCALE}s?\b)+
-                    (?:[ ]cr\b)?|[ -]?(?:{"|".join(_SHORT_SCALES)})\b(?!&|-(?-i:[A-Z])))?
+                    (?:[ ]cr\b)?
+                   |[ -]?(?:{"|".join(_SHORT_SCALES)})\b(?!&|-(?-i:[A-Z])))?
        | \b(?P<words>(?:{_WORD}|(?:half[ -])?a[ -]{_SCALE}\b)
                      (?:[ -](?:{_WORD}|{_SCALE}\b)|(?<=[dn])[ ]and[ ]{_WORD})*)""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
@@ -45,7 +46,7 @@ _NUMBER = re.compile(
 # What makes the figure beside it a guess, a part or a power that we would misread.
 _VAGUE = re.compile(r"\b(?:half|quarters?|thirds?|percent|per cent)\b|[%½¼¾]|\d(?:s|e\d+)\b", re.I)
 _UNKNOWN_SCALE = re.compile(
-    r"[ -]?(?:\w*il[lj]i?(?:on|ard|oen|[oó]n)\w*|m(?:d|ds|ia|rds|dkr)|mila|arab|kharab|wan|yi|oku)\b"
+    r"[ -]?(?:\w*il[lj]i?(?:on|ard|oen|[oó]n)\w*|m(?:d|ds|ia|rds|dkr)|mila|kharab|wan|yi|oku)\b"
     r"|[万萬億亿兆千百]",
     re.IGNORECASE,
 )
@@ -88,7 +89,7 @@ class Span:
     def numbers(self) -> list[Number]:
         """Those that it touches, each one whole. An end of a range has no value."""
         found = list(find_numbers(self.line))
-        ends = {end for pair in pairwise(found) if _is_range(*pair, self.line) for end in pair}
+        ends = {end for pair in pairwise(found) for end in _range_ends(*pair, self.line)}
         return [
             replace(number, value=None) if number in ends else number
             for number in found
@@ -135,20 +136,21 @@ def parse_integer(text: str, quote: str = "", scale: int = 1) -> int | None:
     return -int(value) if span.line[span.start : number.start] in ("-", "−") else int(value)
 
 
-def _is_range(low: Number, high: Number, line: str) -> bool:
-    """ "200 to 300 jobs" is a range, but "from 200 to 300" and "by 20 to 300" are changes."""
+def _range_ends(low: Number, high: Number, line: str) -> tuple[Number, ...]:
+    """Both for "200 to 300 jobs". Neither for the changes "from 200 to 300" and "by 20 to 300"."""
     gap, lead = line[low.end : high.start], line[max(0, low.start - REACH) : low.start]
     link = re.fullmatch(rf"(?: dlrs| dollars)?( ?[-–—] ?| to | and | or ){_CURRENCY_GAP}", gap)
     if not link or not low.value or not high.value:
-        return False
+        return ()
     if link[1] == " and ":
-        return re.search(r"(?i)\bbetween \S* ?$", lead) is not None
-    least = low.value * (high.scale if low.scale == 1 else 1)
+        return (low, high) if re.search(r"(?i)\bbetween \S* ?$", lead) else ()
+    lacks_scale = low.scale == 1 and high.scale > 1 and low.value < 1000  # "$5 to $10 million"
     if re.search(r"(?i)\b(?:from|by) (?:[a-z]+ ){0,2}\S* ?$", lead):
-        return least != low.value and least < high.value  # "from $5 to $10 million" shares a scale
+        return (low,) if lacks_scale else ()
+    least = low.value * (high.scale if lacks_scale else 1)
     is_year = re.fullmatch(r"(?:19|20)\d\d", line[low.start : low.end])
-    widest = 2 if link[1] in (" to ", " or ") and least == low.value else 10
-    return not is_year and least < high.value <= widest * least
+    widest = 2 if link[1] in (" to ", " or ") and not lacks_scale else 10
+    return (low, high) if not is_year and least < high.value <= widest * least else ()
 
 
 def _from_digits(digits: str, scale: int) -> Decimal | None:

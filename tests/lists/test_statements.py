@@ -33,8 +33,8 @@ def test_every_statement_reads_a_list_alike(rows, sql):
 
 
 def test_a_text_that_names_a_file_is_no_table(rows):
-    sql = "SELECT 'a.csv', trim('a' FROM 'a.csv'), 'x' IS DISTINCT FROM 'a.csv' FROM (VALUES (1, 'a.csv'))"
-    assert rows(sql) == [("a.csv", ".csv", True)]
+    sql = "SELECT 'a.csv', trim('a' FROM 'a.csv'), 'x' IS DISTINCT FROM 'a.csv'"
+    assert rows(f"{sql} FROM (VALUES (1, 'a.csv'))") == [("a.csv", ".csv", True)]
 
 
 def test_brackets_in_a_name_are_no_pattern(rows):
