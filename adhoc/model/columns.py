@@ -1,6 +1,4 @@
-"""The columns of a relation's view, and of the views that SUMMARY IN declares."""
-
-from collections.abc import Iterable
+"""The columns of a relation's view."""
 
 from adhoc.model.relation import Column, ColumnType, Relation
 
@@ -18,8 +16,6 @@ FACT_COLUMNS = {
 """What every relation's view has after its own columns."""
 SEED = "seed"
 """A learned relation's column for whether a pair was given to it."""
-SUMMARY_KEY = "company"
-"""The first column of a summary."""
 
 _SQL_TYPES = {
     ColumnType.INTEGER: "BIGINT",
@@ -62,17 +58,3 @@ def view_columns(relation: Relation) -> dict[str, str]:
     """The name and SQL type of each column of a relation's view, in order."""
     seed = {SEED: "BOOLEAN"} if relation.learned else {}
     return own_columns(relation) | first_columns(relation) | seed | FACT_COLUMNS
-
-
-def summarised(relations: Iterable[Relation]) -> dict[str, list[Relation]]:
-    """By the name of each summary, the relations that give it columns."""
-    views: dict[str, list[Relation]] = {}
-    for relation in relations:
-        if relation.summary:
-            views.setdefault(relation.summary.view, []).append(relation)
-    return views
-
-
-def summary_key(relation: Relation) -> Column:
-    """The key that names the company whose row of a summary a fact belongs to."""
-    return next(key for key in relation.keys if key.type is ColumnType.COMPANY)

@@ -14,3 +14,10 @@ RESERVED_NAMES = RESERVED_TABLES | frozenset(
     conviction employment_relation family_relation person_attributes person_career
     person_communication person_education person_travel""".split()
 )
+
+FIRST_SUMMARY_COLUMNS = tuple(
+    name + suffix
+    for name in ("employees", "headquarters", "founded", "ticker")
+    for suffix in ("", "_url", "_rivals")
+)
+"""These keep their places in `companies`, ahead of the columns that were added later."""

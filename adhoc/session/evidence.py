@@ -9,7 +9,7 @@ from datetime import date
 from typing import Any
 
 from adhoc.model.relation import Column, ColumnType
-from adhoc.store.database import HOME, to_json
+from adhoc.store.database import HOME, integers
 from adhoc.store.store import Store
 from adhoc.values.numbers import parse_integer
 
@@ -29,6 +29,13 @@ class Quote:
     published: date | None
     confidence: float
     declared: tuple[Column, ...] = field(default=(), repr=False)
+    held_on: date | None = None
+    gives: tuple[str, ...] = ()
+    """The fact's columns whose value came from this quote."""
+    added: bool = False
+    """The user added it, with this source."""
+    corrected: tuple[str, ...] = ()
+    """The fact's columns that the user corrected."""
 
     def stated(self) -> list[tuple[Column, object]]:
         """The columns that it fills, with a date or a sum of money in the page's own words."""
@@ -68,24 +75,36 @@ def _places(column: Column, value: object, quote: str) -> Iterator[tuple[int, in
 def quotes_of(
     rows: Sequence[Sequence[int]], store: Store, most: int | None = None
 ) -> list[list[Quote]]:
-    """For each row of fact ids, at most `most` quotes: fact by fact, the most confident first.
+    """For each row of fact ids, at most `most` quotes, fact by fact.
 
-    The store must be attached.
+    Those that gave a value come first, then the most confident. The store must be attached.
     """
-    relations = store.relations()
     found = store.connection.execute(
-        f"""SELECT relation, fact_id, quote, url, fields, published, confidence FROM {HOME}.evidence
-            WHERE fact_id IN (SELECT unnest(?::JSON::BIGINT[]))
-            ORDER BY confidence DESC, published DESC NULLS LAST, url, quote""",
-        [to_json(list(set().union(*rows)))],
+        f"""SELECT mention_id, relation, fact_id, quote, url, fields, published, confidence,
+              held_on, added
+            FROM {HOME}.adhoc_mentions WHERE fact_id IN {integers(set().union(*rows))}
+            QUALIFY NOT superseded OR bool_and(superseded) OVER (PARTITION BY fact_id)
+            ORDER BY confidence DESC, published DESC NULLS LAST, url, quote"""
     ).fetchall()
+    relations = store.relations()
+    givers: dict[int, dict[str, int | None]] = {}
+    for name in relations.keys() & {row[1] for row in found}:
+        givers |= store.givers(name, {row[2] for row in found if row[1] == name})
     by_fact: dict[int, list[Quote]] = defaultdict(list)
-    for relation, fact_id, quote, url, fields, published, confidence in found:
+    for mention_id, relation, fact_id, quote, url, fields, *said, held_on, added in found:
+        own = givers.get(fact_id, {})
         values = {name: value for name, value in json.loads(fields).items() if value is not None}
         declared = relations[relation].columns if relation in relations else ()
+        gives, corrected = (tuple(c for c in own if own[c] == by) for by in (mention_id, None))
+        published, confidence = said
         by_fact[fact_id].append(
-            Quote(relation, fact_id, quote, url, values, published, confidence, declared)
-        )
+            Quote(
+                relation, fact_id, quote, url, values, published, confidence, declared,
+                held_on, gives, added, corrected,
+            )
+        )  # fmt: skip
+    for quotes in by_fact.values():
+        quotes.sort(key=lambda quote: not quote.gives)
     return [_chosen([by_fact[fact_id] for fact_id in row], most) for row in rows]
 
 

@@ -4,27 +4,29 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import count
 from typing import Any
 
 from adhoc.model.errors import AdhocError
+from adhoc.model.plurals import counted
 from adhoc.model.relation import Column, ColumnType, Relation, Role, Summary
-from adhoc.store.database import HOME, Database, to_json
-from adhoc.store.edits import Edits
-from adhoc.store.facts import Facts
-from adhoc.store.mentions import Mentions
+from adhoc.model.reserved import RESERVED_NAMES
+from adhoc.store.database import HOME, Database, literal, to_json
+from adhoc.store.editing import Editor
+from adhoc.store.fact_tables import FactTable, check_columns
+from adhoc.store.mentions import MentionTable
 from adhoc.store.patterns import delete_learned
-from adhoc.store.repair import restore_missing
-from adhoc.store.schema import definitions, require_free
-from adhoc.store.views import COMPANY_FACTS, check_columns, create_views, drop_views
+from adhoc.store.schema import catalog_entries, require_free
+from adhoc.store.views import Views, is_ours
 
 _COLUMNS = {"name": "VARCHAR", "definition": "VARCHAR", "builtin": "BOOLEAN"}
 _REPLACES = "CREATE OR REPLACE RELATION replaces"
 
 
-class Catalog:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-        self._mentions = Mentions(db)
+class RelationCatalog:
+    def __init__(self, db: Database, editor: Editor, views: Views) -> None:
+        self._db, self._editor, self._views = db, editor, views
+        self._mentions = MentionTable(db)
         self.relations: dict[str, Relation] = {}
         self._builtin: set[str] = set()
 
@@ -33,10 +35,6 @@ class Catalog:
         stored = sorted(((_decode(text), own) for text, own in rows), key=lambda row: row[0].name)
         self.relations = {relation.name: relation for relation, _ in stored}
         self._builtin = {relation.name for relation, builtin in stored if builtin}
-
-    def restore(self) -> None:
-        if not self._db.read_only:
-            restore_missing(self._db, self.relations.values(), self._builtin)
 
     def outdated(self, builtins: Sequence[Relation]) -> list[Relation]:
         """A relation of the user's stays, even if a later release has one of that name."""
@@ -47,52 +45,119 @@ class Catalog:
             or (relation.name in self._builtin and relation != self.relations[relation.name])
         ]
 
-    def install(self, builtins: Sequence[Relation], edits: Edits) -> None:
-        """A built-in that a release has changed keeps its mentions."""
+    def install(self, builtins: Sequence[Relation]) -> list[str]:
+        """One that a release has changed keeps its mentions. Returns those to derive again."""
         missing = {relation.name for relation in builtins} - self.relations.keys()
-        adds_companies = missing & COMPANY_FACTS and {*missing, *self.relations} >= COMPANY_FACTS
-        require_free(self._db, [*missing, "companies"] if adds_companies else missing)
-        self._define(builtins, edits, builtin=True)
-        if adds_companies:
-            self._db.run(definitions("companies.sql")["companies"])
+        require_free(self._db, missing & RESERVED_NAMES)
+        return self._define(builtins, builtin=True)
 
     def check_new(self, relation: Relation) -> None:
         """Fails where `create` would, without replacing."""
-        check_columns(relation)
+        self._check_definition(relation)
         if (old := self._find(relation.name)) is None:
-            require_free(self._db, [relation.name])
-        elif old.name in self._builtin:
-            raise _built_in(old.name)
-        else:
+            if relation.name in self._summaries():
+                raise AdhocError(f"The name {relation.name} is taken by a summary of companies.")
+            self._require_free(relation.name)
+        elif old.name not in self._builtin:
             way = f"DROP RELATION {old.name} removes" if relation.learned else _REPLACES
             raise AdhocError(f"The relation {old.name} already exists. {way} it.")
+        elif old.name in RESERVED_NAMES:
+            raise _built_in(old.name)
+        else:
+            self._require_free(old.name)
 
-    def create(self, relation: Relation, replace: bool, edits: Edits) -> None:
+    def _summaries(self) -> set[str]:
+        return {relation.summary.view for relation in self.relations.values() if relation.summary}
+
+    def _check_definition(self, relation: Relation) -> None:
         check_columns(relation)
-        if relation.name.lower().startswith("adhoc_"):
+        view = relation.summary.view if relation.summary else ""
+        if any(name.lower().startswith("adhoc_") for name in (relation.name, view)):
             raise AdhocError("Names that start with adhoc_ are taken by adhoc's own tables.")
-        old = self._find(relation.name)
-        if old is None or not replace:
+        if view and view not in self._summaries():
+            if view == relation.name or self._find(view):
+                raise AdhocError(
+                    f"The name {view} is taken by a relation. Call the summary otherwise."
+                )
+            require_free(self._db, [view])
+
+    def _require_free(self, name: str) -> None:
+        """A name of ours that is not reserved gives way."""
+        entry = catalog_entries(self._db).get(name.lower())
+        if name.lower() in RESERVED_NAMES or not (entry and is_ours(name.lower(), entry)):
+            require_free(self._db, [name])
+
+    def create(self, relation: Relation, replace: bool) -> list[str]:
+        """Returns what the user should know about the facts of the one that it replaces."""
+        old, notes = self._find(relation.name), []
+        if old is None or old.name in self._builtin or not replace:
             self.check_new(relation)
-        elif old.name in self._builtin or _reading(old) != _reading(relation):
-            self.drop(old.name, if_exists=False)
-        self._define([relation], edits, builtin=False)
+            notes = self._displace(old) if old else []
+        else:
+            self._check_definition(relation)
+            facts = counted(number := FactTable(self._db, old).count(), "fact")
+            if not _can_keep_facts(old, relation):
+                self.drop(old.name, if_exists=False)
+                notes = [f"{old.name} has other keys or types now, so its {facts} went."] * bool(
+                    number
+                )
+            elif old.fingerprint != relation.fingerprint:
+                self._forget_scans(old.name)
+                notes = [
+                    f"{old.name} keeps its {facts} until their pages are read with the new"
+                    f" questions. To start empty, DROP RELATION {old.name} first."
+                ] * bool(number)
+        self.derive_again(self._define([relation], builtin=False))
+        return notes
+
+    def _displace(self, builtin: Relation) -> list[str]:
+        """Frees the name of a built-in. Any facts that it has go on under another name."""
+        self._builtin.remove(builtin.name)
+        if not self._mentions.ids_of_relation(builtin.name):
+            self.drop(builtin.name, if_exists=False)
+            return []
+        taken = catalog_entries(self._db)
+        name = next(name for n in count(1) if (name := f"{builtin.name}_{n}") not in taken)
+        self._mentions.rename_relation(builtin.name, name)
+        self._db.run(
+            f"UPDATE {HOME}.{self._views.additions} SET relation = ? WHERE lower(relation) = ?",
+            name,
+            builtin.name,
+        )
+        self._define([replace(builtin, name=name)], builtin=False)
+        self._remove(builtin)
+        self.derive_again([name])
+        return [f"Your relation takes the name {builtin.name}. The built-in one is now {name}."]
 
     def drop(self, name: str, if_exists: bool) -> None:
         relation = self._find(name)
+        is_absent = relation is None or relation.name in self._builtin - RESERVED_NAMES
+        if if_exists and is_absent:
+            return
         if relation is None:
-            if if_exists:
-                return
             raise AdhocError(f"There is no relation {name}.")
         if relation.name in self._builtin:
             raise _built_in(relation.name)
         self._require_no_edits(relation.name)
         self._mentions.delete_relation(relation.name)
-        self._db.run(f"DELETE FROM {HOME}.adhoc_scans WHERE relation = ?", relation.name)
         delete_learned(self._db, relation.name)
-        drop_views(self._db, relation.name)
+        self._remove(relation)
+        facts = self._editor.facts(self.relations)
+        facts.derive(facts.reindex(facts.naming(facts.entities.forget(relation.name))))
+
+    def _remove(self, relation: Relation) -> None:
+        self._forget_scans(relation.name)
+        FactTable(self._db, relation).drop()
         self._db.run(f"DELETE FROM {HOME}.adhoc_relations WHERE name = ?", relation.name)
         del self.relations[relation.name]
+
+    def _forget_scans(self, name: str) -> None:
+        self._db.run(f"DELETE FROM {HOME}.adhoc_scans WHERE relation = ?", name)
+
+    def derive_again(self, names: Sequence[str]) -> None:
+        facts = self._editor.facts(self.relations)
+        for name in names:
+            facts.derive(facts.reindex(self._mentions.ids_of_relation(name)))
 
     def _find(self, name: str) -> Relation | None:
         return next((r for r in self.relations.values() if r.name.lower() == name.lower()), None)
@@ -110,22 +175,28 @@ class Catalog:
                     f" name, or first run: DELETE FROM {table} WHERE fact_id IN"
                     f" ({', '.join(str(fact_id) for (fact_id,) in rows)})"
                 )
+        added = f"FROM {self._views.additions} WHERE lower(trim(relation)) = {literal(name)}"
+        if self._db.run(added.replace("FROM ", f"FROM {HOME}.", 1)):
+            raise AdhocError(
+                f"The facts of {name} would go, and those that you added with them. Use another"
+                f" name, or first run: DELETE {added}"
+            )
 
-    def _define(self, relations: Sequence[Relation], edits: Edits, builtin: bool) -> None:
+    def _define(self, relations: Sequence[Relation], builtin: bool) -> list[str]:
+        reshaped = []
         for relation in relations:
             old = self.relations.get(relation.name)
             self.relations[relation.name] = relation
             if old is None:
-                create_views(self._db, relation)
+                FactTable(self._db, relation).create()
                 continue
             self._db.run(f"DELETE FROM {HOME}.adhoc_relations WHERE name = ?", relation.name)
             if _shape(old) != _shape(relation):
-                drop_views(self._db, relation.name)
-                create_views(self._db, relation)
-                mention_ids = self._mentions.ids_of_relation(relation.name)
-                Facts(self._db, self.relations, edits).derive_again(mention_ids)
+                FactTable(self._db, relation).reshape()
+                reshaped.append(relation.name)
         rows = [(relation.name, _encode(relation), builtin) for relation in relations]
         self._db.insert("adhoc_relations", _COLUMNS, rows)
+        return reshaped
 
 
 def _built_in(name: str) -> AdhocError:
@@ -135,14 +206,20 @@ def _built_in(name: str) -> AdhocError:
     )
 
 
-def _reading(relation: Relation) -> object:
-    """What decides the values of a mention."""
-    return relation.name, relation.fingerprint, [(c.parts, c.as_of) for c in relation.columns]
+def _can_keep_facts(old: Relation, new: Relation) -> bool:
+    """Whether the keys are the same, and every column that stays holds the same kind of value."""
+    before, after = (
+        {c.name: (c.type, c.choices, c.parts, c.as_of) for c in r.columns} for r in (old, new)
+    )
+    is_alike = all(before[name] == after[name] for name in before.keys() & after.keys())
+    has_same_keys = [key.name for key in old.keys] == [key.name for key in new.keys]
+    return is_alike and has_same_keys and old.learned == new.learned
 
 
 def _shape(relation: Relation) -> object:
     """What decides how facts are derived from mentions."""
-    return relation.symmetric, [replace(column, question="") for column in relation.columns]
+    columns = [replace(column, question="", labels=()) for column in relation.columns]
+    return relation.symmetric, relation.summary, columns
 
 
 def _encode(relation: Relation) -> str:

@@ -4,8 +4,11 @@ import hashlib
 import json
 import os
 import re
+import shutil
+import tempfile
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -21,6 +24,7 @@ HOME = f"{CATALOG}.main"
 MEMORY = ":memory:"
 _STORAGE_VERSION = "v1.4.0"
 _RETRY_SECONDS = 0.05
+_LONG_LIST = 50
 
 Row = tuple[Any, ...]
 
@@ -34,8 +38,11 @@ def literal(text: str) -> str:
 
 
 def integers(numbers: Iterable[int]) -> str:
-    """The right side of an IN."""
-    return f"({','.join(map(str, numbers)) or 'NULL'})"
+    """The right side of an IN. DuckDB parses one string far quicker than many numbers."""
+    texts = list(map(str, numbers))
+    if len(texts) < _LONG_LIST:
+        return f"({','.join(texts) or 'NULL'})"
+    return f"(SELECT unnest('[{','.join(texts)}]'::JSON::BIGINT[]))"
 
 
 def storable(text: str) -> str:
@@ -43,8 +50,11 @@ def storable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
+_ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=str)
+
+
 def to_json(data: object) -> str:
-    return storable(json.dumps(data, ensure_ascii=False, separators=(",", ":"), default=str))
+    return storable(_ENCODER.encode(data))
 
 
 def digest(*parts: object) -> int:
@@ -55,13 +65,14 @@ def digest(*parts: object) -> int:
 
 def json_rows(columns: Mapping[str, str]) -> str:
     """A query for the rows in one JSON parameter, which is far quicker than a parameter a value."""
-    shape = literal(to_json([{f"c{i}": kind for i, kind in enumerate(columns.values())}]))
-    names = ", ".join(f"r.c{i} AS {identifier(name)}" for i, name in enumerate(columns))
-    return f"SELECT {names} FROM (SELECT unnest(from_json_strict(?, {shape})) AS r)"
+    shape = literal(to_json({f"c{i}": [kind] for i, kind in enumerate(columns.values())}))
+    names = ", ".join(f"unnest(r.c{i}) AS {identifier(name)}" for i, name in enumerate(columns))
+    return f"SELECT {names} FROM (SELECT from_json_strict(?, {shape}) AS r)"
 
 
 def json_parameter(rows: Iterable[Sequence[object]]) -> str:
-    return to_json([{f"c{i}": value for i, value in enumerate(row)} for row in rows])
+    columns = {f"c{i}": values for i, values in enumerate(zip(*rows, strict=True))}
+    return to_json(columns or None)
 
 
 class Database:
@@ -77,6 +88,8 @@ class Database:
         self.is_attached = False
         self.read_only = False
         self._writing = False
+        self._copy: Path | None = None
+        self._remove_copy: Callable[[], object] = lambda: None
 
     def __str__(self) -> str:
         return str(self.path or MEMORY)
@@ -88,14 +101,17 @@ class Database:
         if path and not path.parent.is_dir():
             raise AdhocError(f"Cannot make the database {path}: there is no folder {path.parent}.")
         # Writing also needs the folder, for the write-ahead log.
-        self.read_only = bool(
+        self.read_only = self._copy is not None or bool(
             path and path.exists() and not all(os.access(p, os.W_OK) for p in (path, path.parent))
         )
+        self._attach(str(self._copy or self))
+
+    def _attach(self, name: str) -> None:
         options = "TYPE duckdb, READ_ONLY" if self.read_only else "TYPE duckdb"
         give_up = time.monotonic() + self.patience
         while not self.is_attached:
             try:
-                self.connection.execute(f"ATTACH {literal(str(self))} AS {CATALOG} ({options})")
+                self.connection.execute(f"ATTACH {literal(name)} AS {CATALOG} ({options})")
                 self.is_attached = True
             except duckdb.Error as error:
                 holder = _holder(str(error))
@@ -107,6 +123,25 @@ class Database:
                     ) from error
                 time.sleep(_RETRY_SECONDS)
         self.connection.execute(f"USE {CATALOG}")
+
+    @contextmanager
+    def writing_to_a_copy(self) -> Iterator[None]:
+        """From here on, a temporary copy stands in for a read-only file."""
+        assert self.path
+        self.detach()
+        folder = Path(tempfile.mkdtemp(prefix="adhoc-"))
+        self._remove_copy = weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+        for source in (self.path, self.path.with_name(f"{self.path.name}.wal")):
+            if source.exists():
+                shutil.copyfile(source, folder / source.name)
+        self.read_only = False
+        self._attach(str(folder / self.path.name))
+        try:
+            yield
+            self._copy = folder / self.path.name
+        finally:
+            self.detach()
+            self.attach()
 
     def detach(self) -> None:
         """Let go of the file, unless that would end the user's transaction."""
@@ -123,6 +158,7 @@ class Database:
 
     def close(self) -> None:
         self.connection.close()
+        self._remove_copy()
         self.is_attached = False
 
     def in_transaction(self) -> bool:
@@ -179,6 +215,8 @@ class Database:
             )
 
     def next_ids(self, sequence: str, count: int) -> list[int]:
+        if not count:
+            return []
         rows = self.run(f"SELECT nextval('{HOME}.{sequence}') FROM range({count})")
         return sorted(number for (number,) in rows)
 

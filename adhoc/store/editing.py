@@ -1,95 +1,89 @@
 """Notices what the user changed in the tables of edits, and brings the facts in line."""
 
-from collections.abc import Iterable, Mapping
-from itertools import chain
+import json
+from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import duckdb
 
 from adhoc.model.columns import column_group
 from adhoc.model.errors import AdhocError
-from adhoc.model.mention import Value
+from adhoc.model.mention import Mention, Value
 from adhoc.model.relation import Relation, Role
-from adhoc.model.run import Alias
-from adhoc.names.keys import NAME_TYPES, name_key
+from adhoc.names.keys import name_key
 from adhoc.store.aliases import Aliases
-from adhoc.store.database import HOME, Database, Row, digest, identifier, integers, to_json
-from adhoc.store.edits import Edits, corrected
+from adhoc.store.database import HOME, Database, Row, digest, integers, to_json
+from adhoc.store.edits import Edits, added_mention, corrected
+from adhoc.store.entities import Entities
 from adhoc.store.evidence import Correction
+from adhoc.store.fact_tables import FactTable
 from adhoc.store.facts import Facts
-from adhoc.store.macros import create_macros
-from adhoc.store.mentions import Mentions, Stored
+from adhoc.store.intake import Intake
+from adhoc.store.mentions import MentionTable, StoredMention
 from adhoc.store.patterns import checked_pattern
-from adhoc.store.repair import replace_table
-from adhoc.store.views import facts_table
+from adhoc.store.schema import replace_table
+from adhoc.store.views import ADDITIONS, Views
 
 MAX_ALIASES = 10_000
 """Every statement that compares names carries them all, inside entity_key."""
-MOST_ADOPTED = 2_000  # with more rows than this, none is added unasked
 _TABLES = {
     "aliases": {"alias": "VARCHAR", "name": "VARCHAR"},
     "rejected": {"fact_id": "BIGINT"},
     "corrections": {"fact_id": "BIGINT", "column_name": "VARCHAR", "value": "VARCHAR"},
     "patterns": {"relation": "VARCHAR", "pattern": "VARCHAR", "score": "DOUBLE"},
+    ADDITIONS: {"relation": "VARCHAR", "fields": "JSON", "url": "VARCHAR", "quote": "VARCHAR"},
 }
 _SHOWN_REFUSALS = 5
 
 
 class Editor:
-    def __init__(self, db: Database) -> None:
-        self._db = db
-        self._mentions = Mentions(db)
+    def __init__(self, db: Database, entities: Entities, views: Views) -> None:
+        self._db, self._entities, self._views = db, entities, views
+        self._mentions = MentionTable(db)
         self.edits = Edits()
-        self._state: object = None
+        self._state: dict[str, Any] = {}
         self._refused: list[tuple[str, Row, str]] = []
 
-    def refresh(self, relations: Mapping[str, Relation]) -> None:
-        # Another process, or a ROLLBACK, may have changed what is applied.
-        state = self._db.setting("edits")
+    def facts(self, relations: Mapping[str, Relation], edits: Edits | None = None) -> Facts:
+        return Facts(self._db, relations, edits or self.edits, self._entities)
+
+    def load(self) -> None:
+        """The edits that are applied, which another process or a ROLLBACK may have changed."""
+        state = self._db.setting("edits") or {}
         if state != self._state:
             self.edits = Edits.from_data(state["edits"]) if state else Edits()
             self._state = state
+
+    def refresh(self, relations: Mapping[str, Relation]) -> None:
+        self.load()
+        self._entities.load(self.edits.aliases)
         tables = self._read()
-        if _digest(tables) == (state["tables"] if state else _digest({t: [] for t in _TABLES})):
+        if _digest(tables) == self._state.get("tables", _digest({t: [] for t in _TABLES})):
             return
         if self._db.read_only:
             raise AdhocError(
-                f"The database {self._db} has new aliases, rejections, corrections or patterns,"
-                " which cannot be applied while it is read-only. Open a copy that can be written."
+                f"The database {self._db} has new edits, which cannot be applied while it is"
+                " read-only. Open a copy that can be written."
             )
         self._refused = []
         with self._db.transaction():
             edits = self._check(tables, relations)
+            additions = self._additions(tables[ADDITIONS], relations)
             self._set_aside()
             self._apply(edits, relations)
-            state = {"tables": _digest(self._read()), "edits": edits.to_data()}
+            tables = self._read()
+            added = _digest({ADDITIONS: tables[ADDITIONS]})
+            if added != self._state.get(ADDITIONS):
+                Intake(self.facts(relations, edits)).replace_additions(additions)
+            state = {"tables": _digest(tables), ADDITIONS: added, "edits": edits.to_data()}
             self._db.save_setting("edits", state)
-        self.edits, self._state = edits, state
+        self.edits, self._state = edits, json.loads(to_json(state))
         if self._refused:
             raise AdhocError(self._complaint())
 
-    def adopt(self, offers: Iterable[Alias]) -> list[Alias]:
-        """Writes them to `aliases`, each only once in the life of the file."""
-        offered: Any = self._db.setting("adopted") or []
-        rows, adopted = self.edits.aliases.rows, list[Alias]()
-        taken = {name_key("company", text) for text in chain(offered, *rows)}
-        moved = {name_key("company", alias) for alias, _ in rows}
-        for offer in offers:
-            alias, name = (name_key("company", text) for text in (offer.alias, offer.name))
-            has_room = len(rows) + len(adopted) < MOST_ADOPTED
-            if has_room and alias not in taken and name not in moved:
-                adopted.append(offer)
-                taken |= {alias, name}
-                moved.add(alias)
-        if not (new := [(each.alias, each.name) for each in adopted]):
-            return []
-        try:
-            with self._db.transaction():
-                self._db.insert("aliases", _TABLES["aliases"], new)
-                self._db.save_setting("adopted", [*offered, *(alias for alias, _ in new)])
-        except AdhocError:  # the user has made the table anew, with constraints
-            return []
-        return adopted
+    def _name(self, table: str) -> str:
+        return self._views.additions if table == ADDITIONS else table
 
     def _read(self) -> dict[str, list[Row]]:
         return {table: self._rows(table) for table in _TABLES}
@@ -98,13 +92,13 @@ class Editor:
         """In the order of writing, with the row id first. The user may have made the table anew."""
         columns = _TABLES[table]
         casts = ", ".join(f"try_cast(t.{name} AS {kind})" for name, kind in columns.items())
-        query = f"SELECT t.rowid, {casts} FROM {HOME}.{table} t ORDER BY 1 ASC"
+        query = f"SELECT t.rowid, {casts} FROM {HOME}.{self._name(table)} t ORDER BY 1 ASC"
         try:
             return self._db.connection.execute(query).fetchall()
         except (duckdb.BinderException, duckdb.CatalogException) as error:
             raise AdhocError(
                 f"{table} must be a table with the columns {', '.join(columns)}. Yours is now"
-                f" called {replace_table(self._db, table)}, and {table} is empty."
+                f" called {replace_table(self._db, self._name(table))}, and {table} is empty."
             ) from error
 
     def _check(self, tables: dict[str, list[Row]], relations: Mapping[str, Relation]) -> Edits:
@@ -148,32 +142,34 @@ class Editor:
                 edits.pins[row[1]] = self._pin(relation, stored) if pin is None else pin
         return edits
 
+    def _additions(self, rows: list[Row], relations: Mapping[str, Relation]) -> list[Mention]:
+        mentions = []
+        for row in rows:
+            try:
+                mentions.append(added_mention(self._db, relations, *row[1:]))
+            except AdhocError as error:
+                self._refused.append((ADDITIONS, row, str(error)))
+        return mentions
+
     def _corrected(
-        self, relation: Relation, stored: Stored, name: str, text: str | None
+        self, relation: Relation, stored: StoredMention, name: str, text: str | None
     ) -> dict[str, Value]:
         values = corrected(self._db, relation, name, text)
         if any(c.values == values for c in self.edits.corrections.get(stored.evidence.id, ())):
             return values
         # Views show one name for an entity, so another spelling of it would change nothing.
-        for column in relation.columns:
-            if text and column.type.is_entity and column.name in values:
-                table = identifier(facts_table(relation.name))
-                query = f"SELECT {identifier(column.name)} FROM {HOME}.{table} WHERE fact_id = ?"
-                for (shown,) in self._db.run(query, stored.fact_id):
-                    key = self.edits.aliases.key
-                    if (
-                        shown
-                        and shown != text
-                        and key(column.type, shown) == key(column.type, text)
-                    ):
-                        raise AdhocError(f"{text} and {shown} are one name; an alias renames it")
+        for row in FactTable(self._db, relation).load([stored.placement.fact_id]).values():
+            for column in (c for c in relation.columns if c.type.is_entity and c.name in values):
+                shown, key = row[column.name], partial(self._entities.key, column.type)
+                if text and shown and shown != text and key(str(shown)) == key(text):
+                    raise AdhocError(f"{text} and {shown} are one name; an alias renames it")
         return values
 
-    def _pin(self, relation: Relation, stored: Stored) -> dict[str, Value]:
+    def _pin(self, relation: Relation, stored: StoredMention) -> dict[str, Value]:
         pin: dict[str, Value] = {}
         for column in relation.columns:
             if column.role is Role.NULLABLE_KEY and column.name not in stored.evidence.values:
-                fact = self._mentions.load(self._mentions.ids_of_fact(stored.fact_id))
+                fact = self._mentions.load(self._mentions.ids_of_fact(stored.placement.fact_id))
                 stating = (m.evidence.values for m in fact if column.name in m.evidence.values)
                 if values := next(stating, None):
                     pin |= {name: values.get(name) for name in column_group(relation, column)}
@@ -183,7 +179,7 @@ class Editor:
         """Keep the refused rows where they do no harm, since the user typed them."""
         for table in {table for table, _, _ in self._refused}:
             row_ids = integers(row[0] for name, row, _ in self._refused if name == table)
-            self._db.run(f"DELETE FROM {HOME}.{table} WHERE rowid IN {row_ids}")
+            self._db.run(f"DELETE FROM {HOME}.{self._name(table)} WHERE rowid IN {row_ids}")
         self._db.insert(
             "adhoc_refused",
             dict.fromkeys(["table_name", "content", "reason"], "VARCHAR"),
@@ -205,30 +201,16 @@ class Editor:
             if old.corrections.get(mention_id) != new.corrections.get(mention_id)
         }
         # A correction that is taken back may have moved its fact away from others.
-        touched |= Facts(self._db, relations, old).bound_up_with(touched & old.corrections.keys())
+        touched |= self.facts(relations, old).bound_up_with(touched & old.corrections.keys())
         for name in old.patterns.keys() | new.patterns.keys():
             if changed := old.patterns.get(name, {}).keys() ^ new.patterns.get(name, {}).keys():
                 touched.update(self._mentions.ids_found_by(name, changed))
+        facts = self.facts(relations, new)
         if new.aliases is not old.aliases:
-            create_macros(self._db, new.aliases)
-            entities = _changed_entities(old.aliases, new.aliases)
-            self._db.run(f"DELETE FROM {HOME}.adhoc_names WHERE entity IN {integers(entities)}")
-            # A name in a correction is in no mention's list of entities.
-            touched |= {*self._mentions.ids_naming(entities), *new.corrections}
-        Facts(self._db, relations, new).derive_again(touched)
+            touched |= facts.naming(self._entities.set_aliases(new.aliases))
+        facts.derive(facts.reindex(touched))
 
 
 def _digest(tables: dict[str, list[Row]]) -> int:
     """Without the row ids, which a checkpoint may change."""
     return digest({table: [row[1:] for row in rows] for table, rows in tables.items()})
-
-
-def _changed_entities(old: Aliases, new: Aliases) -> set[int]:
-    """Those that gain or lose a spelling, or get another name."""
-    entities = set()
-    for spelling in {text for row in old.rows + new.rows for text in row}:
-        for kind in NAME_TYPES:
-            before, after = old.key(kind, spelling), new.key(kind, spelling)
-            if before != after or old.shown[kind].get(before) != new.shown[kind].get(after):
-                entities |= {digest(kind, before), digest(kind, after)}
-    return entities

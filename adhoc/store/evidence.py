@@ -1,6 +1,6 @@
 """A stored mention, as facts are derived from it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -26,10 +26,27 @@ class Evidence:
     url: str
     page_url: str
     published: date | None
-    story: str
+    story: int
     seen: str
     patterns: Sequence[str] = ()
+    held_on: date | None = None
+    present: bool = False
+    stated: bool = False
+    added: bool = False
+    """It is a row of `additions`."""
+    superseded: bool = False
+    weight: float = 1.0
+    """How many sources it stands for, when only a sample of many like it is loaded."""
     corrections: tuple[Correction, ...] = ()
+
+    @property
+    def read_on(self) -> date:
+        return date.fromisoformat(self.seen[:10])
+
+    @property
+    def merit(self) -> tuple[bool, float, str, str]:
+        """Orders mentions for quoting, whatever the order in which they arrived."""
+        return self.added, self.confidence, self.url, self.quote
 
     def turned(self, relation: Relation) -> "Evidence":
         """A symmetric statement in the other direction."""
@@ -37,6 +54,11 @@ class Evidence:
             Correction(c.order, _turn(relation, c.values)) for c in self.corrections
         )
         return replace(self, values=_turn(relation, self.values), corrections=corrections)
+
+
+def corrected_values(mentions: Iterable[Evidence]) -> dict[str, Value]:
+    corrections = sorted((c for m in mentions for c in m.corrections), key=lambda c: c.order)
+    return {name: value for c in corrections for name, value in c.values.items()}
 
 
 def swapped_columns(relation: Relation) -> dict[str, str]:

@@ -1,29 +1,30 @@
 """Keeps each relation's table of facts equal to what its mentions and the user's edits give.
 
-Only the facts that a change touches are derived again, so a commit does not slow down with the
-number of facts and a view is a plain table scan.
+Only the facts that a change touches are derived again, and from a bounded sample of their mentions.
+So a commit does not slow down as the database grows, and a view is a plain table scan.
 """
 
-import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from itertools import chain
 
-from adhoc.model.columns import own_columns, view_columns
-from adhoc.model.errors import AdhocError
-from adhoc.model.mention import Mention, Value
-from adhoc.model.relation import Relation
+from adhoc.model.columns import column_group, first_columns
+from adhoc.model.mention import Value
+from adhoc.model.relation import Column, Relation
 from adhoc.names.keys import NAME_TYPES
-from adhoc.store.database import HOME, Database, digest, identifier, integers, storable, to_json
+from adhoc.store.database import Database, digest, to_json
 from adhoc.store.edits import Edits
+from adhoc.store.entities import Entities
 from adhoc.store.evidence import Evidence
-from adhoc.store.expiry import Derived, Lapsing, present_column, sole_column, sole_posts
-from adhoc.store.mentions import Mentions, Stored
+from adhoc.store.fact_tables import GIVERS, FactTable
+from adhoc.store.history import History
+from adhoc.store.mentions import Digests, MentionTable, Placement, StoredMention
 from adhoc.store.merging import Merger
-from adhoc.store.views import facts_table
-from adhoc.store.voting import fact_row
+from adhoc.store.summaries import summary_cells
+from adhoc.store.support import wording
+from adhoc.store.tenure import settle_tenures
+from adhoc.store.voting import DerivedFact, derive_fact
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,197 +38,183 @@ class NewFact:
 class Facts:
     """One change to the facts, inside the caller's transaction."""
 
-    def __init__(self, db: Database, relations: Mapping[str, Relation], edits: Edits) -> None:
-        self._db = db
-        self._edits = edits
-        self._mentions = Mentions(db)
-        self._mergers = {name: Merger(r, edits.aliases) for name, r in relations.items()}
-        self._now = datetime.now(UTC).isoformat()
-        self._loaded: dict[int, Stored] = {}
-        self._loaded_keys: set[int] = set()
-        self._loaded_posts: set[tuple[str, int, str]] = set()
-        self._names: dict[int, str] = {}
+    def __init__(
+        self, db: Database, relations: Mapping[str, Relation], edits: Edits, entities: Entities
+    ) -> None:
+        self.db, self.relations, self.edits, self.entities = db, relations, edits, entities
+        self.mentions = MentionTable(db)
+        self.now = datetime.now(UTC).isoformat()
+        self._mergers = {name: Merger(relation, entities) for name, relation in relations.items()}
 
-    def add(self, mentions: Iterable[Mention], run_id: int, found_after: float) -> list[NewFact]:
-        arrivals = [(self._stored(mention), mention) for mention in mentions]
-        self._load_keys({stored.own_keys for stored, _ in arrivals})
-        # A mention whose patterns were deleted must not stand in the way of the same by another.
-        known = {
-            _content(stored)
-            for stored in self._loaded.values()
-            if self._edits.upholds(stored.relation, stored.evidence)
-        }
-        fresh = []
-        for stored, mention in arrivals:
-            if (content := _content(stored)) not in known:
-                known.add(content)
-                fresh.append((stored, mention))
-        if not fresh:
-            return []
-        new = dict(zip(self._db.next_ids("adhoc_mention_ids", len(fresh)), fresh, strict=True))
-        for mention_id, (stored, _) in new.items():
-            stored.evidence = replace(stored.evidence, id=mention_id)
-            self._loaded[mention_id] = stored
-        shown = self._derive(new.keys())
-        self._mentions.insert(fresh, run_id, found_after)
-        return [NewFact(m.relation, i, m.values) for i, (_, m) in new.items() if i in shown]
+    def indexed(self, relation: str, evidence: Evidence) -> StoredMention:
+        """A mention with its digests, as a fact of its own."""
+        merger, values = self._mergers[relation], sorted(evidence.values.items())
+        timeless = [each for each in values if each[0] not in merger.as_of_columns]
+        manner = (evidence.present, evidence.stated, evidence.added, sorted(evidence.patterns))
+        digests = Digests(
+            own_keys=merger.keys(evidence),
+            claim=digest(timeless, manner),
+            content=digest(relation, values, evidence.url, evidence.quote, evidence.added),
+            page=digest(evidence.page_url),
+            wording=wording(evidence),
+            entities=list(self._entities(merger.relation, evidence.values).values()),
+        )
+        placement = Placement(evidence.id, digests.own_keys, merger.rivals(evidence.values))
+        return StoredMention(relation, evidence, placement, digests)
 
-    def derive_again(self, mention_ids: Collection[int]) -> None:
-        """After the aliases, edits or definition that bear on these mentions have changed."""
-        mentions = self._mentions.load(mention_ids)
-        self._loaded = {stored.evidence.id: stored for stored in mentions}
-        renamed = []
+    def reindex(self, mention_ids: Collection[int]) -> list[StoredMention]:
+        """After the entities or the definition that bear on these mentions have changed."""
+        mentions, changed = self.mentions.load(mention_ids), []
         for stored in mentions:
-            entities = list(self._entities(stored.relation, stored.evidence.values).values())
-            if entities != stored.entities:
-                stored.entities = entities
-                renamed.append(stored)
-        self._mentions.rename(renamed)
-        self._derive(())
+            digests = self.indexed(stored.relation, stored.evidence).digests
+            if digests != stored.digests:
+                stored.digests = digests
+                changed.append(stored)
+        self.mentions.set_digests(changed)
+        return mentions
+
+    def naming(self, entities: Collection[int]) -> set[int]:
+        """The ids of the mentions that may name one of these entities."""
+        # A name in a correction is in no mention's list of entities.
+        return {*self.mentions.ids_naming(entities), *self.edits.corrections} if entities else set()
+
+    def derive(self, touched: Iterable[StoredMention]) -> dict[int, int]:
+        """Rewrites the facts that these mentions bear on.
+
+        Returns the id of each fact that views did not have before, by the ids of its mentions.
+        """
+        loaded, merged = self._merge(touched)
+        moves, new = {}, {}
+        for name, facts in merged.items():
+            merger = self._mergers[name]
+            derived = []
+            for fact in facts:
+                fact_keys = merger.keys(fact[0])
+                for mention in fact:
+                    placement = Placement(fact[0].id, fact_keys, merger.rivals(mention.values))
+                    if placement != loaded[mention.id].placement:
+                        moves[mention.id] = placement
+                if counted := self._counted(name, fact):
+                    derived.append(derive_fact(merger, fact, counted))
+            old_ids = {loaded[m.id].placement.fact_id for fact in facts for m in fact}
+            new_ids = self._write(merger, [f for f in derived if merger.is_fact(f.row)], old_ids)
+            new |= {m.id: fact[0].id for fact in facts if fact[0].id in new_ids for m in fact}
+        edited = self.edits.pins.keys()
+        self.mentions.place({i: place for i, place in moves.items() if i in edited})
+        claims = {loaded[i].digests[:2]: place for i, place in moves.items() if i not in edited}
+        self.mentions.place_claims(claims, edited)
+        return new
 
     def bound_up_with(self, mention_ids: Collection[int]) -> set[int]:
         """The mentions whose facts these have a say in."""
-        self._loaded = {stored.evidence.id: stored for stored in self._mentions.load(mention_ids)}
-        self._merge()
-        return set(self._loaded)
+        return set(self._merge(self.mentions.load(mention_ids))[0])
 
-    def _stored(self, mention: Mention) -> Stored:
-        if (merger := self._mergers.get(mention.relation)) is None:
-            raise AdhocError(f"There is no relation {mention.relation} to store a fact in.")
-        given = ((name, mention.values.get(name)) for name in own_columns(merger.relation))
-        values = json.loads(to_json({name: value for name, value in given if value is not None}))
-        quote, url, page_url = map(storable, (mention.quote, mention.url, mention.page_url))
-        evidence = Evidence(
-            0, values, float(mention.confidence), quote, url, page_url, mention.published,
-            str(mention.story), self._now, tuple(mention.patterns),
-        )  # fmt: skip
-        keys = merger.keys(evidence)
-        entities = list(self._entities(mention.relation, values).values())
-        return Stored(mention.relation, evidence, 0, keys, keys, entities)
+    def _merge(
+        self, touched: Iterable[StoredMention]
+    ) -> tuple[dict[int, StoredMention], dict[str, list[list[Evidence]]]]:
+        """These mentions and all that they could merge or compete with, and the facts of those."""
+        loaded = {stored.evidence.id: stored for stored in touched}
+        weights: dict[int, float] = {}
+        searched: set[int | None] = {None}
+        keys = _keys_of(loaded.values())
+        while True:
+            if wanted := {key for key in keys - searched if key is not None}:
+                searched |= wanted
+                weights |= self.mentions.sample(wanted, self.edits.pins.keys())
+                found = self.mentions.load(weights.keys() - loaded.keys())
+                loaded |= {stored.evidence.id: stored for stored in found}
+                keys = _keys_of(found)
+                continue
+            evidence = defaultdict(list)
+            for mention_id, stored in loaded.items():
+                mention = self.edits.applied_to(stored.evidence)
+                if (weight := weights.get(mention_id, 0)) != 1:
+                    mention = replace(mention, weight=weight)
+                evidence[stored.relation].append(mention)
+            facts = {name: self._mergers[name].merge(some) for name, some in evidence.items()}
+            # A correction or a new alias may have led to keys and posts that no row has yet.
+            keys = {
+                key
+                for name, own in facts.items()
+                for fact in own
+                for key in self._mergers[name].keys_and_rivals(fact)
+            }
+            if keys <= searched:
+                return loaded, facts
 
-    def _entities(self, relation: str, values: Mapping[str, Value]) -> dict[str, int]:
+    def _counted(self, relation: str, fact: list[Evidence]) -> list[Evidence]:
+        """A fact that the user corrected stays even when its pages have changed."""
+        if not self.edits.rejected.isdisjoint(mention.id for mention in fact):
+            return []
+        upheld = [m for m in fact if m.weight and self.edits.upholds(relation, m)]
+        kept = [m for m in upheld if m.corrections and not m.added]
+        return [mention for mention in upheld if not mention.superseded] or kept
+
+    def _write(self, merger: Merger, facts: list[DerivedFact], old_ids: set[int]) -> set[int]:
+        """Returns the ids that the table did not have."""
+        relation = merger.relation
+        if present := next((column for column in relation.columns if column.present), None):
+            settle_tenures(merger, present, facts)
+        self._show_names(relation, [fact.row for fact in facts])
+        table = FactTable(self.db, relation)
+        old_rows = table.load(old_ids)
+        respelt: set[tuple[str, str]] = set()
+        for fact in facts:
+            row, old = fact.row, old_rows.get(fact.id)
+            givers: dict[str, int | None] = {name: m.id for name, m in fact.givers.items()}
+            corrected = [c.name for c in relation.columns if _is_corrected(relation, c, fact)]
+            corrected += fact.corrected.keys() & first_columns(relation).keys()
+            row[GIVERS] = to_json(givers | dict.fromkeys(corrected))
+            is_same = old and _compare(merger, old, row, respelt)
+            row["last_changed"] = old["last_changed"] if old and is_same else self.now
+            if relation.summary:
+                row |= summary_cells(merger, relation.summary, fact)
+        table.replace(old_rows.keys(), [fact.row for fact in facts])
+        History(self.db).note_respellings(respelt)
+        return {fact.id for fact in facts} - old_rows.keys()
+
+    def _entities(self, relation: Relation, values: Mapping[str, Value]) -> dict[str, int]:
         return {
-            column.name: digest(column.type, self._edits.aliases.key(column.type, str(value)))
-            for column in self._mergers[relation].relation.columns
+            column.name: digest(column.type, self.entities.key(column.type, str(value)))
+            for column in relation.columns
             if column.type in NAME_TYPES and (value := values.get(column.name)) is not None
         }
 
-    def _load_keys(self, keys: set[int]) -> bool:
-        """Load the mentions that have these keys; false if there were no more."""
-        keys = keys - self._loaded_keys
-        self._loaded_keys |= keys
-        ids = set(self._mentions.ids_with_keys(keys) if keys else ()) - self._loaded.keys()
-        self._loaded |= {stored.evidence.id: stored for stored in self._mentions.load(ids)}
-        return bool(ids)
-
-    def _merge(self) -> dict[str, list[list[Evidence]]]:
-        """The facts of the loaded mentions, after loading all that they could merge with."""
-        while True:
-            evidence = defaultdict(list)
-            keys = set()
-            for stored in self._loaded.values():
-                own_keys = self._mergers[stored.relation].keys(stored.evidence)
-                keys |= {own_keys, stored.own_keys, stored.fact_keys}
-                evidence[stored.relation].append(self._edits.applied_to(stored.evidence))
-            facts = {name: self._mergers[name].merge(some) for name, some in evidence.items()}
-            keys |= {self._mergers[name].keys(fact[0]) for name in facts for fact in facts[name]}
-            for name, own in facts.items():
-                keys |= self._keys_of_rivals(name, chain(evidence[name], *own))
-            if not self._load_keys(keys):
-                return facts
-
-    def _keys_of_rivals(self, name: str, mentions: Iterable[Evidence]) -> set[int]:
-        """Of the mentions that may give one of these mentions' SOLE posts to someone else."""
-        relation = self._mergers[name].relation
-        if (column := sole_column(relation)) is None:
-            return set()
-        posts = {
-            (name, self._entities(name, mention.values)[relation.keys[1].name], post)
-            for mention in mentions
-            for post in sole_posts(column, mention.values.get(column.name))
-        } - self._loaded_posts
-        if not posts:
-            return set()
-        self._loaded_posts |= posts
-        _, places, titles = map(set, zip(*posts, strict=True))
-        stored = self._mentions.texts_naming(name, column.name, places)
-        # A correction is in no mention's fields.
-        corrected = self._mentions.load(self._edits.corrections.keys())
-        return {keys for keys, text in stored if titles & sole_posts(column, text)} | {
-            each.own_keys for each in corrected if each.relation == name
-        }
-
-    def _derive(self, new_ids: Collection[int]) -> set[int]:
-        """Rewrite the facts of the loaded mentions. Returns the ids of those that views show."""
-        moved, shown = [], set()
-        for name, facts in self._merge().items():
-            merger = self._mergers[name]
-            old_ids, derived = set(), []
-            for fact in facts:
-                fact_keys = merger.keys(fact[0])
-                for stored in (self._loaded[mention.id] for mention in fact):
-                    place = (fact[0].id, merger.keys(stored.evidence), fact_keys)
-                    if stored.evidence.id not in new_ids:
-                        old_ids.add(stored.fact_id)
-                        if place != (stored.fact_id, stored.own_keys, stored.fact_keys):
-                            moved.append(stored)
-                    stored.fact_id, stored.own_keys, stored.fact_keys = place
-                standing = [mention for mention in fact if self._edits.upholds(name, mention)]
-                if standing and self._edits.rejected.isdisjoint(mention.id for mention in fact):
-                    row = fact_row(merger, fact, standing)
-                    if merger.is_fact(row):
-                        derived.append(Derived(row, standing))
-                        shown.add(fact[0].id)
-            if column := present_column(merger.relation):
-                Lapsing(merger, column, derived).apply()
-            rows = [each.row for each in derived]
-            self._show_names(merger.relation, rows)
-            self._replace_rows(merger.relation, old_ids, rows)
-        self._mentions.move(moved)
-        return shown
-
     def _show_names(self, relation: Relation, rows: list[dict[str, Value]]) -> None:
-        """One name for an entity: its alias's, else the first stored, so that rows stay put."""
-        aliases = self._edits.aliases
-        cells = []
-        for row in rows:
-            for name, entity in self._entities(relation.name, row).items():
-                kind = relation.column(name).type
-                key = aliases.key(kind, str(row[name]))
-                if kind.is_entity and key in aliases.shown[kind]:
-                    row[name] = aliases.shown[kind][key]
-                elif kind.is_entity and not aliases.is_ambiguous(kind, key):
-                    cells.append((row, name, entity))
-        if wanted := {entity for _, _, entity in cells} - self._names.keys():
-            query = f"FROM {HOME}.adhoc_names WHERE entity IN {integers(wanted)}"
-            self._names |= dict(self._db.run(query))
-        first_seen = []
+        cells = [
+            (row, name, entity)
+            for row in rows
+            for name, entity in self._entities(relation, row).items()
+            if relation.column(name).type.is_entity
+        ]
+        shown = self.entities.shown({entity for _, _, entity in cells})
         for row, name, entity in cells:
-            if entity not in self._names:
-                self._names[entity] = str(row[name])
-                first_seen.append((entity, row[name]))
-            row[name] = self._names[entity]
-        self._db.insert("adhoc_names", {"entity": "BIGINT", "name": "VARCHAR"}, first_seen)
-
-    def _replace_rows(
-        self, relation: Relation, old_ids: set[int], rows: list[dict[str, Value]]
-    ) -> None:
-        table, own = facts_table(relation.name), own_columns(relation)
-        old = {}
-        if old_ids:
-            where = f"FROM {HOME}.{identifier(table)} WHERE fact_id IN {integers(old_ids)}"
-            stored = self._db.run(
-                f"SELECT fact_id, last_changed::VARCHAR, {', '.join(map(identifier, own))} {where}"
-            )
-            old = {row[0]: (row[1], json.loads(to_json(row[2:]))) for row in stored}
-            self._db.run(f"DELETE {where}")
-        for row in rows:
-            changed, values = old.get(row["fact_id"], (None, None))
-            row["last_changed"] = changed if values == [row[name] for name in own] else self._now
-        columns = view_columns(relation)
-        self._db.insert(table, columns, [[row.get(name) for name in columns] for row in rows])
+            row[name] = shown.get(entity, row[name])
 
 
-def _content(stored: Stored) -> tuple[object, ...]:
-    evidence = stored.evidence
-    return stored.relation, frozenset(evidence.values.items()), evidence.url, evidence.quote
+def _keys_of(mentions: Iterable[StoredMention]) -> set[int | None]:
+    return {key for m in mentions for key in (m.digests.own_keys, *m.placement[1:])}
+
+
+def _is_corrected(relation: Relation, column: Column, fact: DerivedFact) -> bool:
+    return bool(fact.corrected) and not fact.corrected.keys().isdisjoint(
+        column_group(relation, column)
+    )
+
+
+def _compare(
+    merger: Merger,
+    old: Mapping[str, Value],
+    new: Mapping[str, Value],
+    respelt: set[tuple[str, str]],
+) -> bool:
+    """Whether two rows of a fact mean the same. Adds the new and old text of what is respelt."""
+    if all(new[name] == value for name, value in old.items() if name != "last_changed"):
+        return True
+    relation = merger.relation
+    before, after = merger.meanings(old), merger.meanings(new)
+    for column in relation.columns:
+        if before[column.name] == after[column.name]:
+            texts = ((new[name], old[name]) for name in column_group(relation, column))
+            respelt.update((a, b) for a, b in texts if a != b and type(a) is type(b) is str)
+    return before == after

@@ -1,10 +1,10 @@
 """What CONTINUE and --new remember from one process to the next."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from adhoc.store.database import HOME, Database, digest, to_json
+from adhoc.store.database import HOME, Database, digest, integers, to_json
 
 _PLAIN = (str, int, float, bool, type(None))
 
@@ -43,20 +43,43 @@ class History:
         text, kind = saved
         return self._db.run(f"SELECT CAST(? AS {self._db.connection.dtype(kind)})", text)[0][0]
 
-    def unseen(self, statement: str, hashes: Iterable[int]) -> set[int]:
-        """Those hashes of rows that the statement has not returned before."""
-        rows = self._db.run(
-            f"SELECT row_hash FROM {HOME}.adhoc_returned WHERE statement = ?", digest(statement)
-        )
-        return set(hashes).difference(row_hash for (row_hash,) in rows)
+    def returned(self, statement: str) -> set[int]:
+        """The hashes of the rows that the statement has returned."""
+        query = f"SELECT row_hash FROM {HOME}.adhoc_returned WHERE statement = ?"
+        return {row_hash for (row_hash,) in self._db.run(query, digest(statement))}
 
-    def remember(self, statement: str, hashes: Iterable[int]) -> None:
+    def unseen(self, statement: str, hashes: Iterable[int]) -> set[int]:
+        return set(hashes) - self.returned(statement)
+
+    def remember(
+        self, statement: str, hashes: Iterable[int], instead_of: Iterable[int] = ()
+    ) -> None:
         with self._db.transaction():
+            self._db.run(
+                f"DELETE FROM {HOME}.adhoc_returned"
+                f" WHERE statement = ? AND row_hash IN {integers(instead_of)}",
+                digest(statement),
+            )
             self._db.run(
                 f"INSERT INTO {HOME}.adhoc_returned SELECT ?, unnest(?::JSON::BIGINT[])",
                 digest(statement),
                 to_json(list(self.unseen(statement, hashes))),
             )
+
+    def note_respellings(self, pairs: Collection[tuple[str, str]]) -> None:
+        """Each is a text that views show, with the one that they showed for the same value."""
+        self._db.insert("adhoc_respellings", {"spelling": "VARCHAR", "former": "VARCHAR"}, [*pairs])
+
+    def former_spellings(self) -> dict[str, list[str]]:
+        query = f"SELECT spelling, list(DISTINCT former) FROM {HOME}.adhoc_respellings GROUP BY 1"
+        return dict(self._db.run(query))
+
+    def note_new_columns(self, names: Iterable[str]) -> None:
+        self._db.save_setting("new_columns", sorted(names))
+
+    def new_columns(self) -> set[str]:
+        """Those that views gained in an upgrade, which rows returned before it did not have."""
+        return set(self._db.setting("new_columns") or ())
 
 
 def _convert(params: Any, convert: Any) -> Any:

@@ -1,58 +1,81 @@
 """The table of mentions."""
 
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from adhoc.model.mention import Mention
 from adhoc.store.database import HOME, Database, Row, integers, json_parameter, json_rows, to_json
 from adhoc.store.evidence import Evidence
 
-_TABLE = f"{HOME}.adhoc_mentions"
-_PLACE = {"fact_id": "BIGINT", "own_keys": "BIGINT", "fact_keys": "BIGINT"}
-_COLUMNS = {
-    "mention_id": "BIGINT",
-    "relation": "VARCHAR",
-    "fields": "VARCHAR",
-    "confidence": "DOUBLE",
-    "quote": "VARCHAR",
-    "url": "VARCHAR",
-    "page_url": "VARCHAR",
-    "published": "DATE",
-    "story": "VARCHAR",
-    "seen": "TIMESTAMPTZ",
-    **_PLACE,
-    "entities": "BIGINT[]",
-    "stems": "VARCHAR[]",
-    "corpus": "VARCHAR",
-    "run_id": "BIGINT",
-    "found_after": "DOUBLE",
-    "patterns": "VARCHAR[]",
-}
+TABLE = f"{HOME}.adhoc_mentions"
+_SAMPLE = 20
+"""Of mentions that say the same, so many each of the surest, newest and oldest are loaded."""
+
+_EVIDENCE = {
+    "mention_id": "BIGINT", "fields": "VARCHAR", "confidence": "DOUBLE", "quote": "VARCHAR",
+    "url": "VARCHAR", "page_url": "VARCHAR", "published": "DATE", "story": "BIGINT",
+    "seen": "VARCHAR", "patterns": "VARCHAR[]", "held_on": "DATE",
+    **dict.fromkeys(["present", "stated", "added", "superseded"], "BOOLEAN"),
+}  # fmt: skip
+_ORIGIN = {
+    "stems": "VARCHAR[]", "corpus": "VARCHAR", "run_id": "BIGINT", "found_after": "DOUBLE",
+    "sentence": "VARCHAR", "version": "BIGINT", "reader": "BIGINT",
+}  # fmt: skip
 
 
-@dataclass(slots=True)
-class Stored:
-    """A mention, and where the table says that it belongs."""
+class Placement(NamedTuple):
+    """Where a mention belongs, after the user's corrections."""
 
-    relation: str
-    evidence: Evidence
     fact_id: int
-    own_keys: int
     fact_keys: int
+    rivals: int | None
+
+
+class Digests(NamedTuple):
+    """What mentions are looked up by."""
+
+    own_keys: int
+    claim: int
+    """Equal for mentions that say the same in the same way, whenever they say it."""
+    content: int
+    """Equal for one statement that is read again."""
+    page: int
+    wording: int
     entities: list[int]
 
 
-class Mentions:
+class Origin(NamedTuple):
+    """How a mention was found."""
+
+    stems: Sequence[str]
+    corpus: str | None
+    run_id: int | None
+    found_after: float | None
+    sentence: str | None
+    version: int | None
+    reader: int | None
+
+
+_PLACEMENT = dict.fromkeys(Placement._fields, "BIGINT")
+_DIGESTS = dict.fromkeys(Digests._fields, "BIGINT") | {"entities": "BIGINT[]"}
+
+
+@dataclass(slots=True)
+class StoredMention:
+    relation: str
+    evidence: Evidence
+    placement: Placement
+    digests: Digests
+
+
+class MentionTable:
     def __init__(self, db: Database) -> None:
         self._db = db
 
     def _ids(self, condition: str, *parameters: object) -> list[int]:
-        rows = self._db.run(f"SELECT mention_id FROM {_TABLE} WHERE {condition}", *parameters)
+        rows = self._db.run(f"SELECT mention_id FROM {TABLE} WHERE {condition}", *parameters)
         return [mention_id for (mention_id,) in rows]
-
-    def ids_with_keys(self, keys: Collection[int]) -> list[int]:
-        return self._ids(f"own_keys IN {integers(keys)} OR fact_keys IN {integers(keys)}")
 
     def ids_of_relation(self, name: str) -> list[int]:
         return self._ids("relation = ?", name)
@@ -64,87 +87,112 @@ class Mentions:
     def ids_of_fact(self, fact_id: int) -> list[int]:
         return self._ids("fact_id = ?", fact_id)
 
-    def texts_naming(self, relation: str, column: str, entities: Collection[int]) -> list[Row]:
-        """The keys, and the text in one column, of a relation's mentions of these entities."""
-        return self._db.run(
-            f"SELECT DISTINCT own_keys, fields ->> ? FROM {_TABLE}"
-            " WHERE relation = ? AND list_has_any(entities, ?::JSON::BIGINT[])",
-            column,
-            relation,
-            to_json(list(entities)),
-        )
+    def ids_added(self) -> list[int]:
+        return self._ids("added AND NOT superseded")
 
     def ids_naming(self, entities: Collection[int]) -> list[int]:
         rows = self._db.run(
             f"SELECT DISTINCT mention_id FROM (SELECT mention_id, unnest(entities) AS entity"
-            f" FROM {_TABLE}) WHERE entity IN (SELECT unnest(?::JSON::BIGINT[]))",
-            to_json(list(entities)),
+            f" FROM {TABLE}) WHERE entity IN {integers(entities)}"
         )
         return [mention_id for (mention_id,) in rows]
 
     def private_entities(self, entities: Collection[int], allowed: Collection[str]) -> set[int]:
         rows = self._db.run(
-            f"SELECT entity FROM (SELECT corpus, unnest(entities) AS entity FROM {_TABLE})"
-            " WHERE entity IN (SELECT unnest(?::JSON::BIGINT[])) GROUP BY entity"
+            f"SELECT entity FROM (SELECT corpus, unnest(entities) AS entity FROM {TABLE})"
+            f" WHERE entity IN {integers(entities)} GROUP BY entity"
             " HAVING NOT bool_or(corpus IS NULL OR list_contains(?::JSON::VARCHAR[], corpus))",
-            to_json(list(entities)),
             to_json(list(allowed)),
         )
         return {entity for (entity,) in rows}
 
-    def load(self, ids: Collection[int]) -> list[Stored]:
-        """Oldest first."""
-        if not ids:
-            return []
+    def sample(self, keys: Collection[int], edited: Collection[int]) -> dict[int, float]:
+        """The id and weight of the mentions that stand for all those with these keys or rivals.
+
+        The oldest of a claim gives a fact its id, and has the weight 0 if that is all it is for.
+        """
+        day = "coalesce(held_on, published, DATE '0001-01-01')"
+        orders = ("confidence", day, "coalesce(DATE '9999-01-01' - published, 0)")
+        best = " || ".join(f"arg_max(mention_id, ({by}, content), {_SAMPLE})" for by in orders)
+        among = integers(keys)
         rows = self._db.run(
-            "SELECT relation, fact_id, own_keys, fact_keys, entities, mention_id, fields,"
-            " confidence, quote, url, page_url, published, story, seen::VARCHAR,"
-            " coalesce(patterns, [])"
-            f" FROM {_TABLE} WHERE mention_id IN {integers(ids)} ORDER BY mention_id ASC"
+            f"""SELECT min(mention_id), count(*),
+                  least(count(DISTINCT story), count(DISTINCT wording)), list_distinct({best})
+                FROM {TABLE} WHERE own_keys IN {among} OR fact_keys IN {among} OR rivals IN {among}
+                GROUP BY own_keys, claim, superseded,
+                  CASE WHEN mention_id IN {integers(edited)} THEN mention_id END"""
         )
-        return [
-            Stored(row[0], Evidence(row[5], json.loads(row[6]), *row[7:]), *row[1:5])
-            for row in rows
-        ]
+        weights = {}
+        for oldest, count, sources, ids in rows:
+            weights[oldest] = 0.0
+            weights |= dict.fromkeys(ids, max(1, sources / len(ids)) if count > len(ids) else 1.0)
+        return weights
 
-    def insert(
-        self, mentions: Iterable[tuple[Stored, Mention]], run_id: int, found_after: float
-    ) -> None:
+    def load(self, ids: Collection[int]) -> list[StoredMention]:
+        """Oldest first."""
+        columns = ", ".join([*_PLACEMENT, *_DIGESTS, *_EVIDENCE]).replace("seen", "seen::VARCHAR")
+        mentions = []
+        for row in self.select(f"relation, {columns}", "mention_id", ids):
+            said = Evidence(row[10], json.loads(row[11]), *row[12:19], row[19] or (), *row[20:])
+            mentions.append(StoredMention(row[0], said, Placement(*row[1:4]), Digests(*row[4:10])))
+        return sorted(mentions, key=lambda mention: mention.evidence.id)
+
+    def select(self, columns: str, by: str, numbers: Collection[int]) -> list[Row]:
+        """Of the rows that have one of these numbers in a column."""
+        if not numbers:
+            return []
+        return self._db.run(f"SELECT {columns} FROM {TABLE} WHERE {by} IN {integers(numbers)}")
+
+    def insert(self, mentions: Iterable[tuple[StoredMention, Origin]]) -> None:
         rows = []
-        for stored, mention in mentions:
+        for stored, origin in mentions:
             e = stored.evidence
-            said = (to_json(e.values), e.confidence, e.quote, e.url, e.page_url, e.published)
-            place = (stored.fact_id, stored.own_keys, stored.fact_keys, stored.entities)
-            origin = (
-                sorted(mention.context),
-                mention.corpus,
-                run_id,
-                found_after,
-                e.patterns or None,
+            said = (e.id, to_json(e.values), e.confidence, e.quote, e.url, e.page_url, e.published)
+            flags = (e.present, e.stated, e.added, e.superseded)
+            rest = (e.story, e.seen, e.patterns or None, e.held_on, *flags)
+            rows.append(
+                (stored.relation, *stored.placement, *stored.digests, *said, *rest, *origin)
             )
-            rows.append((e.id, stored.relation, *said, e.story, e.seen, *place, *origin))
-        self._db.insert("adhoc_mentions", _COLUMNS, rows)
+        columns = {"relation": "VARCHAR"} | _PLACEMENT | _DIGESTS | _EVIDENCE | _ORIGIN
+        self._db.insert("adhoc_mentions", columns, rows)
 
-    def move(self, mentions: Sequence[Stored]) -> None:
-        rows = [(m.evidence.id, m.fact_id, m.own_keys, m.fact_keys) for m in mentions]
-        self._update(_PLACE, rows)
+    def delete(self, ids: Collection[int]) -> None:
+        if ids:
+            self._db.run(f"DELETE FROM {TABLE} WHERE mention_id IN {integers(ids)}")
 
-    def rename(self, mentions: Sequence[Stored]) -> None:
-        self._update({"entities": "BIGINT[]"}, [(m.evidence.id, m.entities) for m in mentions])
+    def supersede(self, ids: Collection[int]) -> None:
+        if ids:
+            self._db.run(
+                f"UPDATE {TABLE} SET superseded = true WHERE mention_id IN {integers(ids)}"
+            )
 
-    def _update(self, columns: dict[str, str], rows: Sequence[Sequence[object]]) -> None:
+    def place(self, placements: Mapping[int, Placement]) -> None:
+        self._update(["mention_id"], _PLACEMENT, [(i, *place) for i, place in placements.items()])
+
+    def place_claims(
+        self, placements: Mapping[tuple[int, int], Placement], edited: Collection[int]
+    ) -> None:
+        """Moves all the mentions that have an `own_keys` and a `claim`, loaded or not."""
+        rows = [(*claim, *place) for claim, place in placements.items()]
+        unedited = f"AND (m.mention_id IN {integers(edited)}) IS NOT TRUE"
+        self._update(["own_keys", "claim"], _PLACEMENT, rows, unedited)
+
+    def set_digests(self, mentions: Iterable[StoredMention]) -> None:
+        self._update(["mention_id"], _DIGESTS, [(m.evidence.id, *m.digests) for m in mentions])
+
+    def _update(
+        self, by: list[str], columns: dict[str, str], rows: Sequence[Row], also: str = ""
+    ) -> None:
         if rows:
             self._db.run(
-                f"UPDATE {_TABLE} m SET {', '.join(f'{name} = u.{name}' for name in columns)}"
-                f" FROM ({json_rows({'mention_id': 'BIGINT'} | columns)}) u"
-                " WHERE m.mention_id = u.mention_id",
+                f"UPDATE {TABLE} m SET {', '.join(f'{name} = u.{name}' for name in columns)}"
+                f" FROM ({json_rows(dict.fromkeys(by, 'BIGINT') | columns)}) u"
+                f" WHERE {' AND '.join(f'm.{name} = u.{name}' for name in by)} {also}",
                 json_parameter(rows),
             )
 
     def delete_relation(self, name: str) -> None:
-        self._db.run(f"DELETE FROM {_TABLE} WHERE relation = ?", name)
-        # A name that nothing mentions any more must not be shown for another spelling.
-        self._db.run(
-            f"DELETE FROM {HOME}.adhoc_names"
-            f" WHERE entity NOT IN (SELECT unnest(entities) FROM {_TABLE})"
-        )
+        self._db.run(f"DELETE FROM {TABLE} WHERE relation = ?", name)
+
+    def rename_relation(self, name: str, new_name: str) -> None:
+        self._db.run(f"UPDATE {TABLE} SET relation = ? WHERE relation = ?", new_name, name)

@@ -9,26 +9,32 @@ from adhoc.model.columns import column_group
 from adhoc.model.mention import Value
 from adhoc.model.relation import Column, ColumnType, Relation, Role
 from adhoc.names.keys import NAME_TYPES, name_key
-from adhoc.store.aliases import Aliases
+from adhoc.names.products import without_maker
+from adhoc.names.titles import posts
 from adhoc.store.database import digest
-from adhoc.store.evidence import Evidence
+from adhoc.store.entities import Entities
+from adhoc.store.evidence import Evidence, corrected_values
 from adhoc.values.typed import typed_values
 
 Signature = tuple[str | None, ...]
 """What a mention says in the KEY NULL columns."""
-_SHORTEST_BRAND = 3  # letters; the G of "G 100" is not short for Gull
+_LEAST_DIGITS = 2  # "$6 billion" may be a rounding of too many figures
+_TIMES = (ColumnType.YEAR, ColumnType.ENUM)
 
 
-def corrected_values(mentions: Iterable[Evidence]) -> dict[str, Value]:
-    corrections = sorted((c for m in mentions for c in m.corrections), key=lambda c: c.order)
-    return {name: value for c in corrections for name, value in c.values.items()}
+def significant_digits(amount: Value) -> int:
+    return len(f"{abs(float(str(amount))):.2f}".replace(".", "").strip("0"))
 
 
 class Merger:
-    def __init__(self, relation: Relation, aliases: Aliases) -> None:
+    def __init__(self, relation: Relation, entities: Entities) -> None:
         self.relation = relation
-        self.aliases = aliases
+        self.entities = entities
+        self.as_of_columns = {column.name for column in relation.columns if column.as_of}
         self._nullable = [c for c in relation.columns if c.role is Role.NULLABLE_KEY]
+        self._sole = next((column for column in relation.columns if column.sole), None)
+        self._figure = next((c for c in relation.keys[1:] if c.type is ColumnType.MONEY), None)
+        self._grouped_by = [key for key in relation.keys if key is not self._figure]
 
     def comparable(self, column: Column, values: Mapping[str, Value]) -> str | None:
         """Equal where two mentions say the same in a column."""
@@ -36,35 +42,54 @@ class Merger:
         if value is None:
             return None
         if column.type in NAME_TYPES:
-            return self.aliases.key(column.type, str(value))
+            return self.entities.key(column.type, str(value))
         if column.type is ColumnType.MONEY:
             currency = values.get(column_group(self.relation, column)[1])
             return f"{float(str(value))} {currency}"
         return str(value)
 
     def keys(self, mention: Evidence) -> int:
-        """Equal for mentions that agree in the keys that are never NULL."""
-        values = self._unbranded(mention.values)
-        keys = [self.comparable(column, values) or "" for column in self.relation.keys]
+        """Equal for mentions that may state one fact: they agree in the keys that are never NULL.
+
+        A sum of money is left out, since one page may round it.
+        """
+        keys = self._key_values(mention.values)
         on_one_page = any(
-            self.aliases.is_ambiguous(column.type, key)
-            for column, key in zip(self.relation.keys, keys, strict=True)
+            self.entities.is_ambiguous(column.type, key)
+            for column, key in zip(self._grouped_by, keys, strict=True)
         )
         if self.relation.symmetric:
             keys[:2] = sorted(keys[:2])
         return digest(self.relation.name, keys, mention.page_url if on_one_page else None)
 
-    def _unbranded(self, values: Mapping[str, Value]) -> Mapping[str, Value]:
-        """Among the things of Tarn Tools, the "Tarn Gull" is the "Gull"."""
-        if [key.type for key in self.relation.keys] != [ColumnType.COMPANY, ColumnType.TEXT]:
-            return values
-        owner, thing = self.relation.keys
-        brand, words = self.comparable(owner, values) or "", str(values.get(thing.name)).split()
-        for count in range(len(words) - 1, 0, -1):
-            start = name_key(owner.type, " ".join(words[:count]))
-            if start == brand or (len(start) >= _SHORTEST_BRAND and brand.startswith(start)):
-                return {**values, thing.name: " ".join(words[count:])}
-        return values
+    def _key_values(self, values: Mapping[str, Value]) -> list[str]:
+        if [key.type for key in self.relation.keys] == [ColumnType.COMPANY, ColumnType.TEXT]:
+            owner, thing = self.relation.keys
+            maker = self.entities.aliases.name_for(owner.type, str(values.get(owner.name)))
+            values = {**values, thing.name: without_maker(str(values.get(thing.name)), maker)}
+        return [self.comparable(column, values) or "" for column in self._grouped_by]
+
+    def meanings(self, values: Mapping[str, Value]) -> dict[str, str | None]:
+        """By declared column, what stays the same when a value is only spelt in another way."""
+        meant = {column.name: self.comparable(column, values) for column in self.relation.columns}
+        keys = zip(self._grouped_by, self._key_values(values), strict=True)
+        return meant | {column.name: key for column, key in keys}
+
+    def sole_posts(self, values: Mapping[str, Value]) -> set[str]:
+        """The keys of the SOLE values that a title holds."""
+        if self._sole is None or (title := values.get(self._sole.name)) is None:
+            return set()
+        return posts(str(title)) & {name_key(ColumnType.TEXT, post) for post in self._sole.sole}
+
+    def rivals(self, values: Mapping[str, Value]) -> int | None:
+        """Equal for the holders of SOLE posts at one company, and None for anyone else."""
+        if not self.sole_posts(values):
+            return None
+        return digest(self.relation.name, self._key_values(values)[1:], "rivals")
+
+    def keys_and_rivals(self, fact: list[Evidence]) -> set[int | None]:
+        rivals = {self.rivals(mention.values) for mention in fact} if self._sole else ()
+        return {self.keys(fact[0]), *rivals}
 
     def is_fact(self, values: Mapping[str, Value]) -> bool:
         """False when a key is missing, or when the names of two parties turn out to be one."""
@@ -106,12 +131,48 @@ class Merger:
         groups: dict[int, list[Evidence]] = defaultdict(list)
         for mention in sorted(mentions, key=lambda mention: mention.id):
             groups[self.keys(mention)].append(mention)
-        return [self._align(fact) for group in groups.values() for fact in self._split(group)]
+        return [
+            self._align(fact)
+            for group in groups.values()
+            for alike in self._by_figure(group)
+            for fact in self._split(alike)
+        ]
+
+    def _by_figure(self, group: list[Evidence]) -> Iterable[list[Evidence]]:
+        """A rounded figure joins the exact one for the same year and period, if just one fits."""
+        if (column := self._figure) is None:
+            return [group]
+        figures: dict[str | None, list[Evidence]] = defaultdict(list)
+        for mention in group:
+            figures[self.comparable(column, mention.values)].append(mention)
+        facts: dict[str | None, list[Evidence]] = defaultdict(list)
+        finer = {
+            figure: [other for other in figures if self._is_rounding(column, own, figures[other])]
+            for figure, own in figures.items()
+        }
+        for mention in group:
+            figure = self.comparable(column, mention.values)
+            exact = [other for other in finer[figure] if not finer[other]]
+            facts[exact[0] if len(exact) == 1 else figure].append(mention)
+        return facts.values()
+
+    def _is_rounding(self, column: Column, rough: list[Evidence], exact: list[Evidence]) -> bool:
+        one, other = (float(str(each[0].values[column.name])) for each in (rough, exact))
+        digits = significant_digits(one)
+        if one == other or digits < _LEAST_DIGITS or float(f"{other:.{digits}g}") != one:
+            return False
+        names = [c.name for c in self.relation.details if c.type in _TIMES]
+        names.append(column_group(self.relation, column)[1])
+        first, second = ({tuple(map(m.values.get, names)) for m in each} for each in (rough, exact))
+        return any(None not in shared for shared in first & second)
 
     def _split(self, group: list[Evidence]) -> Iterable[list[Evidence]]:
         """A mention that leaves a KEY NULL out joins the fact that states it, if just one does."""
+        if not self._nullable:
+            return [group]
         signatures = [self._signature(mention) for mention in group]
-        distinct = set(signatures)
+        live = {s for mention, s in zip(group, signatures, strict=True) if not mention.superseded}
+        distinct = live or set(signatures)
         fullest = [s for s in distinct if not any(_says_more(other, s) for other in distinct)]
         facts: dict[Signature, list[Evidence]] = defaultdict(list)
         for mention, signature in zip(group, signatures, strict=True):

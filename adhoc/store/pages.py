@@ -13,6 +13,7 @@ _CONTENT = {
     "id": "VARCHAR",
     "corpus": "VARCHAR",
     "canonical_url": "VARCHAR",
+    "structure": "VARCHAR",
 }
 
 
@@ -29,6 +30,7 @@ class Pages:
                 contents[record.url] = (
                     record.etag, record.last_modified,
                     page.title, page.text, page.published, page.id, page.corpus, page.url,
+                    page.structure or None,
                 )  # fmt: skip
         with self._db.transaction():
             whole = [attempts.pop(url) + content for url, content in contents.items()]
@@ -53,4 +55,6 @@ class Pages:
         )
         if not rows or rows[0][5] is None:
             return None
-        return PageRecord(url, *rows[0][:4]), Page(rows[0][-1], *rows[0][4:-1])
+        *fields, canonical_url, structure = rows[0]
+        page = Page(canonical_url, *fields[4:]).with_structure(structure)
+        return PageRecord(url, *fields[:4]), page

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from adhoc.model.mention import Finding
 from adhoc.store.database import HOME, Database, digest, to_json
@@ -28,13 +28,19 @@ class Reading:
 
 
 @lru_cache(maxsize=256)
-def _reader(fingerprint: str, extractor: str) -> int:
+def reader_of(fingerprint: str, extractor: str) -> int:
     return digest(fingerprint, extractor)
 
 
 def _fields(finding: Finding) -> list[object]:
     spans, confidence = dict(finding.spans), float(finding.confidence)
     return [spans, confidence, finding.patterns, finding.present, finding.follows]
+
+
+def _finding(
+    spans: dict[str, str], confidence: float, patterns: Sequence[str] = (), *rest: Any
+) -> Finding:
+    return Finding(spans, confidence, tuple(patterns), *rest)
 
 
 class Readings:
@@ -44,7 +50,7 @@ class Readings:
     def save(self, readings: Iterable[Reading]) -> None:
         rows = [
             (
-                _reader(reading.fingerprint, reading.extractor),
+                reader_of(reading.fingerprint, reading.extractor),
                 reading.digest,
                 to_json([_fields(finding) for finding in reading.findings]),
             )
@@ -55,7 +61,7 @@ class Readings:
     def digests(self, fingerprint: str, extractor: str) -> "NDArray[np.int64]":
         """Those of all the passages that were read."""
         query = f"SELECT digest FROM {HOME}.adhoc_readings WHERE reader = ?"
-        rows = self._db.connection.execute(query, [_reader(fingerprint, extractor)])
+        rows = self._db.connection.execute(query, [reader_of(fingerprint, extractor)])
         return rows.fetchnumpy()["digest"].astype("int64")
 
     def lookup(
@@ -65,10 +71,10 @@ class Readings:
         rows = self._db.run(
             f"SELECT digest, findings FROM {HOME}.adhoc_readings"
             " WHERE reader = ? AND digest IN (SELECT unnest(?::JSON::BIGINT[]))",
-            _reader(fingerprint, extractor),
+            reader_of(fingerprint, extractor),
             to_json(list(digests)),
         )
         return {
-            passage: [] if text == "[]" else [Finding(*finding) for finding in json.loads(text)]
+            passage: [] if text == "[]" else [_finding(*fields) for fields in json.loads(text)]
             for passage, text in rows
         }

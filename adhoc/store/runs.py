@@ -10,7 +10,11 @@ _SEARCHES = {
     **dict.fromkeys(["backend", "relation", "query", "cursor", "error", "status"], "VARCHAR"),
     "urls": "VARCHAR[]",
 }
-_COVERAGE = {"run_id": "BIGINT", "relation": "VARCHAR", "name": "VARCHAR", "status": "VARCHAR"}
+_COVERAGE = {
+    "run_id": "BIGINT",
+    **dict.fromkeys(["relation", "name", "status", "matched"], "VARCHAR"),
+    "candidates": "VARCHAR[]",
+}
 
 
 class Runs:
@@ -48,7 +52,10 @@ class Runs:
                 record.new_facts,
                 record.run_id,
             )
-            rows = [(record.run_id, c.relation, c.name, c.status) for c in coverage]
+            rows = [
+                (record.run_id, c.relation, c.name, c.status, c.matched, c.candidates or None)
+                for c in coverage
+            ]
             self._db.insert("coverage", _COVERAGE, rows)
 
     def save_searches(self, run_id: int, searches: Iterable[SearchRecord]) -> None:

@@ -1,14 +1,27 @@
-"""The file's format: making it, checking it, and bringing an older one up to date."""
+"""The file's format: its version, its tables, and what else the file holds."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache
+from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from adhoc.model.errors import AdhocError
+from adhoc.model.reserved import RESERVED_TABLES
 from adhoc.store.aliases import Aliases
 from adhoc.store.database import CATALOG, HOME, Database
 from adhoc.store.macros import create_macros
+
+FORMAT = 2
+"""A change to schema.sql or entities.sql after a release needs a new number, a step in
+upgrade.py, and a database of the released format in tests/store/formats."""
+
+
+class CatalogEntry(NamedTuple):
+    is_view: bool
+    sql: str
+    comment: str
 
 
 @cache
@@ -19,18 +32,15 @@ def definitions(script: str) -> dict[str, str]:
     return {name: f"{create} {HOME}.{name}{body}" for create, name, body in found}
 
 
-def _create(db: Database) -> None:
-    tables = definitions("schema.sql")
-    require_free(db, tables)
+def create_tables(db: Database) -> None:
+    tables = definitions("schema.sql") | definitions("entities.sql")
+    require_free(db, [*tables, *RESERVED_TABLES])
     db.run(";".join(tables.values()))
     create_macros(db, Aliases(()), replace=False)
 
 
-MIGRATIONS: tuple[Callable[[Database], None], ...] = (_create,)
-"""The step at index N takes a file from format N to N + 1. Add steps; never change one."""
-
-
-def pending_migrations(db: Database) -> tuple[Callable[[Database], None], ...]:
+def stored_format(db: Database) -> int:
+    """0 for a file that adhoc has not written to."""
     ours = db.run(
         f"SELECT 1 FROM duckdb_tables() WHERE database_name = '{CATALOG}'"
         " AND schema_name = 'main' AND table_name = 'adhoc_meta'"
@@ -38,35 +48,40 @@ def pending_migrations(db: Database) -> tuple[Callable[[Database], None], ...]:
     version = db.setting("format") if ours else 0
     if not isinstance(version, int):
         raise AdhocError(f"The database {db} has no format version in {HOME}.adhoc_meta.")
-    if version > len(MIGRATIONS):
+    if version > FORMAT:
         raise AdhocError(
             f"The database {db} has format {version}, and this adhoc knows only up to format"
-            f" {len(MIGRATIONS)}. Upgrade adhoc."
+            f" {FORMAT}. Upgrade adhoc."
         )
-    return MIGRATIONS[version:]
+    return version
 
 
-def migrate(db: Database, steps: Iterable[Callable[[Database], None]]) -> None:
-    for step in steps:
-        step(db)
-    db.save_setting("format", len(MIGRATIONS))
-
-
-def existing_names(db: Database, catalog: str = CATALOG) -> set[str]:
-    """Of tables and views, in lower case."""
+def catalog_entries(db: Database, catalog: str = CATALOG) -> dict[str, CatalogEntry]:
+    """The tables and views, by their names in lower case."""
     where = f"WHERE database_name = '{catalog}' AND schema_name = 'main'"
     rows = db.run(
-        f"SELECT table_name FROM duckdb_tables() {where}"
-        f" UNION ALL SELECT view_name FROM duckdb_views() {where}"
+        f"SELECT table_name, false, sql, comment FROM duckdb_tables() {where} UNION ALL"
+        f" SELECT view_name, true, sql, comment FROM duckdb_views() {where} AND NOT internal"
     )
-    return {name.lower() for (name,) in rows}
+    return {row[0].lower(): CatalogEntry(row[1], row[2] or "", row[3] or "") for row in rows}
 
 
 def require_free(db: Database, names: Iterable[str]) -> None:
-    """Refuse to make anything whose name a table or view of the user's has."""
-    taken = (existing_names(db) | existing_names(db, "temp")) & {name.lower() for name in names}
-    if taken:
+    """Refuse to make anything whose name a table or view has."""
+    existing = catalog_entries(db).keys() | catalog_entries(db, "temp").keys()
+    if taken := existing & {name.lower() for name in names}:
         raise AdhocError(
             f"The name is taken: the database {db} already has a table or view called"
             f" {', '.join(sorted(taken))}. Rename that, or use another name or database."
         )
+
+
+def replace_table(db: Database, table: str) -> str:
+    """Make one of our tables anew. Returns the name under which the one in its place is kept."""
+    entries = catalog_entries(db)
+    kept = next(name for n in count(1) if (name := f"{table}_refused_{n}") not in entries)
+    with db.transaction():
+        kind = "VIEW" if entries[table].is_view else "TABLE"
+        db.run(f"ALTER {kind} {HOME}.{table} RENAME TO {kept}")
+        db.run(definitions("schema.sql")[table])
+    return kept

@@ -1,28 +1,33 @@
 """The store: one DuckDB file, attached for one statement at a time."""
 
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
+from typing import Any
 
 from adhoc.model.errors import AdhocError
 from adhoc.model.mention import Mention, PageRead
-from adhoc.model.name_link import NameLink
-from adhoc.model.relation import ColumnType, Relation
-from adhoc.model.run import Alias
+from adhoc.model.name_link import NameLink, NameMatch
+from adhoc.model.relation import SUMMARY_KEY, ColumnType, Relation
 from adhoc.names.keys import NAME_TYPES
-from adhoc.store.catalog import Catalog
-from adhoc.store.database import HOME, Database, digest, identifier, integers
+from adhoc.store.aliases import Aliases
+from adhoc.store.catalog import RelationCatalog
+from adhoc.store.database import HOME, Database, digest, identifier
 from adhoc.store.editing import Editor
-from adhoc.store.facts import Facts, NewFact
+from adhoc.store.entities import Entities
+from adhoc.store.fact_tables import FactTable, facts_table
+from adhoc.store.facts import NewFact
 from adhoc.store.history import History
-from adhoc.store.mentions import Mentions
+from adhoc.store.intake import Intake
+from adhoc.store.mentions import MentionTable
 from adhoc.store.pages import Pages
 from adhoc.store.patterns import LearnedPattern, insert_learned, with_patterns
 from adhoc.store.readings import Reading, Readings
 from adhoc.store.runs import Runs
 from adhoc.store.scans import Scans
-from adhoc.store.schema import migrate, pending_migrations
-from adhoc.store.views import both_ways_view
+from adhoc.store.schema import FORMAT, create_tables, stored_format
+from adhoc.store.upgrade import upgrade_facts, upgrade_tables
+from adhoc.store.views import Views, both_ways_view
 
 
 class Store:
@@ -37,8 +42,12 @@ class Store:
         self.readings = Readings(self._db)
         self.scans = Scans(self._db)
         self.history = History(self._db)
-        self._catalog = Catalog(self._db)
-        self._editor = Editor(self._db)
+        self._entities = Entities(self._db)
+        self._views = Views(self._db)
+        self._editor = Editor(self._db, self._entities, self._views)
+        self._catalog = RelationCatalog(self._db, self._editor, self._views)
+        self._versions: dict[int, set[tuple[str, int]]] = {}
+        """The address and version of each page that the latest run has read, under its id."""
         self._builtins: list[Relation] = []
         self._depth = 0
 
@@ -70,42 +79,67 @@ class Store:
         return self._db.in_transaction()
 
     def refresh(self) -> None:
-        """Apply what was written to `aliases`, `rejected`, `corrections` and `patterns`."""
+        """Apply what was written to the tables of edits, and put back what was dropped."""
         if not self._db.is_aborted():
             self._catalog.load()
-            self._catalog.restore()
+            self._views.sync(self._catalog.relations)
             self._editor.refresh(self._catalog.relations)
 
     def _prepare(self) -> None:
-        if steps := pending_migrations(self._db):
-            if self._db.read_only:
-                raise AdhocError(
-                    f"The database {self._db} is read-only, and not in this adhoc's format."
-                )
-            # With the built-ins, so that a clash of names leaves someone else's file as it was.
-            with self._db.transaction():
-                migrate(self._db, steps)
-                self._bring_up_to_date()
-        else:
-            self._bring_up_to_date()
-
-    def _bring_up_to_date(self) -> None:
+        if (version := stored_format(self._db)) < FORMAT:
+            if not self._db.read_only:
+                self._bring_to_format(version)
+            elif version:
+                with self._db.writing_to_a_copy():
+                    self._prepare()
+            else:
+                raise AdhocError(f"The database {self._db} is read-only, and not one of adhoc's.")
         self.refresh()
         if not self._db.read_only and (outdated := self._catalog.outdated(self._builtins)):
             with self._changing_relations():
-                self._catalog.install(outdated, self._editor.edits)
+                self._catalog.derive_again(self._catalog.install(outdated))
+
+    def _bring_to_format(self, version: int) -> None:
+        """In one transaction, so that a failure or a clash of names leaves the file as it was."""
+        db, catalog = self._db, self._catalog
+        with db.transaction():
+            (upgrade_tables if version else create_tables)(db)
+            catalog.load()
+            for relation in catalog.relations.values():
+                FactTable(db, relation).reshape()
+            catalog.install(catalog.outdated(self._builtins))
+            if version:
+                self._editor.load()
+                self._entities.load(Aliases(()))
+                self._entities.set_aliases(self._editor.edits.aliases)
+                upgrade_facts(self._editor.facts(catalog.relations))
+            catalog.load()
+            self._views.sync(catalog.relations)
+            db.save_setting("format", FORMAT)
 
     @contextmanager
     def _changing_relations(self) -> Iterator[None]:
         try:
             with self._db.transaction():
                 yield
+                self._catalog.load()
+                self._views.sync(self._catalog.relations, anew=True)
+                self._editor.refresh(self._catalog.relations)
         finally:
             if not self._db.is_aborted():
                 self._catalog.load()
 
+    def giving_way(self, name: str | None) -> AbstractContextManager[None]:
+        """For a statement of the user's that makes or drops something with a name of ours."""
+        return self._views.vacated(name.lower(), self._catalog.relations) if name else nullcontext()
+
     def relations(self) -> dict[str, Relation]:
-        return {name: self.with_patterns(each) for name, each in self._catalog.relations.items()}
+        """Without a built-in whose name a table or view of the user's has."""
+        return {
+            name: self.with_patterns(relation)
+            for name, relation in self._catalog.relations.items()
+            if name not in self._views.taken
+        }
 
     def with_patterns(self, relation: Relation) -> Relation:
         """With its rows of `patterns`, which may have been written before it existed."""
@@ -124,21 +158,19 @@ class Store:
     ) -> list[NewFact]:
         """The relation, its patterns and its facts: all or nothing."""
         with self._changing_relations():
-            self._catalog.create(relation, False, self._editor.edits)
+            self._catalog.create(relation, replace=False)
             insert_learned(self._db, relation.name, patterns)
             self._editor.refresh(self._catalog.relations)
             return self.commit(run_id, found_after, (), mentions)
 
-    def create_relation(self, relation: Relation, replace: bool = False) -> None:
-        """Replacing one whose questions or columns differ drops its facts."""
+    def create_relation(self, relation: Relation, replace: bool = False) -> list[str]:
+        """Returns notes for the user, on what became of the facts that were under its name."""
         with self._changing_relations():
-            self._catalog.create(relation, replace, self._editor.edits)
-            self._editor.refresh(self._catalog.relations)
+            return self._catalog.create(relation, replace)
 
     def drop_relation(self, name: str, if_exists: bool = False) -> None:
         with self._changing_relations():
             self._catalog.drop(name, if_exists)
-            self._editor.refresh(self._catalog.relations)
 
     def commit(
         self,
@@ -150,46 +182,55 @@ class Store:
         reads: Iterable[PageRead] = (),
     ) -> list[NewFact]:
         """Store a batch, all or nothing, and tell which facts the views did not have before."""
+        reads = list(reads)
+        # Two addresses may give one canonical page, each with a text of its own.
+        current = self._versions.get(run_id, set())
+        current.update((read.page_url, read.version) for read in reads)
+        self._versions = {run_id: current}
         with self._db.transaction():
             self.readings.save(readings)
-            facts = Facts(self._db, self._catalog.relations, self._editor.edits)
-            if new := facts.add(mentions, run_id, found_after):
+            intake = Intake(self._editor.facts(self._catalog.relations), run_id, found_after)
+            if new := intake.add(mentions, links, reads, current):
                 self.runs.count_facts(run_id, found_after, len(new))
         return new
 
-    def adopt_aliases(self, offers: Iterable[Alias]) -> list[Alias]:
-        """Adds those that touch no alias of the user's, and that the user has not deleted."""
-        if adopted := self._editor.adopt(offers):
-            self.refresh()
-        return adopted
+    def known_companies(self, names: Iterable[str]) -> dict[str, str]:
+        return {}
+
+    def adopt_aliases(self, offers: Iterable[Any]) -> list[Any]:
+        return []
 
     def entity_key(self, kind: str, spelling: str) -> str:
         """What the macro of that name gives."""
-        return self._editor.edits.aliases.key(ColumnType(kind), spelling)
+        return self._entities.key(ColumnType(kind), spelling)
+
+    def match_names(self, companies: Iterable[str]) -> dict[str, NameMatch]:
+        """The entity that each of a user's names stands for."""
+        return self._entities.match(companies)
 
     def names_of(self, companies: Iterable[str]) -> dict[str, list[str]]:
         """For each name, the other names of the one entity that it fits, the usual one first."""
-        return {}
+        return {name: [*m.names] for name, m in self.match_names(companies).items() if m.names}
+
+    def givers(self, relation: str, fact_ids: Collection[int]) -> dict[int, dict[str, int | None]]:
+        """By fact and column, the id of the mention that gave the value, or None if corrected."""
+        return FactTable(self._db, self._catalog.relations[relation]).givers(fact_ids)
 
     def keys_with_facts(self, relation: str, column: str) -> set[str]:
         """The entity keys of the names in one column."""
         definition = self._catalog.relations[relation]
         kind = definition.column(column).type
-        view = both_ways_view(relation) if definition.symmetric else relation
+        view = both_ways_view(relation) if definition.symmetric else facts_table(relation)
         return self._keys(kind, column, f"{HOME}.{identifier(view)}")
 
     def companies_with(self, detail: str) -> set[str]:
-        """The entity keys of those whose row of `companies` has a value in one column."""
-        rows = f"{HOME}.companies WHERE {identifier(detail)} IS NOT NULL"
-        return self._keys(ColumnType.COMPANY, "company", rows)
-
-    def known_companies(self, names: Iterable[str]) -> dict[str, str]:
-        """Those of the names that a fact has, each with the spelling that views show."""
-        kind = ColumnType.COMPANY
-        entities = {name: digest(kind, self.entity_key(kind, name)) for name in names}
-        query = f"FROM {HOME}.adhoc_names WHERE entity IN {integers(entities.values())}"
-        shown: dict[int, str] = dict(self._db.run(query))
-        return {name: shown[entity] for name, entity in entities.items() if entity in shown}
+        """The entity keys of those whose row of a summary has a value in one column."""
+        keys: set[str] = set()
+        for summary in (relation.summary for relation in self._catalog.relations.values()):
+            if summary and detail in summary.view_columns:
+                rows = f"{HOME}.{identifier(summary.view)} WHERE {identifier(detail)} IS NOT NULL"
+                keys |= self._keys(ColumnType.COMPANY, SUMMARY_KEY, rows)
+        return keys
 
     def _keys(self, kind: ColumnType, column: str, source: str) -> set[str]:
         rows = self._db.run(
@@ -205,5 +246,6 @@ class Store:
             for name in names
         }
         wanted = set().union(*entities.values())
-        private = Mentions(self._db).private_entities(wanted, allowed_corpora)
-        return {name for name, some in entities.items() if some & private}
+        private = MentionTable(self._db).private_entities(wanted, allowed_corpora)
+        hidden = {name for name, some in entities.items() if some & private}
+        return hidden | self._entities.private(entities, allowed_corpora)

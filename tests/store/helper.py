@@ -26,17 +26,25 @@ def open_store(path=":memory:", **options):
     return store
 
 
-def mention(of, page, *, on=None, confidence=0.9, quote=None, story=None, corpus=None, **spans):
+def mention(
+    of, page, *, on=None, held=None, present=None, stated=False, confidence=0.9, quote=None,
+    story=None, corpus=None, **spans,
+):  # fmt: skip
+    """`on` is the page's date. Without `held`, a mention on a dated page is in the present."""
     definition = builtins()[of] if isinstance(of, str) else of
     quote = quote or f"Said on {page}."
     published = date.fromisoformat(on) if on else None
     url = f"https://news.example/{page}"
+    present = bool(on and not held) if present is None else present
+    held_on = date.fromisoformat(held) if held else published if present else None
     values = typed_values(definition, spans, quote, published)
+    values |= {column.name: held_on for column in definition.columns if column.as_of}
     story = zlib.crc32((story or page).encode())
     context = frozenset({"pump", page})
     return Mention(
-        definition.name, values, confidence, quote, url, url, published, context, story, corpus
-    )
+        definition.name, values, confidence, quote, url, url, published, context, story, corpus,
+        held_on=held_on, present=present, stated=stated,
+    )  # fmt: skip
 
 
 def ago(years):

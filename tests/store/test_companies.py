@@ -1,182 +1,167 @@
+from dataclasses import replace
 from datetime import date
 
 import pytest
 
-from tests.store.helper import add, ago, mention, rows, write
-
-LAST_YEAR = date.today().year - 1
+from adhoc.model.errors import AdhocError
+from tests.store.helper import add, ago, mention, relation, rows, write
 
 
 def staff(page, count, on=None, **rest):
-    spans = {"company": "Vantor", "employees": count}
+    spans = {"company": "Vantor", "employees": str(count)}
     return mention("company_employees_number", page, on=on, **spans, **rest)
 
 
-def seat(page, place, quote=None, on=None, kind="headquarters", **rest):
-    spans = {"company": "VANTOR AG", "location": place, "location_type": kind}
-    return mention("company_location", page, on=on, quote=quote, **spans, **rest)
+def seat(page, place, on=None, kind="headquarters", **rest):
+    spans = {"company": "Vantor", "location": place, "location_type": kind}
+    return mention("company_location", page, on=on, **spans, **rest)
 
 
-def shown(store, column):
-    [(value,)] = rows(store, f"SELECT {column} FROM companies")
-    return value
+def sales(page, revenue, year, period="year"):
+    spans = {"revenue": revenue, "fiscal_year": year, "period": period}
+    return mention("company_revenue", page, company="Vantor", **spans)
+
+
+def founded(page, year, **rest):
+    return mention("company_founded", page, company="Vantor", year=year, **rest)
 
 
 def test_companies_has_one_row_each(store):
     add(
         store,
-        staff("a", "900", "2022-01-01"),
-        staff("b", "1,200", "2024-01-01"),
-        staff("i", "700", "2024-06-01"),
-        staff("j", "90", "2025-01-01"),
-        staff("c", "40", "2025-01-01", location="Ohio"),
-        seat("d", "Kiel", on="2019-01-01"),
-        seat("e", "Bonn, Germany", on="2024-01-01"),
-        seat("f", "Bonn", on="2023-01-01"),
-        seat("g", "Lyon", on="2025-01-01", kind="site"),
-        mention("company_ticker", "h", company="Lumetra", ticker="LMT"),
+        staff("a", 1900, "2022-01-05"),
+        staff("b", 1200, "2024-01-05"),
+        staff("c", 40, "2025-01-05", location="Ohio"),
+        seat("d", "Kiel", "2019-01-05"),
+        seat("e", "Bonn, Germany", "2024-01-05"),
+        seat("f", "Bonn", "2023-01-05"),
+        seat("g", "Lyon", "2025-01-05", kind="site"),
+        sales("h", "€80 million", "2023"),
+        mention("company_ticker", "i", company="Lumetra", ticker="LMT"),
+        mention("person_career", "j", person="Ida Brandt", company="Orla", position="clerk"),
     )
-    query = "SELECT * EXCLUDE (headquarters_url, founded_url, ticker_url) FROM companies ORDER BY 1"
-    assert rows(store, query) == [
-        ("Lumetra", None, None, 0, None, 0, None, 0, "LMT", 0),
-        ("Vantor", 1200, "https://news.example/b", 3, "Bonn, Germany", 1, None, 0, None, 0),
-    ]
+    query = "SELECT COLUMNS(c -> c NOT LIKE '%url' OR c LIKE 'emp%') FROM companies ORDER BY 1"
+    found = store.connection.sql(query)
+    lumetra, vantor = (dict(zip(found.columns, row, strict=True)) for row in found.fetchall())
+    assert {name: value for name, value in lumetra.items() if value} == {
+        "company": "Lumetra",
+        "ticker": "LMT",
+    }
+    assert {name: value for name, value in vantor.items() if value} == {
+        "company": "Vantor",
+        "employees": 1200,
+        "employees_url": "https://news.example/b",
+        "employees_rivals": 1,
+        "employees_as_of": date(2024, 1, 5),
+        "headquarters": "Bonn, Germany",
+        "headquarters_rivals": 1,
+        "revenue": 80e6,
+        "revenue_currency": "EUR",
+        "revenue_year": 2023,
+    }
 
 
-@pytest.mark.parametrize(
-    ("quote", "on", "expected"),
-    [
-        ("Vantor employs 300 people.", None, 300),
-        ("Employees: 300", None, 300),
-        ("Vantor employs 300 people, of whom 40 work at its Kiel plant.", None, 300),
-        ("Vantor employs 300 people at its Kiel plant.", None, None),
-        ("With 300 employees from 40 countries, Vantor makes pumps.", None, 300),
-        (f"In {LAST_YEAR} Vantor had 300 employees.", None, 300),
-        ("Vantor had 300 employees at the year's end.", "2009-02-01", 300),
-        ("At the time, Vantor had 300 employees.", None, None),
-        ("In 1995 Vantor employed 300 people.", None, None),
-        ("By 1995 Vantor had 300 employees.", "2025-02-01", None),
-    ],
-)
-def test_a_count_from_a_firms_history_is_not_its_head_count(store, quote, on, expected):
-    add(store, staff("a", "300", on, quote=quote))
-    assert shown(store, "employees") == expected
-
-
-@pytest.mark.parametrize(("years", "expected"), [(1, 400), (7, 300)])
-def test_an_undated_count_in_the_present_tense_beats_only_old_ones(store, years, expected):
-    add(store, staff("a", "300", quote="Vantor has 300 staff."), staff("b", "400", ago(years)))
-    assert shown(store, "employees") == expected
-
-
-def test_full_time_staff_are_the_whole_firm(store):
-    add(store, staff("a", "300", ago(1), unit="full-time"), staff("b", "400", ago(0), unit="sales"))
-    assert shown(store, "employees") == 300
-
-
-@pytest.mark.parametrize(
-    ("quote", "on"),
-    [
-        ("Vantor is a toolmaker based in Bonn.", None),
-        ("Headquartered at The Spire in Bonn, Vantor makes tools.", None),
-        ("Bonn-based Vantor grew.", "1990-01-01"),
-    ],
-)
-def test_a_seat_that_is_called_one_beats_later_hints(store, quote, on):
-    add(
-        store,
-        seat("a", "Kiel", "Vantor moved to Kiel.", "1998-01-01"),
-        seat("b", "Bonn", quote, on),
-        seat("c", "China", "Vantor has its Asian base in China.", "2025-01-01"),
-    )
-    assert shown(store, "headquarters") == "Bonn"
-
-
-@pytest.mark.parametrize(
-    "quote",
-    [
-        "Vantor was headquartered in Kiel until its sale.",
-        "Vantor, formerly based in Kiel, makes tools.",
-        "Vantor moved its headquarters from Kiel to the coast.",
-        "Until 2010 Vantor had its headquarters in Kiel.",
-        "Vantor is based in Oslo, and has regional headquarters in Kiel and Lyon.",
-        "Kiel serves as the headquarters of Baltic operations for Vantor.",
-        "Vantor has its European headquarters in Kiel.",
-        "The headquarters of the marine division of Vantor are in Kiel.",
-    ],
-)
-def test_a_former_or_regional_seat_is_not_the_headquarters(store, quote):
-    add(store, seat("a", "Kiel", quote, ago(0), confidence=0.99))
-    assert shown(store, "headquarters") is None
-    add(store, seat("b", "Bonn", "Vantor is an American company headquartered in Bonn."))
-    assert shown(store, "headquarters") == "Bonn"
-
-
-@pytest.mark.parametrize(
-    "quote",
-    [
-        "Vantor is headquartered in Bonn, and has regional headquarters in Dublin and Singapore.",
-        "Vantor, formerly based in Dallas, is now headquartered in Bonn.",
-        "Vantor operates from Bonn, where it is headquartered.",
-        "Vantor was founded in 1950 and is based in Bonn.",
-    ],
-)
-def test_another_seat_in_the_sentence_does_not_hide_the_real_one(store, quote):
-    add(store, seat("a", "Bonn", quote, confidence=0.7))
-    assert shown(store, "headquarters") == "Bonn"
-
-
-def test_a_companys_own_word_beats_one_in_passing(store):
-    add(
-        store,
-        seat("a", "Bonn", "Vantor, organized in 1958, is headquartered in Bonn.", ago(2)),
-        seat(
-            "b",
-            "Kiel",
-            "Earlier she worked for Lumetra and then Vantor, both based in Kiel.",
-            ago(1),
+CHOICES = {
+    "employees": {
+        "the present, undated": ([staff("a", 300, present=True)], 300),
+        "an unknown past": ([staff("a", 300)], None),
+        "a firm's history": ([staff("a", 300, held="1948-01-01")], None),
+        "an old page's own day": ([staff("a", 300, "2009-02-02")], 300),
+        "the latest": ([staff("a", 900, held=ago(8)), staff("a", 30, held=ago(6))], 30),
+        "undated over old": ([staff("a", 300, present=True), staff("b", 400, ago(7))], 300),
+        "recent over undated": ([staff("a", 300, present=True), staff("b", 400, ago(1))], 400),
+        "a field over prose": (
+            [staff("a", 300, held="2024-01-01", stated=True), staff("b", 400, "2024-06-05")],
+            300,
         ),
-        seat("c", "Oslo", "Another of the city's big projects is with Oslo-based Vantor."),
+        "newer prose over a field": (
+            [staff("a", 300, held="2023-01-01", stated=True), staff("b", 400, "2024-06-05")],
+            400,
+        ),
+        "sure over doubtful": (
+            [staff("a", 300, ago(3)), staff("b", 40, ago(1), confidence=0.6)],
+            300,
+        ),
+        "a part's": ([staff("a", 300, ago(1), unit="sales"), staff("b", 300, ago(1))], None),
+        "a part's by one of many": (
+            [staff("a", 300, ago(1), unit="sales"), *(staff(p, 300, ago(1)) for p in "bcd")],
+            300,
+        ),
+    },
+    "headquarters": {
+        "a former seat": ([seat("a", "Kiel", ago(1), present=False)], None),
+        "an old move": ([seat("a", "Kiel", held="1998-01-01")], "Kiel"),
+        "a city over a country": (
+            [seat("a", "Kiel", ago(4)), seat("b", "Germany", ago(1))],
+            "Kiel",
+        ),
+        "a later office": (
+            [
+                seat("a", "Kiel", ago(9)),
+                seat("b", "Kiel", ago(1), "site"),
+                seat("c", "Bonn", ago(4)),
+            ],
+            "Bonn",
+        ),
+    },
+    "founded": {
+        "most sources": ([founded("a", "1971"), founded("b", "1971"), founded("c", "1979")], 1971),
+        "a field": ([founded("a", "1971", stated=True), founded("b", "1979")], 1971),
+    },
+    "revenue": {
+        "the latest whole year": (
+            [sales("a", "$9m", "2022"), sales("b", "$7m", "2023"), sales("c", "$2m", "2024", "q1")],
+            7e6,
+        ),
+    },
+}
+
+
+@pytest.mark.parametrize("column", CHOICES)
+def test_which_value_is_shown(store, column):
+    cases = {f"Vantor{n}": case for n, case in enumerate(CHOICES[column].items())}
+    add(
+        store,
+        *(
+            replace(each, values=each.values | {"company": company})
+            for company, (_, (mentions, _)) in cases.items()
+            for each in mentions
+        ),
     )
-    assert shown(store, "headquarters") == "Bonn"
+    shown = rows(store, f"SELECT company, {column} FROM companies")
+    assert {cases[company][0]: value for company, value in shown} == {
+        name: value for name, (_, value) in cases.values()
+    }
+
+
+def test_one_figure_told_twice_is_one_fact(store):
+    add(store, sales("a", "$6.3 billion", "2024"), sales("b", "$6,297 million", "2024"))
+    add(store, sales("c", "US$6.297bn", ""), sales("d", "$6.31 billion", "2021"))
+    query = "SELECT revenue, fiscal_year, sources FROM company_revenue ORDER BY 1"
+    assert rows(store, query) == [(6297e6, 2024, 3), (6310e6, 2021, 1)]
 
 
 def test_a_corrected_date_counts_also_in_a_table_made_anew(store):
-    first, _ = add(store, staff("a", "5,000", ago(0)), staff("b", "3,000", ago(2)))
+    first, _ = add(store, staff("a", 5000, ago(0)), staff("b", 3000, ago(2)))
     columns = "fact_id VARCHAR, column_name VARCHAR, value VARCHAR"
     write(store, f"CREATE OR REPLACE TABLE corrections ({columns})")
-    write(store, "INSERT INTO corrections VALUES (?, 'as_of', '2019-01-01')", first.fact_id)
-    assert shown(store, "employees") == 3000
+    write(store, "INSERT INTO corrections VALUES (?, 'as_of', '2019')", first.fact_id)
+    assert rows(store, "SELECT employees FROM companies") == [(3000,)]
 
 
-def test_a_doubtful_hint_is_no_seat_until_the_user_says_so(store):
-    [fact] = add(store, seat("a", "Kiel", "Vantor launched in Kiel.", confidence=0.7))
-    assert shown(store, "headquarters") is None
-    write(
-        store, "INSERT INTO corrections VALUES (?, 'location_type', 'headquarters')", fact.fact_id
-    )
-    assert shown(store, "headquarters") == "Kiel"
+def test_a_users_relation_gives_a_summary_a_column(store):
+    def fleet(view, column):
+        return relation(
+            "CREATE RELATION fleet (owner company KEY ASK 'Who?', ships integer KEY ASK 'How many?',"
+            f" as_of date AS OF) SUMMARY IN {view} ({column} = ships)"
+        )
 
-
-@pytest.mark.parametrize(("years", "expected"), [(0.5, "Kiel"), (12, "Bonn")])
-def test_only_a_recent_move_beats_an_undated_page(store, years, expected):
-    add(
-        store,
-        seat("a", "Bonn", "Vantor is based in Bonn."),
-        seat("b", "Bonn", "In 1980 Vantor opened its headquarters in Bonn."),
-        seat("c", "Kiel", "Vantor moved its headquarters to Kiel.", ago(years)),
-    )
-    assert shown(store, "headquarters") == expected
-
-
-def test_a_founding_beats_a_later_incorporation(store):
-    def founded(page, year, quote, confidence):
-        spans = {"company": "Vantor", "year": year}
-        return mention("company_founded", page, quote=quote, confidence=confidence, **spans)
-
-    add(
-        store,
-        founded("a", "1971", "Vantor was founded in 1971.", 0.8),
-        founded("b", "1979", "Vantor was incorporated in 1979.", 0.99),
-    )
-    assert shown(store, "founded") == 1971
+    with pytest.raises(AdhocError, match="both give companies a column called ticker"):
+        store.create_relation(fleet("companies", "ticker"))
+    for view in ("companies", "shippers"):
+        store.create_relation(own := fleet(view, "ships"), replace=True)
+        add(store, *(mention(own, n, on=ago(int(n)), owner="Orla", ships=n) for n in "23"))
+        assert rows(store, f"SELECT company, ships, ships_rivals FROM {view}") == [("Orla", 2, 1)]
+    assert rows(store, "FROM companies") == []
+    store.drop_relation("fleet")
+    assert rows(store, "FROM duckdb_views() WHERE view_name = 'shippers'") == []

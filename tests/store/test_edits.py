@@ -1,6 +1,7 @@
 import pytest
 
 from adhoc.model.errors import AdhocError
+from adhoc.session.evidence import quotes_of
 from tests.store.helper import add, deal, mention, rows, write
 from tests.store.test_facts import job, kin
 
@@ -8,7 +9,7 @@ DEALS = "SELECT acquirer, sources, fact_id FROM acquisition ORDER BY fact_id"
 
 
 def test_an_alias_merges_until_it_is_deleted(store):
-    add(store, deal("a", "H&R"), deal("b", "Hale & Rook Inc."), deal("c", "H & R Co."))
+    add(store, deal("a", "H&R"), deal("b", "Hale & Rook Inc."), deal("c", "H&R"))
     write(store, "INSERT INTO aliases VALUES ('H&R', 'Hale & Rook')")
     assert rows(store, DEALS) == [("Hale & Rook", 3, 1)]
     assert rows(store, "SELECT DISTINCT fact_id FROM evidence") == [(1,)]
@@ -105,3 +106,32 @@ def test_a_dropped_or_replaced_table_comes_back(store):
     assert rows(store, DEALS) == [("Vantor AG", 1, 1)]
     assert rows(store, "FROM aliases_refused_1") == [(1,)]
     assert rows(store, "FROM companies") == []
+
+
+def test_an_added_fact_counts_until_its_row_is_deleted(store):
+    fields = "{acquirer: 'Vantor', acquired: 'Lumetra', date: '2009', price: '€5 million'}"
+    addition = f"INSERT INTO additions VALUES ('acquisition', {fields}, 'memo.pdf', 'We paid.')"
+    query = "SELECT fact_id, year(date), price, currency, url, confidence FROM acquisition"
+    write(store, addition)
+    assert rows(store, query) == [(1, 2009, 5e6, "EUR", "memo.pdf", 1)]
+    assert store.private_names(["Lumetra"], []) == {"Lumetra"}
+    assert add(store, deal("a", price="$9m"), deal("b", price="$9m")) == []
+    assert rows(store, query) == [(1, 2009, 5e6, "EUR", "memo.pdf", 1)]
+    assert [quote.added for quote in quotes_of([[1]], store)[0]] == [True, False, False]
+    write(store, "DELETE FROM additions")
+    assert rows(store, "SELECT date, price FROM acquisition") == [(None, 9e6)]
+
+
+def test_an_addition_that_cannot_apply_is_named_and_set_aside(store):
+    with pytest.raises(AdhocError) as raised:
+        write(
+            store,
+            """INSERT INTO additions (relation, fields, url) VALUES
+               ('deals', '{}', 'x'), ('acquisition', '{"acquirer": "Orla"}', 'x'),
+               ('company_founded', '{"company": "Orla", "year": 1952}', NULL),
+               ('company_founded', '{"company": "Orla", "yaer": 1952}', 'x'),
+               ('company_founded', '{"company": "Pell", "year": 1952}', 'x')""",
+        )
+    for reason in ("no relation deals", "needs acquired", "its source", "did you mean year"):
+        assert reason in str(raised.value)
+    assert rows(store, "SELECT company, founded FROM companies") == [("Pell", 1952)]

@@ -7,6 +7,7 @@ import duckdb
 import pytest
 
 from adhoc.model.errors import AdhocError
+from adhoc.model.mention import PageRead
 from adhoc.store.store import Store
 from tests.store.helper import add, builtins, deal, mention, open_store, relation, rows, write
 
@@ -139,24 +140,56 @@ def test_a_changed_builtin_keeps_its_rows(path):
     assert store.relations()["acquisition"].columns == columns
 
 
-def test_replacing_a_relation(store):
+def test_rewording_a_relation_keeps_its_facts_until_they_are_read_again(store):
     funding, reworded = relation(FUNDING), relation(FUNDING.replace("Who", "Which firm"))
     store.create_relation(funding)
-    add(store, mention(funding, "a", startup="Orla"))
+    found = mention(funding, "a", startup="Orla")
+    read = PageRead(found.page_url, 1, "funding", "model", [found.quote])
+    store.commit(1, 0, [], [found], reads=[read])
     with pytest.raises(AdhocError, match="already exists"):
         store.create_relation(funding)
-    store.create_relation(replace(funding, keywords=("b",)), replace=True)
+    assert store.create_relation(replace(funding, keywords=("b",)), replace=True) == []
+    [note] = store.create_relation(reworded, replace=True)
+    assert "keeps its 1 fact" in note
     assert rows(store, "SELECT startup FROM funding") == [("Orla",)]
+    store.commit(2, 0, [], [], reads=[read])
+    assert rows(store, "FROM funding") == []
 
+
+def test_replacing_a_relations_keys_says_that_its_facts_go(store):
+    funding, other = relation(FUNDING), relation(FUNDING.replace("startup", "firm"))
+    store.create_relation(funding)
+    add(store, mention(funding, "a", startup="Orla"))
     write(store, "INSERT INTO corrections VALUES (1, 'startup', 'Pell')")
     with pytest.raises(AdhocError, match=r"DELETE FROM corrections WHERE fact_id IN \(1\)"):
-        store.create_relation(reworded, replace=True)
+        store.create_relation(other, replace=True)
     write(store, "DELETE FROM corrections")
-    store.create_relation(reworded, replace=True)
+    [note] = store.create_relation(other, replace=True)
+    assert "1 fact went" in note
     assert rows(store, "FROM funding") == rows(store, "FROM evidence") == []
-    assert add(store, mention(funding, "a", startup="Orla"))[0].fact_id == 2
+    assert add(store, mention(other, "a", firm="Orla"))[0].fact_id == 2
     store.drop_relation("Funding")
     assert store.relations().keys() == builtins().keys()
+
+
+@pytest.mark.parametrize("name", ["names", "partnership", "additions"])
+def test_a_name_that_a_release_added_gives_way_and_comes_back(store, name):
+    pair = "{company: 'Orla', partner: 'Pell'}"
+    write(store, f"INSERT INTO additions VALUES ('partnership', {pair}, 'memo.pdf', NULL)")
+    ours = rows(store, f"FROM {name}")
+    with store.giving_way(name):
+        rows(store, f"CREATE TABLE {name} AS SELECT 7 AS mine")
+    store.refresh()
+    assert rows(store, f"FROM {name}") == [(7,)]
+    assert name not in store.relations()
+    write(store, f"DROP TABLE {name}")
+    assert rows(store, f"FROM {name}") == ours != []
+
+    store.create_relation(mine := replace(relation(FUNDING), name=name))
+    add(store, mention(mine, "a", startup="Tarn"))
+    assert rows(store, f"SELECT startup FROM {name}") == [("Tarn",)]
+    kept = "partnership_1" if name == "partnership" else "partnership"
+    assert rows(store, f"SELECT partner FROM {kept}") == [("Pell",)]
 
 
 def test_taken_names(store):
