@@ -14,6 +14,7 @@ from typing import Any
 import psutil
 
 from adhoc.engine.corpora import documents, extract_pages
+from adhoc.engine.evidence import Extraction
 from adhoc.model.mention import Mention
 from adhoc.model.page import Document, is_reserved
 from adhoc.pages.parse import parse
@@ -57,7 +58,8 @@ def deal_pages(corpus: Path, count: int, longest: int) -> list[dict[str, Any]]:
 def read_whole(url: str, html: str) -> list[Mention]:
     """A plain script's work on one page. Here, since a worker cannot import __main__."""
     page = parse(Document(url, html, "text/html"))
-    [extracted] = extract_pages("neural", builtin_relations()["acquisition"], [page])
+    extraction = Extraction("neural", {"acquisition": builtin_relations()["acquisition"]})
+    [([extracted], _)] = extract_pages([page], extraction)
     return [mention for own in extracted.mentions for mention in own]
 
 

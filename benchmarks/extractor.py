@@ -58,7 +58,7 @@ def ours(data: Path, part: Part) -> dict[str, list[Row]]:
 def found(pool: Pool, relation: Relation, gold: list[Row]) -> Iterator[Row]:
     """What `adhoc extract` prints."""
     documents = [Document(row["id"], row["text"], title=row["title"]) for row in gold]
-    pages = corpora.extract(pool, pool, "neural", relation, documents)
+    pages = corpora.extract(pool, pool, "neural", [relation], documents)
     for row, page in zip(gold, pages, strict=True):
         for mention in (mention for own in page.mentions for mention in own):
             if mention.quote in row.get("sentence", mention.quote):

@@ -13,9 +13,9 @@ import typer
 
 import adhoc
 from adhoc.engine import tasks
-from adhoc.engine.options import Strategy
 from adhoc.engine.workers import Pool, cores
 from adhoc.model.page import Document
+from adhoc.model.settings import Strategy
 from adhoc.pages.parse import parse
 from adhoc.pages.passages import split
 from adhoc.session.session import builtin_relations

@@ -89,7 +89,7 @@ def complete(corpus: Path, extractor: str = QUICK) -> None:
         asked = {web.url(request.target, request.host) for request in web.requests}
     pages = [Document(url, html, "text/html") for url, html in healthy.items() if url in asked]
     with closing(Pool(cores())) as pool:
-        scanned = list(corpora.extract(pool, pool, extractor, ACQUISITION, pages))
+        scanned = list(corpora.extract(pool, pool, extractor, [ACQUISITION], pages))
     digests = {passage.digest for page in scanned for passage in page.passages}
     mentions = {
         (m.url, m.quote, *m.values.values())

@@ -137,6 +137,12 @@ class Tokens:
     def __len__(self) -> int:
         return len(self.start)
 
+    def having(self, phrases: "Phrases", context: bool = False) -> NDArray[np.bool_]:
+        """Whether each sentence holds one of the phrases, or with `context` each passage."""
+        texts = self.stream.texts_with(phrases.find(self.stream)[0])
+        own = texts[: len(self)]
+        return own | texts[self.before] | texts[self.title] if context else own
+
 
 def tokenize(passages: Sequence[PassageLike]) -> Tokens:
     texts = [p.sentence for p in passages]

@@ -2,28 +2,37 @@
 
 import json
 import sys
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from adhoc.cli.summary import unreadable
+from adhoc.cli.summary import not_read, unreadable
 from adhoc.cli.terminal import tell
 from adhoc.engine import corpora
 from adhoc.engine.report import SettingUp, Watcher
 from adhoc.model.folders import expanded
 from adhoc.model.page import Document, Skipped
 from adhoc.model.relation import Relation
-from adhoc.session.scanning import relation_named
+from adhoc.session.scanning import relation_named, relations_named
 from adhoc.session.session import Session, builtin_relations
 from adhoc.session.settings import Settings
 
 
+def find_relations(names: Sequence[str], settings: Settings) -> list[Relation]:
+    """Built-in relations, or the user's if their database exists. Never makes one."""
+    return relations_named(names, _relations(names, settings))
+
+
 def find_relation(name: str, settings: Settings) -> Relation:
-    """A built-in relation, or one of the user's if their database exists. Never makes one."""
+    return relation_named(name, _relations([name], settings))
+
+
+def _relations(names: Sequence[str], settings: Settings) -> Mapping[str, Relation]:
     relations = builtin_relations()
-    if name.lower() not in relations and settings.db.exists():
-        with Session(settings.db, settings.options) as session:
-            relations = session.relations()
-    return relation_named(name, relations)
+    if all(name.lower() in relations for name in names) or not settings.db.exists():
+        return relations
+    with Session(settings.db, settings) as session:
+        return session.relations()
 
 
 def documents(corpus: Path, verb: str, watch: Watcher | None) -> Iterator[Document | Skipped]:
@@ -38,6 +47,11 @@ def documents(corpus: Path, verb: str, watch: Watcher | None) -> Iterator[Docume
 def print_record(record: Mapping[str, object]) -> None:
     # For a terminal, ASCII: JSON leaves the C1 controls as they are, and some terminals obey them.
     print(json.dumps(record, default=str, ensure_ascii=sys.stdout.isatty()))
+
+
+def tell_unread(other_files: Counter[str], gaps: Counter[str]) -> None:
+    for line in not_read(other_files, gaps):
+        tell(line, "yellow")
 
 
 def tell_skipped(skipped: Sequence[Skipped], count: int = 0, others: str = "") -> None:

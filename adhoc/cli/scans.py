@@ -4,10 +4,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from adhoc.cli.corpus_work import tell_skipped
+from adhoc.cli.corpus_work import tell_skipped, tell_unread
 from adhoc.cli.live import watching
 from adhoc.cli.summary import dropped
-from adhoc.cli.terminal import tell
+from adhoc.cli.terminal import one_line, tell
 from adhoc.engine.report import SettingUp
 from adhoc.engine.scan.report import Scan, ScanProgress, ScanWatcher
 from adhoc.model.plurals import counted
@@ -58,6 +58,10 @@ def tell_scan(scan: Scan, share: float) -> None:
     took = f"{scan.seconds:.1f} s" if scan.seconds < 60 else _span(scan.seconds)
     if scan.stop_reason is Stop.INTERRUPTED:
         tell(f"Interrupted after {took}: {facts}. The same command goes on from here.")
+    elif scan.changed:
+        files = one_line(", ".join(scan.changed[:3])) + (" and others" if scan.changed[3:] else "")
+        tell(f"Stopped after {took}: {facts}. These files keep changing: {files}.", "red")
+        tell("The same command reads what is new in them.")
     else:
         part = "all" if share == 1 else f"the best {100 * share:g}%"
         tell(f"Scanned {part} of {counted(scan.pages, 'page')} in {took}: {facts}.")
@@ -68,6 +72,7 @@ def tell_scan(scan: Scan, share: float) -> None:
         "dim",
     )
     tell_skipped(scan.skipped[:LISTED], scan.skipped_count, ", in the table `unreadable`")
+    tell_unread(tally.other_files, tally.gaps)
     if tally.passages_failed:
         failed = counted(tally.passages_failed, "passage")
         tell(f"The extractor failed on {failed}, which the same command tries again.", "red")

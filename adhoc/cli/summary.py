@@ -9,9 +9,9 @@ from adhoc.engine.report import Run
 from adhoc.model.page import Skipped
 from adhoc.model.plurals import counted
 from adhoc.model.run import Reach, Stop
-from adhoc.sql.tokens import quote_text
 
 LISTED = 3
+MOST_SUFFIXES = 12
 SEE_INDEX = "; `adhoc index` gives a longer list"
 STOPS = {
     Stop.DEADLINE: "The time was up after {:.1f} s",
@@ -24,6 +24,7 @@ REACHES = {
     Reach.FOUND: "found",
     Reach.NOT_FOUND: "searched without a find",
     Reach.NOT_REACHED: "not reached",
+    Reach.AMBIGUOUS: "ambiguous",
     Reach.FAILED: "failed",
 }
 
@@ -32,13 +33,17 @@ def tell_summary(run: Run, skipped: Sequence[Skipped], skipped_count: int) -> No
     tell(headline(run), "dim")
     for line in (*troubles(run), *unreadable(skipped[:LISTED], skipped_count, SEE_INDEX)):
         tell(line, "yellow")
-    for line in (*names_reached(run), *names_merged(run), *remainder(run)):
+    for line in (*not_read(run.tally.other_files, run.tally.gaps), *ambiguous_names(run)):
+        tell(line, "yellow")
+    for line in (*names_reached(run), *remainder(run)):
         tell(line, "dim")
 
 
 def headline(run: Run) -> str:
     tally = run.tally
     searches = counted(tally.searches, "search", "searches")
+    if tally.paid_requests:
+        searches += f" ({tally.paid_requests:,} paid)"
     if tally.stage:  # LEARN RELATION, which ranks nothing and may end with pages to spare
         ending = (STOPS | {Stop.EXHAUSTED: "Done after {:.1f} s"})[run.stop_reason]
         return (
@@ -57,6 +62,11 @@ def troubles(run: Run) -> Iterator[str]:
     tally = run.tally
     if tally.failed_searches and run.stop_reason is not Stop.FAILED:  # else the error lists them
         yield f"Searches failed, so the answer may lack facts: {_reasons(tally.failed_searches)}."
+    if tally.paid_limit_reached:
+        yield (
+            f"Paid searches stopped at the limit of {counted(tally.paid_requests, 'request')} "
+            "for one run: --max-paid raises it."
+        )
     if failed := tally.failed_pages.total():
         if run.pages_seen:
             yield f"{counted(failed, 'page')} failed: {_reasons(tally.failed_pages)}."
@@ -96,6 +106,25 @@ def unreadable(skipped: Sequence[Skipped], count: int, others: str) -> Iterator[
         yield f"  and {count - len(skipped):,} more{others}"
 
 
+def not_read(other_files: Counter[str], gaps: Counter[str]) -> Iterator[str]:
+    if other_files:
+        common = other_files.most_common(MOST_SUFFIXES)
+        kinds = ", ".join(f"{one_line(suffix)} ({count:,})" for suffix, count in common)
+        more = " and more" if len(other_files) > len(common) else ""
+        yield f"Passed over {counted(other_files.total(), 'file')} of other kinds: {kinds}{more}."
+    if gaps:
+        cases = "; ".join(f"{gap} ({count:,})" for gap, count in gaps.most_common())
+        yield f"Within the documents: {cases}."
+
+
+def ambiguous_names(run: Run) -> Iterator[str]:
+    candidates = {each.name: each.candidates for each in run.coverage if each.candidates}
+    for name, own in list(candidates.items())[:LISTED]:
+        yield one_line(f"{name} matches no company, since it fits several: {'; '.join(own)}")
+    if len(candidates) > LISTED:
+        yield f"So it is with {counted(len(candidates) - LISTED, 'more name')}."
+
+
 def names_reached(run: Run) -> Iterator[str]:
     by_relation: dict[str, Counter[Reach]] = {}
     for each in run.coverage:
@@ -105,16 +134,6 @@ def names_reached(run: Run) -> Iterator[str]:
         yield f"{counted(counts.total(), 'name')} in {relation}: {', '.join(parts)}."
     if any(each.status is not Reach.FOUND for each in run.coverage):
         yield f"For each name: FROM coverage WHERE run_id = {run.run_id}"
-
-
-def names_merged(run: Run) -> Iterator[str]:
-    for each in run.aliases[:LISTED]:
-        yield one_line(f"Took {each.alias} and {each.name} for one company, as {each.url} does.")
-    if run.aliases:
-        yield f"Added {counted(len(run.aliases), 'row')} to aliases; delete one to undo it."
-    for each in run.possible_aliases[:LISTED]:
-        row = f"{quote_text(each.alias)}, {quote_text(each.name)}"
-        yield one_line(f"If {each.name} means {each.alias}: INSERT INTO aliases VALUES ({row})")
 
 
 def remainder(run: Run) -> Iterator[str]:

@@ -10,8 +10,10 @@ from pathlib import Path
 from typing import TypeVar
 
 from adhoc.engine import tasks
-from adhoc.engine.workers import Pool, WorkerLostError, blaming
-from adhoc.extract.mentions import mentions_on
+from adhoc.engine.batches import Answers, BatchMeter, ToRead, read_batch
+from adhoc.engine.evidence import Evidence, Extraction
+from adhoc.engine.report import Tally
+from adhoc.engine.workers import Lost, Pool
 from adhoc.model.folders import expanded
 from adhoc.model.mention import Mention
 from adhoc.model.page import Document, Page, Passage, Skipped
@@ -23,7 +25,6 @@ T = TypeVar("T")
 
 PARSE_CHUNK = 400_000  # characters or bytes sent to a worker at once
 EXTRACT_CHUNK = 15_000
-READ_AT_ONCE = 256  # passages
 _END_OF_FILE = Skipped("", "the end of a file")
 
 
@@ -62,34 +63,28 @@ def _chunks(items: Iterable[Document | Skipped], size: int) -> Iterator[list[Doc
 
 
 def _parse_each(
-    then: Callable[[Page], T], rough: bool, chunk: Sequence[Document | Skipped]
+    chunk: Sequence[Document | Skipped], then: Callable[[Page], T], rough: bool
 ) -> list[T | Skipped]:
-    pages = (item if isinstance(item, Skipped) else tasks.page_of(item, rough) for item in chunk)
+    pages = (tasks.page_of(item, rough) for item in chunk)
     return [page if isinstance(page, Skipped) else then(page) for page in pages]
 
 
-def _over_documents(
+def over_documents(
     pool: Pool, then: Callable[[Page], T], rough: bool, items: Iterable[Document | Skipped]
 ) -> Iterator[tuple[Document, T] | Skipped]:
-    """A document that crashes or stalls its parser costs that document alone."""
+    """What `then`, run in a worker, makes of each document's page."""
 
-    def submit(chunk: Sequence[Document | Skipped]) -> Future[list[T | Skipped]]:
-        return pool.submit(_parse_each, then, rough, chunk, limit=tasks.PARSE_SECONDS)
-
-    def results(
-        chunk: Sequence[Document | Skipped], future: Future[list[T | Skipped]]
-    ) -> list[T | Skipped]:
-        try:
-            return future.result()
-        except WorkerLostError as error:
-            if len(chunk) == 1:
-                return [Skipped(chunk[0].url, f"parsing {error}")]
-            return [results([item], submit([item]))[0] for item in chunk]
+    def submit(
+        chunk: list[Document | Skipped],
+    ) -> Future[list[T | Skipped | Lost[Document | Skipped]]]:
+        return pool.submit_map(_parse_each, chunk, then, rough, limit=tasks.parse_limit(chunk))
 
     for chunk, future in pool.in_order(submit, _chunks(items, PARSE_CHUNK)):
-        for item, result in zip(chunk, results(chunk, future), strict=True):
+        for item, result in zip(chunk, future.result(), strict=True):
             if isinstance(item, Skipped):
                 yield item
+            elif isinstance(result, Lost):
+                yield tasks.unparsed(item.url, result)
             else:
                 yield result if isinstance(result, Skipped) else (item, result)
 
@@ -101,7 +96,7 @@ def _itself(page: Page) -> Page:
 def parsed(
     pool: Pool, items: Iterable[Document | Skipped], rough: bool = True
 ) -> Iterator[tuple[Document, Page] | Skipped]:
-    return _over_documents(pool, _itself, rough, items)
+    return over_documents(pool, _itself, rough, items)
 
 
 def parsed_by_file(
@@ -114,7 +109,7 @@ def parsed_by_file(
 
 
 @dataclass(frozen=True, slots=True)
-class Ranking:
+class DocumentScores:
     scores: list[tuple[str, float | None]]
     """Each document's id and its best sentence's decision value, best first; None for no text."""
     skipped: list[Skipped]
@@ -126,15 +121,15 @@ def _score(model: LinearModel, page: Page) -> float:
     return model.score_page(split(page))
 
 
-def rank(pool: Pool, model: LinearModel, items: Iterable[Document | Skipped]) -> Ranking:
+def rank(pool: Pool, model: LinearModel, items: Iterable[Document | Skipped]) -> DocumentScores:
     scores, skipped = [], []
-    for item in _over_documents(pool, partial(_score, model), True, items):
+    for item in over_documents(pool, partial(_score, model), True, items):
         if isinstance(item, Skipped):
             skipped.append(item)
         else:
             scores.append((item[0].id, item[1]))
     scores.sort(key=lambda each: -each[1])
-    return Ranking([(id, s if math.isfinite(s) else None) for id, s in scores], skipped)
+    return DocumentScores([(id, s if math.isfinite(s) else None) for id, s in scores], skipped)
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,33 +140,41 @@ class Extracted:
     passages: list[Passage]
     mentions: list[list[Mention]]
     """For each passage."""
-    failed: int
-    """Passages that the extractor could not read."""
-    dropped: int
-    """Its answers that were not text of the passage."""
+    stated: Evidence
+    """What the page gives with no extractor."""
 
 
-def extract_pages(name: str, relation: Relation, pages: Sequence[Page]) -> list[Extracted]:
-    from adhoc.pages.passages import split
-
-    passages = [split(page) for page in pages]
-    everything = [passage for own in passages for passage in own]
-    steps = [everything[i : i + READ_AT_ONCE] for i in range(0, len(everything), READ_AT_ONCE)]
-    readings = [tasks.read(name, relation, step)[0] for step in steps]
-    findings = (found for reading in readings for found in reading.findings)
-    dropped, extracted = sum(reading.dropped for reading in readings), []
-    for page, own in zip(pages, passages, strict=True):
-        pairs = list(zip(own, findings, strict=False))
-        mentions = [mentions_on(page, relation, [(p, f)]) if f else [] for p, f in pairs]
-        extracted.append(Extracted(page, own, mentions, sum(f is None for _, f in pairs), dropped))
-        dropped = 0
-    return extracted
+def extract_pages(
+    pages: Sequence[Page], extraction: Extraction
+) -> list[tuple[list[Extracted], Answers]]:
+    """Runs in a worker, and gives one item for all the pages."""
+    extraction, splits = extraction.loaded(), [tasks.split_page(page) for page in pages]
+    batch = {
+        digest: ToRead(passage, extraction.relations)
+        for split, passages in splits
+        for digest, passage in zip(split.digests.tolist(), passages, strict=True)
+    }
+    answers, extracted = read_batch(batch, extraction), []
+    for split, passages in splits:
+        rows = range(len(split))
+        mentions = [extraction.found_on(split, [row], answers.findings).mentions for row in rows]
+        extracted.append(
+            Extracted(split.page, passages, mentions, extraction.stated_on(split.page))
+        )
+    return [(extracted, answers)]
 
 
 def extract(
-    parsers: Pool, readers: Pool, name: str, relation: Relation, items: Iterable[Document | Skipped]
+    parsers: Pool,
+    readers: Pool,
+    extractor: str,
+    relations: Sequence[Relation],
+    items: Iterable[Document | Skipped],
+    tally: Tally | None = None,
 ) -> Iterator[Extracted | Skipped]:
     """The full scan: every passage of every page, with no ranking and no cache."""
+    extraction = Extraction(extractor, {relation.name: relation for relation in relations})
+    meter = BatchMeter(extractor, tally or Tally(), 0.0, 0)
     skipped: list[Skipped] = []
 
     def chunks() -> Iterator[list[Page]]:
@@ -186,9 +189,16 @@ def extract(
                 chunk = []
         yield chunk
 
-    submit = partial(readers.submit, extract_pages, name, relation)
+    def submit(chunk: list[Page]) -> Future[list[tuple[list[Extracted], Answers] | Lost[Page]]]:
+        return readers.submit_map(extract_pages, chunk, extraction)
+
     for _, future in readers.in_order(submit, chunks()):
-        with blaming(f"the extractor {name}"):
-            yield from future.result()
+        for outcome in future.result():
+            if isinstance(outcome, Lost):
+                meter.note_lost(outcome, len(tasks.split_page(outcome.item)[0]))
+                yield Skipped(outcome.item.url, f"the extractor {extractor} {outcome.reason}")
+            else:
+                meter.note(outcome[1])
+                yield from outcome[0]
         while skipped:
             yield skipped.pop(0)

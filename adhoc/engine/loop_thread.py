@@ -13,7 +13,7 @@ E = TypeVar("E")
 T = TypeVar("T")
 
 
-def run_aside(
+def run_on_thread(
     work: Callable[[Callable[[E], None]], Awaitable[T]],
     watch: Callable[[E], None] | None,
     interrupted: threading.Event,

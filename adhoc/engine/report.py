@@ -5,12 +5,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from adhoc.model.run import Alias, Coverage, RunRecord
+from adhoc.model.run import Coverage, RunRecord
 
 
 @dataclass(slots=True)
 class Tally:
     searches: int = 0
+    paid_requests: int = 0
+    """Those of the searches that spent the user's credits."""
+    paid_limit_reached: bool = False
     pages_seen: int = 0
     pages_read: int = 0
     """Those with a passage that went to the extractor in this run."""
@@ -28,8 +31,12 @@ class Tally:
     """By reason."""
     failed_searches: Counter[str] = field(default_factory=Counter)
     """By message."""
+    gaps: Counter[str] = field(default_factory=Counter)
+    """What could not be read within pages, such as "PDF pages with no text"."""
+    other_files: Counter[str] = field(default_factory=Counter)
+    """By suffix, the files of a corpus that are of no kind that can be read."""
     stage: str = ""
-    """How far an errand is, in words."""
+    """How far LEARN RELATION is, in words."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +95,3 @@ class Run(RunRecord):
     tally: Tally = field(repr=False)
     remainder: Remainder = field(repr=False)
     coverage: tuple[Coverage, ...] = field(repr=False)
-    aliases: tuple[Alias, ...] = field(default=(), repr=False)
-    """The rows that it added to the table of that name."""
-    possible_aliases: tuple[Alias, ...] = field(default=(), repr=False)
-    """Those that only the user can be sure of."""

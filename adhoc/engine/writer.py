@@ -1,70 +1,107 @@
-"""Commits readings and mentions in groups, and only then tells of the new facts."""
+"""A run's use of the store, on a thread of its own so that the loop never waits for DuckDB."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import asyncio
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
 
-from adhoc.engine.query.context import Context
-from adhoc.engine.report import FactFound
-from adhoc.model.mention import Finding, Mention
-from adhoc.model.relation import Relation
+from adhoc.engine.evidence import Evidence
+from adhoc.engine.report import FactFound, Tally
 from adhoc.store.facts import NewFact
-from adhoc.store.readings import Reading
+from adhoc.store.store import Store
 
-# A commit with mentions costs as much as reading a passage or two, however many it holds.
-MENTIONS_EVERY, READINGS_EVERY = 0.4, 1.0
+T = TypeVar("T")
 
-Findings = Mapping[int, Sequence[Finding]]
-"""By the passage's digest."""
-
-
-def announce(context: Context, facts: Iterable[NewFact]) -> None:
-    for fact in facts:
-        context.tally.new_facts += 1
-        context.emit(FactFound(fact.relation, fact.fact_id, fact.values))
+MENTIONS_EVERY, READINGS_EVERY = 0.4, 1.0  # seconds
+COMMIT_SHARE = 0.1  # of the time, where a large database makes commits slow
+LONGEST_PAUSE = 2.0
 
 
-class Ledger:
-    def __init__(self, context: Context) -> None:
-        self._context = context
-        self._readings: dict[tuple[str, int], Reading] = {}
-        self._mentions: list[tuple[Relation, Mention]] = []
-        self._committed = -MENTIONS_EVERY
+class Clock:
+    """A run's time. `started` is by the monotonic clock."""
 
-    def __bool__(self) -> bool:
-        """Whether anything waits to be committed."""
-        return bool(self._readings or self._mentions)
+    def __init__(self, started: float, budget: float = float("inf")) -> None:
+        self.started, self.budget = started, budget
+        self.deadline = started + budget
 
-    def add(
-        self, relation: Relation, readings: Iterable[Reading], mentions: Iterable[Mention]
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self.started
+
+
+class Writer:
+    """Commits evidence in groups, and only then tells of the new facts."""
+
+    def __init__(
+        self,
+        store: Store,
+        run_id: int,
+        clock: Clock,
+        tally: Tally,
+        emit: Callable[[FactFound], None] | None = None,
     ) -> None:
-        self._readings.update(((each.fingerprint, each.digest), each) for each in readings)
-        self._mentions += ((relation, mention) for mention in mentions)
+        self.store, self.run_id = store, run_id
+        self._clock, self._tally, self._emit = clock, tally, emit
+        self._thread = ThreadPoolExecutor(1, "adhoc-store")
+        self._last_write = self._thread.submit(lambda: None)
+        self._waiting = Evidence()
+        self._committed = -READINGS_EVERY
+        self.commit_seconds = 0.0
+        """About how long a commit takes."""
+        self.revision = 0
+        """Goes up with each commit that can change an answer."""
+        self.error: BaseException | None = None
+        """Of the first write that failed. None is made after it."""
 
-    async def known(self, relation: Relation, version: str, digests: Sequence[int]) -> Findings:
-        """The findings of those passages that were read before, in this run or another."""
-        context, fingerprint = self._context, relation.fingerprint
-        waiting = {
-            digest: reading.findings
-            for digest in digests
-            if (reading := self._readings.get((fingerprint, digest)))
-        }
-        lookup = context.store.readings.lookup
-        return waiting | await context.in_store(lookup, fingerprint, version, digests)
+    @property
+    def is_busy(self) -> bool:
+        """Whether anything is yet to be written."""
+        return bool(self._waiting) or not self._last_write.done()
 
-    def commit_if_due(self, idle: bool) -> None:
-        pause = MENTIONS_EVERY if self._mentions else READINGS_EVERY
-        if idle or self._context.seconds >= self._committed + pause:
-            self.commit()
+    async def ask(self, function: Callable[..., T], *arguments: Any) -> T:
+        """Runs on the store's thread, after the writes so far."""
+        return await asyncio.wrap_future(self._thread.submit(function, *arguments))
+
+    def write(self, function: Callable[..., None], *arguments: Any) -> None:
+        """Queues work for the store's thread, where not even the deadline cancels it."""
+
+        def guarded() -> None:
+            try:
+                if self.error is None:
+                    function(*arguments)
+            except BaseException as error:
+                self.error = error
+
+        self._last_write = self._thread.submit(guarded)
+
+    def add(self, evidence: Evidence) -> None:
+        self._waiting.add(evidence)
+
+    def is_due(self, least_pause: float = 0.0) -> bool:
+        usual = MENTIONS_EVERY if self._waiting.mentions else READINGS_EVERY
+        pause = max(usual, least_pause, min(self.commit_seconds / COMMIT_SHARE, LONGEST_PAUSE))
+        return self._last_write.done() and self._clock.seconds >= self._committed + pause
 
     def commit(self) -> None:
-        if self:
-            self._committed = self._context.seconds
-            self._context.write(self._store, [*self._readings.values()], self._mentions)
-            self._readings, self._mentions = {}, []
+        self._committed = self._clock.seconds
+        if self._waiting:
+            self.write(self._commit, self._waiting)
+            self._waiting = Evidence()
 
-    def _store(self, readings: list[Reading], mentions: list[tuple[Relation, Mention]]) -> None:
-        context = self._context
-        own = [mention for _, mention in mentions]
-        announce(context, context.store.commit(context.run_id, context.seconds, readings, own))
-        for relation, mention in mentions:
-            context.goals.note(relation, mention)
-        context.mentions += len(mentions)
+    def _commit(self, found: Evidence) -> None:
+        started = self._clock.seconds
+        parts = found.readings, found.mentions, found.links, found.reads
+        self.announce(self.store.commit(self.run_id, started, *parts))
+        self.commit_seconds = (self.commit_seconds + self._clock.seconds - started) / 2
+        self.revision += bool(found.mentions or found.links)
+
+    def announce(self, facts: Iterable[NewFact]) -> None:
+        for fact in facts:
+            self._tally.new_facts += 1
+            if self._emit:
+                self._emit(FactFound(fact.relation, fact.fact_id, fact.values))
+
+    def close(self) -> None:
+        """Waits for the writes."""
+        self._thread.shutdown()

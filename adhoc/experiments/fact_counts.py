@@ -35,7 +35,7 @@ class Answers:
 
 class Labeller:
     def __init__(self, resources: Resources, file: Path | None = None) -> None:
-        self.extractor = resources.options.extractor
+        self.extractor = resources.settings.extractor
         self.read_afresh = 0
         self._readers = resources.readers
         self._file = file or cache_folder() / "answers.sqlite"

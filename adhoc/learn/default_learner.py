@@ -53,7 +53,7 @@ class Careful:
             return Harvest(self._screen, {}, {}, {})
         matches = Matches(study.types, self._screen.forms, [*patterns], self._known())
         job = Catching(matches, self._screen, self._cues(patterns))
-        self._catches |= await study.survey.revisit(dict.fromkeys(urls, job))
+        self._catches |= await study.finder.revisit(dict.fromkeys(urls, job))
         jobs = dict.fromkeys(self._queries(patterns), job)
         self._catches |= await study.search_patterns(jobs, PAGES)
         if len(self._catches) < FEW_PAGES and not all(each.is_telling for each in patterns):
@@ -184,7 +184,7 @@ class Careful:
             )
             right, wrong = await asyncio.to_thread(case.examples, screen, self._trusted, stated)
             if min(len(right), len(wrong)) >= svm.LEAST_OF_A_CLASS:
-                parsers = study.survey.context.resources.parsers
+                parsers = study.finder.parsers
                 screen = await parsers.run(svm.fitted, screen, right, wrong)
         if case.is_mostly_about(study.seeds):
             screen = replace(screen, anchors=None)
@@ -201,7 +201,7 @@ class Careful:
         used = {pattern for own in pairs.values() for each in own for pattern in each.patterns}
         patterns = {p: score for p, score in patterns.items() if p in used or p in study.given}
         # Later queries send the keywords anywhere, so names from a corpus alone are left out.
-        is_public = vague and study.survey.context.resources.web
+        is_public = vague and study.finder.uses_network
         keywords = self._anchor_names() if is_public else ()
         return Harvest(screen, patterns, pairs, confidences, keywords)
 

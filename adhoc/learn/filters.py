@@ -112,12 +112,12 @@ class Filter:
         queries = {event: query(event) for event in events}
         unknown = [each for each in dict.fromkeys(queries.values()) if each not in self._hits]
         seconds = study.seconds(COUNTING_SHARE)
-        if (backend := study.survey.counter(len(unknown), seconds)) is None:
+        if (backend := study.finder.counter(len(unknown), seconds)) is None:
             return None
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 for each in unknown:
-                    total = await study.survey.count(backend, study.relation.name, each)
+                    total = await study.finder.count(backend, study.relation.name, each)
                     if total is None:
                         return None
                     self._hits[each] = total
@@ -133,7 +133,7 @@ class Filter:
         patterns = list(dict.fromkeys(event.pattern for event in events if event.pattern))
         job = _Events(Matches(study.types, study.forms(), patterns), frozenset(events))
         jobs = {each.url: job for pattern in patterns for each in matched[pattern]}
-        for on_page in (await study.survey.revisit(jobs)).values():
+        for on_page in (await study.finder.revisit(jobs)).values():
             counts.update(on_page)
         return counts
 

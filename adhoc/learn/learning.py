@@ -5,9 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from adhoc.engine.query.survey import Survey
+from adhoc.engine.query.page_finder import PageFinder
 from adhoc.engine.report import Run
-from adhoc.engine.writer import announce
 from adhoc.extract.patterns.arguments import keys_of
 from adhoc.extract.patterns.screen import Pair
 from adhoc.learn.default_learner import Careful
@@ -47,18 +46,18 @@ class Learning:
         self._done = 0
         self._stored: tuple[int, int, int] | None = None
 
-    async def run(self, survey: Survey) -> None:
-        context = survey.context
-        study = self._study = Study(self._relation, survey, self._iterations, context.budget)
+    async def run(self, finder: PageFinder) -> None:
+        clock = finder.clock
+        study = self._study = Study(self._relation, finder, self._iterations, clock.budget)
         method = Pronto(study, self._filter_name) if self._filter_name else Careful(study)
-        context.tally.stage = "looking for the seeds"
+        finder.tally.stage = "looking for the seeds"
         try:
             for study.iteration in range(1, self._iterations + 1):
                 quoted = len(self._best[1]) if self._best else 0
                 reserve = COMMIT_SECONDS + SECONDS_A_MENTION * quoted
-                study.ends = context.budget - min(reserve, context.budget / 3)
-                before = context.seconds - survey.seconds_searching
-                async with asyncio.timeout(study.ends - context.seconds):
+                study.ends = clock.budget - min(reserve, clock.budget / 3)
+                before = clock.seconds - finder.seconds_searching
+                async with asyncio.timeout(study.ends - clock.seconds):
                     harvest = await method.iterate()
                     if not harvest.patterns:
                         if study.unsearched(study.seeds):
@@ -66,16 +65,16 @@ class Learning:
                         break
                     self._best = harvest, await self._quote(study, harvest)
                 self._done = study.iteration
-                study.deliberation = context.seconds - survey.seconds_searching - before
+                study.deliberation = clock.seconds - finder.seconds_searching - before
                 for pattern in harvest.patterns:
                     self._learned_in.setdefault(pattern, study.iteration)
                 done = f"iteration {self._done} of {self._iterations}"
-                context.tally.stage = f"{len(harvest.pairs):,} pairs after {done}"
+                finder.tally.stage = f"{len(harvest.pairs):,} pairs after {done}"
         except TimeoutError:
-            survey.was_cut_short = True
+            finder.was_cut_short = True
         finally:
             if self._best and self._best[1]:  # after Ctrl-C too
-                context.write(self._store, study, *self._best)
+                finder.writer.write(self._store, study, *self._best)
 
     async def _quote(self, study: Study, harvest: Harvest) -> list[Sighting]:
         """The sightings that are to be evidence, once their mentions are made."""
@@ -90,7 +89,7 @@ class Learning:
             if _place(each) not in self._mentions:
                 new[each.url].append(each)
         jobs = {url: Quoting(self._relation, self._findings(own)) for url, own in new.items()}
-        for url, mentions in (await study.survey.revisit(jobs, quoted=True)).items():
+        for url, mentions in (await study.finder.revisit(jobs, quoted=True)).items():
             self._mentions.update(zip(map(_place, new[url]), mentions, strict=True))
         return [each for each in chosen if self._mentions.get(_place(each))]
 
@@ -101,7 +100,7 @@ class Learning:
         ]
 
     def _store(self, study: Study, harvest: Harvest, sightings: list[Sighting]) -> None:
-        context = study.survey.context
+        writer, seconds = study.finder.writer, study.finder.clock.seconds
         texts = {p: self._texts.get(p) or p.text(self._columns) for p in harvest.patterns}
         mentions, seeds = [], dict.fromkeys(self._relation.seeds)
         for each in sightings:
@@ -128,9 +127,9 @@ class Learning:
             screen=harvest.screen.to_json(),
             keywords=tuple(harvest.keywords[:MOST_KEYWORDS]),
         )
-        store = context.store
-        facts = store.create_learned(relation, patterns, context.run_id, context.seconds, mentions)
-        announce(context, facts)
+        store = writer.store
+        facts = store.create_learned(relation, patterns, writer.run_id, seconds, mentions)
+        writer.announce(facts)
         self._stored = len(facts), len(texts), len({s.keys for s in sightings} & study.seeds.keys())
 
     def failure(self, run: Run) -> str | None:
@@ -139,7 +138,7 @@ class Learning:
         if self._stored or run.stop_reason is Stop.INTERRUPTED:
             return None
         found = len(study.seeds) - len(self._missed()) if study else 0
-        if study is None or study.survey.was_cut_short or run.stop_reason is Stop.DEADLINE:
+        if study is None or study.finder.was_cut_short or run.stop_reason is Stop.DEADLINE:
             cause = (
                 "the time was up before an iteration had found anything. Give it a longer WITHIN"
             )
@@ -172,7 +171,7 @@ class Learning:
             more = f" and {len(missed) - SEEDS_NAMED:,} more" if len(missed) > SEEDS_NAMED else ""
             named = "; ".join(", ".join(seed) for seed in missed[:SEEDS_NAMED])
             yield f"Seeds that no page gave, and that are therefore no rows: {named}{more}."
-        if self._study.survey.was_cut_short:
+        if self._study.finder.was_cut_short:
             yield "Some searches were cut short for time: a longer WITHIN may learn more."
 
     def _missed(self) -> list[Pair]:

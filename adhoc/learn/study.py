@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from adhoc.engine.query.survey import Survey
+from adhoc.engine.query.page_finder import PageFinder
 from adhoc.extract.patterns.arguments import Form, form_of, keys_of
 from adhoc.extract.patterns.screen import Pair, Screen
 from adhoc.learn.sightings import Sighting, Types
@@ -44,7 +44,7 @@ class Harvest:
 @dataclass
 class Study:
     relation: Relation
-    survey: Survey
+    finder: PageFinder
     iterations: int
     ends: float
     """In seconds of the run."""
@@ -76,7 +76,7 @@ class Study:
 
     @property
     def _left(self) -> float:
-        return max(self.ends - self.survey.context.seconds, 0)
+        return max(self.ends - self.finder.clock.seconds, 0)
 
     def seconds(self, share: float) -> float:
         """That share of the time that this iteration has for searching."""
@@ -96,7 +96,7 @@ class Study:
         self, pairs: Mapping[Pair, Pair], job: Callable[[Page], T]
     ) -> dict[str, T]:
         has_seeds = not self.seeds.keys().isdisjoint(pairs)
-        found = await self.survey.search(
+        found = await self.finder.search(
             self.relation.name,
             {pair_query(pair): job for pair in pairs.values()},
             pages=PAIR_PAGES,
@@ -104,7 +104,7 @@ class Study:
             seconds=SEEDS_SHARE * self._left if has_seeds else self.seconds(PAIRS_SHARE),
         )
         for keys, pair in pairs.items():  # the others get their turn in the next iteration
-            if self.survey.was_answered(pair_query(pair)):
+            if self.finder.was_answered(pair_query(pair)):
                 self.occurrences.setdefault(keys, [])
         return found
 
@@ -118,7 +118,7 @@ class Study:
         self, jobs: Mapping[KeywordQuery, Callable[[Page], T]], pages: int
     ) -> dict[str, T]:
         seconds = self.seconds(1)
-        return await self.survey.search(
+        return await self.finder.search(
             self.relation.name, jobs, pages=pages, depth=10, seconds=seconds
         )
 

@@ -31,6 +31,8 @@ class Origin(StrEnum):
 class Ranker(OnlineModel):
     def __init__(self, model: LinearModel, relation: Relation, origin: Origin, file: Path) -> None:
         self.origin = origin
+        self.is_guess = origin in (Origin.COLD, Origin.LEARNED)
+        """Whether it was never fitted to a sample."""
         self.featurizer = model.featurizer
         if origin is Origin.COLD:
             super().__init__(model, COLD_DOUBT, trust=1.0)
@@ -43,7 +45,7 @@ class Ranker(OnlineModel):
         self.picker = PhrasePicker([*added, *model.note.get("phrases", ()), *relation.keywords])
         self.query = (*added, *model.note["query"]) if "query" in model.note else relation.keywords
         """The phrases for a first search, with a backend that takes any of several."""
-        self.exploration = 0.03 if origin in (Origin.TRAINED, Origin.SHIPPED) else 0.08
+        self.exploration = 0.08 if self.is_guess else 0.03
         """The share of reading that should go to passages picked by `doubted`."""
         self._listed = relation.keywords
         self._file = file
@@ -61,7 +63,7 @@ class Ranker(OnlineModel):
 
     def keep(self) -> None:
         """Saves what a relation with no predictor has learned, for its next run."""
-        if self.origin in (Origin.COLD, Origin.LEARNED) and self.accepted >= LEAST_ACCEPTED_TO_KEEP:
+        if self.is_guess and self.accepted >= LEAST_ACCEPTED_TO_KEEP:
             answers = self.model.note.get("answers", 0) + self.answers
             note = {
                 "answers": answers,

@@ -91,7 +91,7 @@ def _folder(folder: Path) -> str:
 
 
 def _extraction(resources: Resources) -> Iterator[Check]:
-    name = resources.options.extractor
+    name = resources.settings.extractor
     yield _check(
         "predictors",
         partial(_predictors, resources),
@@ -121,7 +121,7 @@ def _model() -> str:
 
 
 def _extractor(resources: Resources) -> str:
-    name, relation = resources.options.extractor, builtin_relations()["acquisition"]
+    name, relation = resources.settings.extractor, builtin_relations()["acquisition"]
     check_extractor(name)
     reading = resources.readers.submit(tasks.read, name, relation, [SAMPLE], limit=READ_SECONDS)
     [findings] = reading.result()[0].findings

@@ -4,9 +4,10 @@ import threading
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from adhoc.engine.report import Run, Watcher
+from adhoc.engine.wanted_names import lists_of, match_asked_names
 from adhoc.model.errors import AdhocError
 from adhoc.session.copying import run_copy
 from adhoc.session.frames import named_in, visible
@@ -17,6 +18,7 @@ from adhoc.sql.catalog import Catalog
 from adhoc.sql.copies import copy_of
 from adhoc.sql.plan import Plan
 from adhoc.sql.planner import plan
+from adhoc.sql.saved_names import mark_saved_names
 from adhoc.sql.statement_kinds import Outline
 from adhoc.sql.statements import (
     Continue,
@@ -32,8 +34,10 @@ from adhoc.store.history import LastQuery
 from adhoc.store.store import Store
 
 if TYPE_CHECKING:
-    from adhoc.engine.query.survey import Errand
+    from adhoc.engine.query.page_finder import OwnWork
     from adhoc.engine.resources import Resources
+
+T = TypeVar("T")
 
 _ENDS_TRANSACTION = ("ROLLBACK", "ABORT", "COMMIT", "END")
 _NOT_REPEATED = (
@@ -93,6 +97,10 @@ class Execution:
         with visible(frames, self.store.connection):
             planned = plan(sql, self._catalog(), query.params, again=again)
             run = self._gather(query, planned, self.within if within is None else within)
+            if run is None and planned.demands:
+                self._stoppable(
+                    lambda: match_asked_names(planned, lists_of(planned, self.store), self.store)
+                )
             if again and not planned.repeatable:
                 result = Result(notes=(_NOT_REPEATED,))
             else:
@@ -106,12 +114,6 @@ class Execution:
         planned = replace(planned, demands=demands)
         if not demands or not budget:
             return None
-        from adhoc.extract.patterns.extractor import require_patterns
-        from adhoc.extract.registry import PATTERNS, extractor_for
-
-        for relation in (demand.relation for demand in planned.demands):
-            if extractor_for(relation, self.resources().options.extractor) == PATTERNS:
-                require_patterns(relation)
         return self._run(query, planned, budget)
 
     def _learn(self, statement: LearnRelation, query: LastQuery) -> Result:
@@ -134,7 +136,7 @@ class Execution:
         return Result(run=run, statement=query.statement, notes=tuple(learning.notes()))
 
     def _run(
-        self, query: LastQuery, planned: Plan, budget: float, errand: "Errand | None" = None
+        self, query: LastQuery, planned: Plan, budget: float, work: "OwnWork | None" = None
     ) -> Run:
         if self.store.in_transaction():
             raise AdhocError(
@@ -146,18 +148,24 @@ class Execution:
                 "the database is read-only, so facts cannot be gathered into it: "
                 "add WITHIN 0s to read what it holds"
             )
-        from adhoc.engine.query.gather import Job, gather
+        from adhoc.engine.query.gather import Gathering, gather
+        from adhoc.extract.patterns.extractor import require_patterns
+        from adhoc.extract.registry import PATTERNS, extractor_for
 
-        resources, paused = self.resources(), time.monotonic()
+        paused = time.monotonic()  # making the resources may ask the user for a contact
+        resources = self.resources()
+        for relation in (demand.relation for demand in planned.demands):
+            if extractor_for(relation, resources.settings.extractor) == PATTERNS:
+                require_patterns(relation)
         earlier = (query.state or {}).get("sources", ())
         resources.set_up(self.watch or (lambda _: None), earlier, planned.needs_extractor)
         started = self.started + time.monotonic() - paused
-        job = Job(query, planned, budget, started, self.watch, self.interrupted, errand)
+        job = Gathering(query, planned, budget, started, self.watch, self.interrupted, work)
         run = gather(self.store, resources, job)
         self.interrupted.clear()  # the first Ctrl-C asks for the answer; only another stops it
         return run
 
-    def _stoppable(self, work: Callable[[], Result]) -> Result:
+    def _stoppable(self, work: Callable[[], T]) -> T:
         """DuckDB heeds Ctrl-C in some of its calls only, and an interrupt in all."""
         task = Task(work, "adhoc-sql")
         try:
@@ -179,6 +187,7 @@ class Execution:
         elif (relation := connection.sql(sql, params=planned.params_for(sql))) is not None:
             columns = tuple(relation.columns)
             result = replace(result, relation=relation.materialize(), columns=columns)
+        mark_saved_names(planned, connection)
         if planned.edits_facts:
             self.store.refresh()
         return result

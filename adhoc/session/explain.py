@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from functools import cache
 
 from adhoc.engine.query.goals import PROMISING, Goals
-from adhoc.engine.query.searches import searches_for
+from adhoc.engine.query.searches import first_searches
 from adhoc.engine.resources import Resources
 from adhoc.model.demand import Demand, Name
 from adhoc.model.plurals import counted
+from adhoc.search.protocol import Register
 from adhoc.sql.join_names import fetch_names
 from adhoc.sql.plan import Plan
 from adhoc.store.store import Store
@@ -33,27 +34,34 @@ def _steps(plan: Plan, store: Store, resources: Resources) -> Iterator[tuple[str
         private: set[Name] = set()
         for query in demand.name_queries:
             texts = fetch_names(store.connection, plan, query)
-            hidden = store.private_names(texts, resources.indexes) if query.grows else set()
+            hidden = store.private_names(texts, resources.own_sources) if query.grows else set()
             private.update(Name(query.column, text) for text in hidden)
             names += [Name(query.column, text) for text in texts]
-        goals = Goals(ranker_of, store.entity_key)
+        goals = Goals(ranker_of)
         wanted = [*([None] if demand.open else []), *names]
         distinct = list(dict.fromkeys(goals.goal(demand, name) for name in wanted))
-        yield "demand", _described(demand, [goal.name for goal in distinct if goal.name])
+        yield "demand", _described(demand, [goal.name.text for goal in distinct if goal.name])
         held = {goals.goal(demand, name) for name in private.difference(demand.names)}
         if held and resources.web:
             yield "private", f"{counted(len(held), 'name')} from other corpora: not sent to the web"
         for backend in resources.backends:
+            if isinstance(backend, Register) and (
+                named := [g for g in distinct if g.name and g not in held]
+            ):
+                yield (
+                    "search",
+                    f"{backend.name}: first the own pages of {counted(len(named), 'name')}",
+                )
             searches = [
-                search
+                keywords
                 for goal in distinct
                 if backend.capabilities.local or goal not in held
-                for search in searches_for(goal, backend)
-                if search.promise >= PROMISING
+                for keywords, promise in first_searches(goal, backend.capabilities)
+                if promise >= PROMISING
             ]
             totals[backend.name] += len(searches)
             for search in searches[:SHOWN]:
-                yield "search", f"{backend.name}: {backend.describe(search.query)}"
+                yield "search", f"{backend.name}: {backend.describe(search)}"
             if len(searches) > SHOWN:
                 yield "search", f"{backend.name}: and {len(searches) - SHOWN:,} more"
     for backend in resources.backends:

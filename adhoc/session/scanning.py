@@ -4,12 +4,13 @@ import os
 from collections.abc import Iterable, Mapping
 from numbers import Real
 
-from adhoc.engine.scan.report import Request
+from adhoc.engine.scan.report import ScanRequest
 from adhoc.model.errors import UsageError
 from adhoc.model.folders import expanded
 from adhoc.model.relation import Relation
 from adhoc.sql.suggestions import did_you_mean
 
+ALL = "all"
 MOST_WORKERS = 1024
 
 
@@ -21,6 +22,18 @@ def relation_named(name: str, relations: Mapping[str, Relation]) -> Relation:
     raise UsageError(f"no relation is called {name!r}.{hint}")
 
 
+def relations_named(names: Iterable[str], relations: Mapping[str, Relation]) -> list[Relation]:
+    """`all` stands for every relation that can be read, unless one has that name."""
+    wanted: dict[str, Relation] = {}
+    for name in names:
+        if name.lower() == ALL and ALL not in map(str.lower, relations):
+            wanted |= {r.name: r for r in relations.values() if r.patterns or not r.learned}
+        else:
+            relation = relation_named(name, relations)
+            wanted[relation.name] = relation
+    return list(wanted.values())
+
+
 def scan_request(
     corpus: str | os.PathLike[str],
     relations: Iterable[Relation],
@@ -28,7 +41,7 @@ def scan_request(
     extractor: str,
     workers: int | None,
     cluster: str | None,
-) -> Request:
+) -> ScanRequest:
     from adhoc.pages.corpus import check_corpus  # its parsers stay off the start-up path
 
     if not (wanted := tuple(dict.fromkeys(relations))):
@@ -45,4 +58,4 @@ def scan_request(
         raise UsageError("the cluster's address is empty")
     path = expanded(corpus).resolve()
     check_corpus(path)
-    return Request(path, wanted, float(share), extractor, workers, cluster)
+    return ScanRequest(path, wanted, float(share), extractor, workers, cluster)

@@ -43,7 +43,7 @@ def read_seeds(
 
 def _refuse_private(names: set[str], store: Store, resources: Resources) -> None:
     resources.find_corpora(lambda _: None)
-    if resources.web and (private := store.private_names(names, resources.indexes)):
+    if resources.web and (private := store.private_names(names, resources.own_sources)):
         raise AdhocError(
             f"{min(private)} is known only from a local corpus, so it does not go to a search of "
             "the web: give that corpus too with --corpus, or leave the seed out"

@@ -25,7 +25,7 @@ from adhoc.session.execution import Execution
 from adhoc.session.frames import callers_frames
 from adhoc.session.new_rows import row_hashes, statement_key, with_rows
 from adhoc.session.result import Result
-from adhoc.session.scanning import relation_named, scan_request
+from adhoc.session.scanning import relations_named, scan_request
 from adhoc.session.stopping import PATIENCE
 from adhoc.session.streaming import stream_rows
 from adhoc.session.tracing import facts_behind
@@ -86,7 +86,7 @@ class Session:
         origins = {**self._settings.origins, name: origin}
         self._settings = replace(self._settings, **{name: value}, origins=origins)
         if resources := vars(self).get("resources"):
-            resources.settings = resources.options = self._settings
+            resources.settings = self._settings
 
     def __enter__(self) -> Self:
         return self
@@ -209,7 +209,7 @@ class Session:
         with self.attached():
             self._interrupted, self._user = threading.Event(), threading.current_thread()
             known = self.store.relations()
-            wanted = [relation_named(name, known) for name in names]
+            wanted = relations_named(names, known)
             extractor = self._settings.extractor
             request = scan_request(corpus, wanted, share, extractor, workers, cluster)
             if self.store.in_transaction():

@@ -31,8 +31,9 @@ class Comparison:
             for name in RELATIONS:
                 relation, documents = store.relations()[name], corpora.documents(WEB)
                 pools = resources.parsers, resources.readers
-                for page in corpora.extract(*pools, EXTRACTOR, relation, documents):
-                    store.commit(run_id, 0, [], [m for own in page.mentions for m in own])
+                for page in corpora.extract(*pools, EXTRACTOR, [relation], documents):
+                    mentions = [m for own in (page.stated.mentions, *page.mentions) for m in own]
+                    store.commit(run_id, 0, [], mentions, page.stated.links)
                 self.stock.register(name, store.connection.table(name).to_arrow_table())
         return self
 

@@ -6,7 +6,6 @@ import re
 import pytest
 
 import adhoc
-from adhoc.cli.summary import names_merged
 from adhoc.model.mention import Finding
 
 NAME = r"[A-Z]\w+(?: [A-Z]\w+)*(?:, Inc\.)?"
@@ -77,7 +76,8 @@ def test_any_name_that_its_entry_gives_finds_all_of_a_companys_facts(db, name):
     result = enrich(db, name)
     assert result.fetchall() == [(400, "Odense")]
     assert {each.status for each in result.run.coverage} == {"found"}
-    assert "as https://entries.example/0 does" in next(names_merged(result.run))
+    assert {each.matched for each in result.run.coverage} == {"Norvik"}
+    assert aliases(db) == []
 
 
 def test_an_open_query_shows_a_company_once(db):
@@ -85,42 +85,10 @@ def test_an_open_query_shows_a_company_once(db):
     assert db.sql(query).fetchall() == [("Norvik", 400, "Odense")]
 
 
-def test_a_deleted_alias_stays_deleted(db):
-    enrich(db, "Norvik")
-    assert aliases(db) == [("Norvik Marine Systems", "Norvik")]
-    db.sql("DELETE FROM aliases")
-    assert enrich(db, "Norvik").fetchall() == [(400, None)]
-    assert aliases(db) == []
-
-
-def test_names_that_the_user_tells_apart_stay_apart(db):
-    assert enrich(db, "Norvik", "Norvik Marine Systems").fetchall() == [
-        (400, None),
-        (None, "Odense"),
-    ]
-    split = ("Norvik Marine Systems, Inc.",) * 2
-    db.sql("INSERT INTO aliases VALUES (?, ?)", split)
-    assert enrich(db, "Norvik").fetchall() == [(400, None)]
-    assert aliases(db) == [split]
-
-
 def test_a_parent_or_namesake_gets_no_fact_of_another_company(db):
     rows = enrich(db, "Gullhaven", "Quillon", "Tessaly").fetchall()
     assert rows == [(None, None), (90, None), (None, None)]
     assert aliases(db) == []
-
-
-def test_a_mere_short_name_is_left_to_the_user(db):
-    result = enrich(db, "Belmar")
-    assert result.fetchall() == [(None, None)]
-    [advice] = names_merged(result.run)
-    db.sql(advice.removeprefix("If Belmar means Belmar Pumps: "))
-    assert enrich(db, "Belmar").fetchall() == [(70, None)]
-
-
-def test_a_table_of_aliases_that_refuses_a_row_costs_no_answer(db):
-    db.sql("CREATE OR REPLACE TABLE aliases (alias VARCHAR, name VARCHAR, note VARCHAR NOT NULL)")
-    assert enrich(db, "Norvik").fetchall() == [(400, None)]
 
 
 def test_a_blank_is_not_found_even_where_an_old_count_was(db):

@@ -5,7 +5,7 @@ import pytest
 
 import adhoc
 from adhoc import AdhocError
-from adhoc.engine.query import frontier, steering
+from adhoc.engine.query import frontier, plan_sql
 from adhoc.engine.query.gather import RunFailedError
 from adhoc.engine.report import FactFound
 from adhoc.model.run import Stop
@@ -111,7 +111,7 @@ def test_ctrl_c_ends_the_reading_of_a_slow_list_after_the_run(connect, monkeypat
         session.interrupt()
         return connection.execute("SELECT sum(hash(i)) FROM range(1e12::BIGINT) t(i)").fetchall()
 
-    monkeypatch.setattr(steering, "fetch_names", endless)
+    monkeypatch.setattr(plan_sql, "fetch_names", endless)
     session.sql("CREATE TABLE firms AS SELECT 'Arvo' AS name")
     run = session.sql("FROM firms JOIN company_product ON company = name WITHIN 0.001ms").run
     assert (run.stop_reason, run.coverage) == (Stop.DEADLINE, ())
@@ -222,7 +222,7 @@ def test_slow_sql_for_a_joins_names_is_cut_off_at_the_deadline(connect, monkeypa
     def endless(connection, *_):
         return connection.execute("SELECT sum(hash(i)) FROM range(1e12::BIGINT) t(i)").fetchall()
 
-    monkeypatch.setattr(steering, "fetch_names", endless)
+    monkeypatch.setattr(plan_sql, "fetch_names", endless)
     sql = "FROM acquisition a JOIN company_product p ON p.company = a.acquirer WITHIN 300ms"
     assert connect().sql(sql).run.stop_reason is Stop.DEADLINE
 

@@ -1,13 +1,13 @@
 from contextlib import closing
 
-from adhoc.engine.options import Options
 from adhoc.engine.resources import Resources
+from adhoc.model.settings import Settings
 
 
 def index(folder):
     """The report, and how many calls the parsers got."""
     calls = []
-    with closing(Resources(Options(corpora=(folder,)))) as resources:
+    with closing(Resources(Settings(corpora=(folder,)))) as resources:
         submit = resources.parsers.submit
         resources.parsers.submit = lambda *a, **options: calls.append(a) or submit(*a, **options)
         return *resources.index(lambda _: None), len(calls)

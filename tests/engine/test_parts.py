@@ -10,18 +10,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from adhoc import AdhocError
-from adhoc.engine import corpora, tasks
-from adhoc.engine.batches import BatchSize
-from adhoc.engine.options import Options
-from adhoc.engine.query.context import Context
+from adhoc.engine import corpora
+from adhoc.engine.batches import Answers, BatchMeter
+from adhoc.engine.query.plan_sql import PlanSql
 from adhoc.engine.query.queues import BestFirst
 from adhoc.engine.query.rows import new_rows
-from adhoc.engine.query.steering import Steering
+from adhoc.engine.report import Tally
+from adhoc.engine.tasks import split_page
 from adhoc.engine.workers import Pool, WorkerLostError
+from adhoc.engine.writer import Clock, Writer
 from adhoc.model.page import Document, Page, Skipped
-from adhoc.pages.passages import split
 from adhoc.sql.plan import Plan
-from relpredict.features import Featurizer
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +48,7 @@ def crash_on_poison(page):
 
 def test_a_document_that_kills_its_parser_costs_that_document_alone(pool):
     documents = [Document(text, text) for text in ("first", "poison", "last")]
-    first, lost, last = corpora._over_documents(pool, crash_on_poison, True, documents)
+    first, lost, last = corpora.over_documents(pool, crash_on_poison, True, documents)
     assert (first[1], last[1]) == ("first", "last")
     assert lost == Skipped("poison", "parsing crashed its worker")
 
@@ -69,21 +68,14 @@ def test_the_queue_always_gives_the_highest_priority(steps):
             queue.discard(item)
             priorities.pop(item, None)
         assert priorities.get(queue.best()) == max(priorities.values(), default=None)
+        assert [priorities[each] for each in queue.top(3)] == sorted(priorities.values())[:-4:-1]
 
 
 @settings(derandomize=True, max_examples=100, deadline=None)
 @given(st.text("Ab é.!\n\f7", max_size=80))
-def test_a_sheet_gives_back_the_passages_of_its_page(text):
-    page = Page("https://a.example/", "Title", text)
-    [sheet] = tasks.sheets([page], tasks.Wanted(Featurizer(), (), frozenset({"ab"})), False)
-    assert [sheet.passage(row) for row in range(len(sheet.costs))] == split(page)
-
-
-def test_a_topic_holds_in_its_paragraph_and_not_elsewhere_on_the_page():
-    text = "Quiet start. " * 60 + "\nArvo makes heat pumps. It bought Belk.\nIt also bought Corl."
-    wanted = tasks.Wanted(Featurizer(), (), frozenset({"heat", "pump"}))
-    [sheet] = tasks.sheets([Page("u", "News", text)], wanted, False)
-    assert sheet.wanted.tolist() == [False] * 60 + [True, True, False]
+def test_a_split_page_gives_back_its_passages(text):
+    split, passages = split_page(Page("https://a.example/", "Title", text))
+    assert [split.passage(row) for row in range(len(split))] == passages
 
 
 def test_a_row_that_changed_in_a_detail_is_not_new():
@@ -93,10 +85,10 @@ def test_a_row_that_changed_in_a_detail_is_not_new():
 
 
 def test_a_batch_follows_the_extractors_speed_within_its_bounds():
-    size, sizes = BatchSize(seconds=1.0, largest=64), []
+    meter, sizes = BatchMeter("any", Tally(), seconds=1.0, largest=64), []
     for passages, seconds in [(4, 0.1), (22, 0.0), (64, 100.0), (32, 100.0), *[(4, 100.0)] * 3]:
-        size.note(passages, seconds)
-        sizes.append(size.passages)
+        meter.note(Answers({"deal": {n: [] for n in range(passages)}}, seconds=seconds))
+        sizes.append(meter.size)
     assert sizes == [22, 64, 32, 16, 8, 4, 4]
 
 
@@ -107,17 +99,16 @@ def test_cutting_off_the_steering_sql_never_hits_the_commit_after_it():
         may_end.set()
         hit.append(committing.wait(0.2))
 
-    store = SimpleNamespace(entity_key=None, connection=SimpleNamespace(interrupt=late_interrupt))
+    store = SimpleNamespace(connection=SimpleNamespace(interrupt=late_interrupt))
 
     async def run():
-        with closing(Context(store, SimpleNamespace(options=Options()), 1, 0, 1, print)) as context:
-            steering = Steering(context, Plan(""), print, stream=False)
-            sql = asyncio.create_task(steering._sql(lambda: (in_sql.set(), may_end.wait())))
+        with closing(Writer(store, 1, Clock(0), Tally())) as writer:
+            sql = PlanSql(Plan(""), writer, None)
+            reading = asyncio.create_task(sql.read(lambda: (in_sql.set(), may_end.wait())))
             await asyncio.to_thread(in_sql.wait)
-            context.write(committing.set)
-            steering.interrupt()
-            await sql
-            await context.cancel()
+            writer.write(committing.set)
+            sql.interrupt()
+            await reading
 
     asyncio.run(run())
     assert hit == [False] and committing.is_set()

@@ -51,9 +51,9 @@ def test_several_relations_give_a_full_scans_mentions_and_parse_each_page_once(p
             (name, mention.url, mention.quote)
             for name in names
             for page in corpora.extract(
-                *pools, LOOKUP, session.relations()[name], corpora.documents(WEB)
+                *pools, LOOKUP, [session.relations()[name]], corpora.documents(WEB)
             )
-            for own in page.mentions
+            for own in (page.stated.mentions, *page.mentions)
             for mention in own
         }
     assert set(rows("SELECT relation, url, quote FROM evidence")) == expected

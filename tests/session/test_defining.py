@@ -2,22 +2,13 @@
 
 import json
 import re
-from types import SimpleNamespace
 
 import pytest
 
 import adhoc
 from adhoc import AdhocError
-from adhoc.engine import tasks
-from adhoc.engine.options import Options
-from adhoc.engine.query.frontier import Frontier, Lead
-from adhoc.engine.query.goals import PROMISING, Goals
-from adhoc.engine.query.reading import Reader
-from adhoc.model.demand import Demand
 from adhoc.model.mention import Finding
-from adhoc.model.page import Page
-from adhoc.rank.ranker import Origin, load_ranker
-from adhoc.session.session import relations_in
+from adhoc.rank.ranker import Origin
 
 FUNDING = """CREATE OR REPLACE RELATION funding (
   startup company KEY ASK '%s', round text KEY NULL ASK 'Which round did {startup} raise?',
@@ -69,15 +60,3 @@ def test_rounds_are_tracked_reworded_and_learned_from(connect):
         assert session.sql("FROM funding WITHIN 0s").row_count == 0
         rows = session.sql("CONTINUE WITHIN 5m").fetchall()
         assert sorted(rows) == [(f"Cell{n}", "Series B", 20e6) for n in range(6)]
-
-
-def test_a_cold_predictor_reads_poor_passages_while_searches_go_on():
-    relation = relations_in(FUNDING % ASKED)["funding"]
-    goal = Goals(lambda each: load_ranker(each, "unused"), str).goal(Demand(relation), None)
-    [sheet] = tasks.sheets([Page("u", "", "It rained all day in the hills.")], goal.wanted, False)
-    options = Options()
-    frontier, resources = Frontier(options.strategy), SimpleNamespace(readers=None)
-    frontier.add(lead := Lead(goal, "u", sheet, 0))
-    assert lead.best < PROMISING
-    context = SimpleNamespace(frontier=frontier, options=options, resources=resources)
-    assert len(Reader(context, None, None)._pick(None, PROMISING)) == 1

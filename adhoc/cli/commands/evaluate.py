@@ -47,8 +47,8 @@ def evaluate(
     from relpredict.published import DIFFERENCES
 
     wanted = [find_relation(name, settings) for name in relations]
-    options = replace(settings.options, corpora=(path,), searches=())
-    with closing(Resources(options)) as resources, watching() as shown:
+    own = replace(settings, corpora=(path,), searches=())
+    with closing(Resources(own)) as resources, watching() as shown:
         watch = shown or (lambda _: None)
         resources.set_up(watch)
         labeller = Labeller(resources)

@@ -2,64 +2,83 @@
 
 import sys
 import time
-from collections import Counter
 from contextlib import closing, nullcontext
+from typing import Annotated
 
-from adhoc.cli.options import CorpusPath, RelationName, command
+import typer
+
+from adhoc.cli.options import CorpusPath, command
 from adhoc.session.settings import Settings
 
 READERS_A_PARSER = 2
 
+RelationNames = Annotated[
+    list[str],
+    typer.Option("--relation", metavar="NAME", help="A relation to extract, or all. Repeatable."),
+]
+
 
 @command("db", "extractor")
-def extract(settings: Settings, path: CorpusPath, relation: RelationName) -> None:
+def extract(settings: Settings, path: CorpusPath, relation: RelationNames) -> None:
     """Read all of a corpus, and print each mention as JSONL.
 
-    Nothing is ranked, skipped or stored.
+    Nothing is ranked, skipped or stored. With several relations, each line names its own.
     """
     from adhoc.cli import summary
-    from adhoc.cli.corpus_work import documents, find_relation, print_record, tell_skipped
+    from adhoc.cli.corpus_work import (
+        documents,
+        find_relations,
+        print_record,
+        tell_skipped,
+        tell_unread,
+    )
     from adhoc.cli.live import watching
     from adhoc.cli.terminal import tell
     from adhoc.engine import corpora
+    from adhoc.engine.report import Tally
     from adhoc.engine.workers import Pool, cores
     from adhoc.extract.registry import check_extractor, extractor_for
     from adhoc.model.errors import AdhocError
+    from adhoc.model.folders import expanded
     from adhoc.model.page import Skipped
     from adhoc.model.plurals import counted
+    from adhoc.pages.corpus import passed_over
 
-    wanted = find_relation(relation, settings)
-    name = extractor_for(wanted, settings.extractor)
+    wanted = find_relations(relation, settings)
     skipped: list[Skipped] = []
-    counts: Counter[str] = Counter()
+    tally, mentions, passages = Tally(), 0, 0
     # On a terminal the rows show the progress, and a bar would be drawn over them.
     progress = nullcontext() if sys.stdout.isatty() else watching()
     parsers, readers = Pool(1 + cores() // READERS_A_PARSER), Pool(cores())
     with closing(parsers), closing(readers), progress as watch:
         items = documents(path, "Reading", watch)
-        check_extractor(name)
+        for name in {extractor_for(each, settings.extractor) for each in wanted}:
+            check_extractor(name)
         started = time.monotonic()
-        for item in corpora.extract(parsers, readers, name, wanted, items):
+        for item in corpora.extract(parsers, readers, settings.extractor, wanted, items, tally):
             if isinstance(item, Skipped):
                 skipped.append(item)
                 continue
-            mentions = [mention for found in item.mentions for mention in found]
-            for each in mentions:
+            for each in (m for found in (item.stated.mentions, *item.mentions) for m in found):
+                named = {"relation": each.relation} if len(wanted) > 1 else {}
                 source = {"confidence": each.confidence, "quote": each.quote, "url": each.url}
-                print_record({"id": item.page.id, **each.values, **source})
+                print_record({"id": item.page.id, **named, **each.values, **source})
+                mentions += 1
             sys.stdout.flush()
             if not item.passages:
                 skipped.append(Skipped(item.page.url, "no text"))
-            counts.update(pages=bool(item.passages), passages=len(item.passages))
-            counts.update(mentions=len(mentions), failed=item.failed, dropped=item.dropped)
+            tally.pages_read += bool(item.passages)
+            tally.gaps.update(item.page.gaps)
+            passages += len(item.passages)
     tell(
-        f"{counted(counts['mentions'], 'mention')} in {counted(counts['pages'], 'document')} "
-        f"({counted(counts['passages'], 'passage')}), in {time.monotonic() - started:.1f} s."
+        f"{counted(mentions, 'mention')} in {counted(tally.pages_read, 'document')} "
+        f"({counted(passages, 'passage')}), in {time.monotonic() - started:.1f} s."
     )
     tell_skipped(skipped)
-    if counts["dropped"]:
-        tell(summary.dropped(counts["dropped"]), "yellow")
-    if not counts["pages"]:
+    tell_unread(passed_over(expanded(path)), tally.gaps)
+    if tally.answers_dropped:
+        tell(summary.dropped(tally.answers_dropped), "yellow")
+    if tally.passages_failed:
+        raise AdhocError(f"the extractor failed on {counted(tally.passages_failed, 'passage')}")
+    if not tally.pages_read:
         raise AdhocError(f"{path} holds no document that could be read")
-    if counts["failed"]:
-        raise AdhocError(f"the extractor failed on {counted(counts['failed'], 'passage')}")

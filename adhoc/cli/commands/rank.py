@@ -5,8 +5,8 @@ from contextlib import closing
 from dataclasses import replace
 
 from adhoc.cli.options import CorpusPath, RelationName, command
-from adhoc.engine.options import Strategy
 from adhoc.model.errors import AdhocError, UsageError
+from adhoc.model.settings import Strategy
 from adhoc.session.settings import Settings
 
 
@@ -27,8 +27,8 @@ def rank(settings: Settings, path: CorpusPath, relation: RelationName) -> None:
     if settings.strategy is Strategy.SEARCH:
         raise UsageError("the strategy search gives no scores: rank with passages or pages")
     wanted = find_relation(relation, settings)
-    options = replace(settings.options, corpora=(path,), searches=())
-    ranker = Resources(options).ranker(wanted)
+    own = replace(settings, corpora=(path,), searches=())
+    ranker = Resources(own).ranker(wanted)
     with closing(Pool(cores())) as pool, watching() as watch:
         ranking = corpora.rank(pool, ranker.model, documents(path, "Ranking", watch))
     for id, score in ranking.scores:

@@ -39,8 +39,8 @@ def train(
     from adhoc.model.plurals import counted
 
     wanted = find_relation(relation, settings)
-    options = replace(settings.options, corpora=(path,), searches=())
-    with closing(Resources(options)) as resources, watching() as shown:
+    own = replace(settings, corpora=(path,), searches=())
+    with closing(Resources(own)) as resources, watching() as shown:
         watch = shown or (lambda _: None)
         resources.set_up(watch)
         lesson = Lesson(pages, passages, path.resolve().name)

@@ -2,228 +2,290 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any
 
 from adhoc.engine import tasks
-from adhoc.engine.query.context import Context
-from adhoc.engine.query.frontier import Lead, facts_per_cost
-from adhoc.engine.query.goals import PROMISING, Goal
-from adhoc.engine.query.page_loader import Library
+from adhoc.engine.batches import read_together
+from adhoc.engine.evidence import Extraction
+from adhoc.engine.query.background import Background
+from adhoc.engine.query.frontier import Frontier
+from adhoc.engine.query.goals import PROMISING, Goal, Goals
+from adhoc.engine.query.page_loader import CHUNK, MOST_LOADING, MOST_PARSING, PageLoader
+from adhoc.engine.query.parsing import ToParse, parse_for_ranking
+from adhoc.engine.query.policies import Policy
 from adhoc.engine.query.queues import BestFirst
-from adhoc.engine.query.reading import Reader
-from adhoc.engine.workers import Pool, WorkerLostError
+from adhoc.engine.query.ranked_page import RankedPage
+from adhoc.engine.workers import Lost, Pool
 from adhoc.model.page import Document, Page, Passage, Skipped
 from adhoc.search.protocol import Hit
 
-T = TypeVar("T")
-
 UNSEEN_TEXT = 0.15  # what a page is worth beyond what its snippet shows
-CHUNK = 15  # documents sent to a parser at once
-MOST_LOADING = 200
-MOST_PARSING = 12
 MOST_CLEANING = 4
 
 
 @dataclass(eq=False, slots=True)
-class Prospect:
-    """A page that is known to be there, and is not in memory."""
+class WaitingPage:
+    """A page that is known to be there, and is not on the frontier."""
 
-    goal: Goal
     hit: Hit
-    value: float
     order: int
-    at_hand: bool = False
+    at_hand: bool
     """It is in a corpus or the store, and need not be fetched again."""
+    values: dict[Goal, float] = field(default_factory=dict)
+    ranked: asyncio.Event | None = None
+    """While it is with a parser: set when that is over."""
 
     @property
     def priority(self) -> float:
-        return self.goal.weight * self.value
+        return max(goal.weight * value for goal, value in self.values.items())
+
+    @property
+    def is_own_page(self) -> bool:
+        return any(goal.name and self.hit.url in goal.name.own_urls for goal in self.values)
 
 
-def _queue() -> BestFirst[Prospect]:
-    return BestFirst(lambda prospect: prospect.priority)
+def _queue() -> BestFirst[WaitingPage]:
+    return BestFirst(lambda page: page.priority)
 
 
-async def parse_apart(
-    parsers: Pool,
-    function: Callable[..., list[T | Skipped]],
-    sources: Sequence[Document | Page | tasks.Visit[Any]],
-    *arguments: object,
-) -> list[T | Skipped]:
-    """A document that crashes or stalls its parser costs that document alone."""
-    try:
-        return await parsers.run(function, sources, *arguments, limit=tasks.PARSE_SECONDS)
-    except WorkerLostError as error:
-        if len(sources) == 1:
-            return [Skipped(sources[0].url, f"parsing {error}")]
-        return [(await parse_apart(parsers, function, [one], *arguments))[0] for one in sources]
-
-
-class Supply:
-    """`saved` is an earlier run's `state()`, to go on from."""
+class FetchQueue:
+    """`take_known` gets pages before the frontier does. `saved` is an earlier run's `state()`."""
 
     def __init__(
-        self, context: Context, library: Library, reader: Reader, saved: Mapping[str, Any]
+        self,
+        extraction: Extraction,
+        goals: Goals,
+        frontier: Frontier,
+        policy: Policy,
+        loader: PageLoader,
+        parsers: Pool,
+        background: Background,
+        take_known: Callable[[Sequence[RankedPage]], Awaitable[None]],
+        saved: Mapping[str, Any],
     ) -> None:
-        self._context, self._reader, self._saved = context, reader, dict(saved)
-        self._library = library
+        self._extraction, self._together = extraction, read_together(extraction)
+        self._goals, self._frontier, self._policy = goals, frontier, policy
+        self._loader, self._parsers, self._background = loader, parsers, background
+        self._take_known, self._saved = take_known, dict(saved)
+        self._pages: dict[str, WaitingPage] = {}
+        """By address, also those that are being loaded or parsed."""
         self._waiting = _queue()
-        self._parked: defaultdict[str, BestFirst[Prospect]] = defaultdict(_queue)
+        self._parked: defaultdict[str, BestFirst[WaitingPage]] = defaultdict(_queue)
         """By host, for those that had no room."""
-        self._of_goal: defaultdict[Goal, set[Prospect]] = defaultdict(set)
+        self._of_goal: defaultdict[Goal, set[WaitingPage]] = defaultdict(set)
+        self._own_pages: set[WaitingPage] = set()
         self._order = count()
         self.loading = self.parsing = self._cleaning = 0
 
     def __len__(self) -> int:
         return len(self._waiting) + sum(map(len, self._parked.values()))
 
+    @property
+    def awaits_own_pages(self) -> bool:
+        """Whether any page that a register gave is yet to be ranked."""
+        return bool(self._own_pages)
+
     def promote(self, goal: Goal) -> None:
         """To be called for a new goal, and when a goal's weight has risen."""
         for url, value, at_hand in self._saved.pop(goal.identity, ()):
             goal.seen.add(url)
-            if value is not None:
-                self._wait(Prospect(goal, Hit(url), value, next(self._order), at_hand))
-        for prospect in self._of_goal.get(goal, ()):
-            if prospect in self._waiting:
-                self._waiting.push(prospect)
+            if value is not None and (page := self._want(goal, Hit(url), value, at_hand)):
+                self._waiting.push(page)
+        for page in self._of_goal.get(goal, ()):
+            if page in self._waiting:
+                self._waiting.push(page)
 
-    def _wait(self, prospect: Prospect) -> None:
-        self._of_goal[prospect.goal].add(prospect)
-        self._waiting.push(prospect)
+    def _want(self, goal: Goal, hit: Hit, value: float, at_hand: bool) -> WaitingPage | None:
+        """Tells a page that a goal wants it. Gives the page if it is new, and has to be loaded."""
+        if ranked := self._frontier.get(hit.url):
+            self._frontier.add_goals(ranked, self._goals.sharing_pages(goal))
+        if ranked or self._frontier.has_finished(hit.url, goal.relation.name):
+            return None
+        if is_new := hit.url not in self._pages:
+            self._pages[hit.url] = WaitingPage(hit, next(self._order), at_hand)
+        page = self._pages[hit.url]
+        page.values[goal] = value
+        self._of_goal[goal].add(page)
+        if page.is_own_page:
+            self._own_pages.add(page)
+        if page in self._waiting:
+            self._waiting.push(page)
+        return page if is_new else None
 
-    async def offer(self, goal: Goal, hits: Sequence[Hit]) -> tuple[list[float], int]:
+    async def offer(self, goal: Goal, hits: Iterable[Hit]) -> tuple[list[float], int]:
         """Takes in a search's hits. Gives the values of their passages, and how many are new."""
-        fresh = {hit.url: hit for hit in hits if hit.url not in goal.seen}
-        goal.seen.update(fresh)
-        prospects = [
-            Prospect(goal, hit, 1.0, next(self._order), hit.document is not None)
-            for hit in fresh.values()
-        ]
-        self._of_goal[goal].update(prospects)
-        elsewhere = [prospect for prospect in prospects if prospect.hit.document is None]
-        values = self._snippet_chances(goal, [prospect.hit for prospect in elsewhere])
-        for prospect, value in zip(elsewhere, values, strict=True):
-            prospect.value = UNSEEN_TEXT + (1 - UNSEEN_TEXT) * value
-            self._wait(prospect)
-        if goal.name is None:  # a name's later results seldom hold more than their snippets show
-            values = [prospect.value for prospect in elsewhere]
-        at_hand = [(p, p.hit.document) for p in prospects if p.hit.document]
-        for first in range(0, len(at_hand), CHUNK):
-            values += await self._rank(at_hand[first : first + CHUNK])
-        return values, len(prospects)
-
-    def _snippet_chances(self, goal: Goal, hits: Sequence[Hit]) -> list[float]:
-        snippets = [Passage(hit.title, "", f"{hit.title}. {hit.snippet[:1000]}") for hit in hits]
-        features = goal.wanted.featurizer.transform(snippets, goal.wanted.names)
-        return goal.ranker.chances(features).tolist() if hits else []
+        fresh = list({hit.url: hit for hit in hits if hit.url not in goal.seen}.values())
+        goal.seen.update(hit.url for hit in fresh)
+        remote = [hit for hit in fresh if hit.document is None]
+        values = []
+        for hit, chance in zip(remote, _snippet_chances(goal, remote), strict=True):
+            value = UNSEEN_TEXT + (1 - UNSEEN_TEXT) * chance
+            if page := self._want(goal, hit, value, at_hand=False):
+                self._waiting.push(page)
+            # A name's later results seldom hold more than their snippets show.
+            values.append(chance if goal.name else value)
+        given = [(hit, hit.document) for hit in fresh if hit.document]
+        new = [(page, text) for hit, text in given if (page := self._want(goal, hit, 1.0, True))]
+        parsing = asyncio.Event()
+        for page, _ in new:
+            page.ranked = parsing
+        try:
+            for first in range(0, len(new), CHUNK):
+                await self._rank(new[first : first + CHUNK])
+        finally:
+            parsing.set()
+        for hit, _ in given:
+            if (waiting := self._pages.get(hit.url)) and waiting.ranked:
+                await waiting.ranked.wait()
+            if (ranked := self._frontier.get(hit.url)) and goal in ranked.goals:
+                expected = ranked.expected_facts(goal)
+                values += expected[expected >= PROMISING].tolist()
+        return values, len(fresh)
 
     async def dispatch(self, is_worth: Callable[[float, bool], bool]) -> None:
-        """Starts loading the pages that `is_worth(priority, local)` accepts."""
-        for lead in self._context.frontier.overflow():
-            self._wait(Prospect(lead.goal, Hit(lead.url), lead.best, lead.order, lead.is_at_hand))
+        """Starts loading the pages that `is_worth(priority, at_hand)` accepts."""
+        for ranked in self._frontier.overflow():
+            self._waiting.push(self._put_back(ranked))
         for host, parked in list(self._parked.items()):
-            if (prospect := parked.best()) is None:
+            if (page := parked.best()) is None:
                 del self._parked[host]
-            elif self._library.has_room(prospect.hit.url):
-                parked.discard(prospect)
-                self._waiting.push(prospect)
+            elif self._loader.has_room(page.hit.url):
+                parked.discard(page)
+                self._waiting.push(page)
         while (
             self.loading < MOST_LOADING
             and self.parsing < MOST_PARSING
-            and (prospect := self._waiting.best())
-            and is_worth(prospect.priority, prospect.at_hand)
+            and (page := self._waiting.best())
+            and (page in self._own_pages or is_worth(page.priority, page.at_hand))
         ):
-            self._waiting.discard(prospect)
-            if self._library.has_room(prospect.hit.url):
+            self._waiting.discard(page)
+            if self._loader.has_room(page.hit.url):
                 self.loading += 1
-                self._context.spawn(self._load(prospect))
+                self._background.spawn(self._load(page))
                 await asyncio.sleep(0)  # lets it take its host's slot
             else:
-                self._parked[prospect.hit.url.partition("//")[2].partition("/")[0]].push(prospect)
+                self._parked[page.hit.url.partition("//")[2].partition("/")[0]].push(page)
 
-    async def _load(self, prospect: Prospect) -> None:
+    def _put_back(self, ranked: RankedPage) -> WaitingPage:
+        values = {goal: float(ranked.values(goal).max()) for goal in ranked.goals}
+        page = WaitingPage(Hit(ranked.url), ranked.order, ranked.is_at_hand, values)
+        self._pages[ranked.url] = page
+        for goal in values:
+            self._of_goal[goal].add(page)
+        return page
+
+    def _forget(self, page: WaitingPage) -> None:
+        del self._pages[page.hit.url]
+        self._own_pages.discard(page)
+        for goal in page.values:
+            self._of_goal[goal].discard(page)
+
+    async def _load(self, page: WaitingPage) -> None:
         try:
-            source = await self._library.load(prospect.hit, stored_will_do=prospect.at_hand)
+            source = await self._loader.load(page.hit, stored_will_do=page.at_hand)
         finally:
             self.loading -= 1
         if isinstance(source, Skipped):
-            self._of_goal[prospect.goal].discard(prospect)
-            self._lose(prospect, source)
+            self._lose(page, source.reason)
         else:
-            await self._rank([(prospect, source)])
+            await self._rank([(page, source)])
 
-    def clean(self, lead: Lead) -> bool:
-        """Has a rough page parsed properly, if a parser is free for it."""
-        if self._cleaning >= MOST_CLEANING or lead.document is None:
-            return False
-        self._context.frontier.remove(lead)
-        prospect = Prospect(lead.goal, Hit(lead.url), lead.best, lead.order, lead.is_at_hand)
-        self._of_goal[lead.goal].add(prospect)
-        self._cleaning += 1
-        self._context.spawn(self._clean(prospect, lead.document))
-        return True
+    def clean(self, pages: Iterable[RankedPage]) -> None:
+        """Has rough pages parsed properly, as far as parsers are free for them."""
+        for ranked in pages:
+            if self._cleaning < MOST_CLEANING and ranked.document:
+                self._frontier.remove(ranked)
+                self._cleaning += 1
+                self._background.spawn(self._clean(self._put_back(ranked), ranked.document))
 
-    async def _clean(self, prospect: Prospect, document: Document) -> None:
+    async def _clean(self, page: WaitingPage, document: Document) -> None:
         try:
-            await self._rank([(prospect, document)], rough=False)
+            await self._rank([(page, document)], rough=False)
         finally:
             self._cleaning -= 1
 
+    def _goals_of(self, page: WaitingPage) -> list[Goal]:
+        return list(dict.fromkeys(g for own in page.values for g in self._goals.sharing_pages(own)))
+
     async def _rank(
-        self, batch: Sequence[tuple[Prospect, Document | Page]], rough: bool = True
-    ) -> list[float]:
-        goal, leads = batch[0][0].goal, []
+        self, batch: Sequence[tuple[WaitingPage, Document | Page]], rough: bool = True
+    ) -> None:
+        goals = {goal for page, _ in batch for goal in self._goals_of(page)}
+        featurizers = {goal.relation.name: goal.ranker.featurizer for goal in goals}
+        topics = list({goal.topic_stems for goal in goals if goal.topics})
+        jobs = [
+            ToParse(source, rough and not page.is_own_page, any(g.name for g in page.values))
+            for page, source in batch
+        ]
         self.parsing += 1
         try:
-            parsers, sources = self._context.resources.parsers, [source for _, source in batch]
-            sheets = await parse_apart(parsers, tasks.sheets, sources, goal.wanted, rough)
-            for (prospect, source), sheet in zip(batch, sheets, strict=True):
-                if isinstance(sheet, Skipped):
-                    self._lose(prospect, sheet)
-                    continue
-                url, page = prospect.hit.url, sheet.page
-                self._library.note(url, page, has_text=bool(len(sheet.costs)))
-                if len(sheet.costs):
-                    document = source if page.rough and isinstance(source, Document) else None
-                    leads.append(Lead(goal, url, sheet, prospect.order, document))
-            await self._reader.admit(leads)
+            limit = tasks.parse_limit(source for _, source in batch)
+            arguments = jobs, self._extraction, featurizers, topics
+            results = await self._parsers.map(
+                parse_for_ranking, *arguments, limit=limit
+            )
+            ranked = {}
+            for (page, source), parsed in zip(batch, results, strict=True):
+                url = page.hit.url
+                if isinstance(parsed, Lost):
+                    self._lose(page, tasks.unparsed(url, parsed).reason)
+                elif isinstance(parsed, Skipped):
+                    self._lose(page, parsed.reason)
+                elif self._loader.note(url, parsed.split.page, has_text=bool(len(parsed.split))):
+                    document = source if parsed.split.page.rough else None
+                    assert not isinstance(document, Page)
+                    settings = self._policy, self._together, page.order, document
+                    ranked[page] = RankedPage(url, parsed, *settings)
+                    ranked[page].add_goals(self._goals_of(page))
+                else:
+                    self._forget(page)
+            await self._take_known(list(ranked.values()))
         finally:
             self.parsing -= 1
-        for prospect, _ in batch:
-            self._of_goal[goal].discard(prospect)
-        return [
-            value
-            for lead in leads
-            for values in [facts_per_cost(lead.sheet, goal)]
-            for value in values[values >= PROMISING].tolist()
-        ]
+        for page, own in ranked.items():
+            own.add_goals(self._goals_of(page))  # some may have come meanwhile
+            self._forget(page)
+            self._frontier.add(own)
 
-    def _lose(self, prospect: Prospect, skipped: Skipped) -> None:
-        prospect.goal.lost[prospect.hit.url] = prospect.value
-        self._library.note_failure(Skipped(prospect.hit.url, skipped.reason))
+    def _lose(self, page: WaitingPage, reason: str) -> None:
+        for goal, value in page.values.items():
+            goal.lost[page.hit.url] = value
+        self._forget(page)
+        self._loader.note_failure(Skipped(page.hit.url, reason))
 
     def has_promising(self, goal: Goal) -> bool:
-        return any(prospect.value >= PROMISING for prospect in self._of_goal.get(goal, ()))
+        return any(page.values[goal] >= PROMISING for page in self._of_goal.get(goal, ()))
 
-    def addresses(self) -> set[str]:
-        return {prospect.hit.url for own in self._of_goal.values() for prospect in own}
+    def addresses(self) -> Iterable[str]:
+        return self._pages
 
-    def state(self) -> dict[str, Any]:
+    def state(self, being_read: Mapping[tuple[Goal, str], float]) -> dict[str, Any]:
         """For each goal, the pages it has met: address, value if any is left, and `at_hand`."""
-        left: dict[tuple[Goal, str], tuple[float, bool]] = {
-            (p.goal, p.hit.url): (p.value, p.at_hand) for own in self._of_goal.values() for p in own
-        }
-        for goal in self._context.goals:
-            left |= {(goal, url): (value, True) for url, value in goal.lost.items()}
-        for lead in self._context.frontier:
-            left[lead.goal, lead.url] = lead.best, lead.is_at_hand
-        for lead, value in self._reader.unfinished():
-            left[lead.goal, lead.url] = value, True
+        left: defaultdict[Goal, dict[str, tuple[float | None, bool]]] = defaultdict(dict)
+        for goal in (each for each in self._goals if each.seen or each.lost):
+            left[goal] = dict.fromkeys(goal.seen, (None, True))
+            left[goal] |= {url: (value, True) for url, value in goal.lost.items()}
+        for url, page in self._pages.items():
+            for goal, value in page.values.items():
+                left[goal.parent or goal][url] = value, page.at_hand
+        for ranked in self._frontier:
+            for goal in ranked.goals:
+                if value := float(ranked.values(goal).max()):
+                    left[goal.parent or goal][ranked.url] = value, ranked.is_at_hand
+        for (goal, url), value in being_read.items():
+            left[goal.parent or goal][url] = value, True
         return self._saved | {
-            goal.identity: [[url, *left.get((goal, url), (None, True))] for url in goal.seen]
-            for goal in self._context.goals
-            if goal.seen
+            goal.identity: [[url, *rest] for url, rest in own.items()] for goal, own in left.items()
         }
+
+
+def _snippet_chances(goal: Goal, hits: Sequence[Hit]) -> list[float]:
+    if not hits:
+        return []
+    snippets = [Passage(hit.title, "", f"{hit.title}. {hit.snippet[:1000]}") for hit in hits]
+    chances = goal.ranker.chances(goal.ranker.featurizer.transform(snippets)).tolist()
+    own = goal.name.own_urls if goal.name else ()
+    return [1.0 if hit.url in own else chance for hit, chance in zip(hits, chances, strict=True)]

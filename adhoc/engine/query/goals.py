@@ -1,40 +1,72 @@
 """A goal is one thing to look for: a relation's facts about one name, or about anyone."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 
-from adhoc.engine.tasks import Wanted
 from adhoc.model.demand import DateRange, Demand, Name
-from adhoc.model.mention import Mention
+from adhoc.model.mention import Mention, Value
 from adhoc.model.relation import ColumnType, Relation
+from adhoc.names.keys import name_key
 from adhoc.names.search_names import bare_name
 from adhoc.rank.ranker import Ranker
-from adhoc.sql.catalog import COMPANY_NEEDS
-from adhoc.store.store import Store
 from adhoc.values.words import stems
 
 PROMISING = 0.05
 """The value, in facts for each usual passage read, below which a passage is poor."""
-OPEN_IN_A_JOIN = 0.12  # a fact about a new name completes few rows by itself
 ALREADY_FOUND = 0.15  # more facts about a name matter less than its first
 FAIR_SHARE = 10.0  # the passages read for one name that halve its weight
+SECOND_LOOK = 2.0  # an open question about a fact, against one more fact about the same name
+MOST_OTHER_NAMES = 5
+
+
+@lru_cache(maxsize=10_000)
+def key_of(kind: ColumnType, spelling: str) -> str:
+    """By the spelling alone, since the store's entities can merge at any commit."""
+    return name_key(kind if kind.is_entity else ColumnType.TEXT, spelling)
+
+
+@dataclass(eq=False)
+class WantedName:
+    """A name that is searched for, with what the run has learned about it."""
+
+    text: str
+    kind: ColumnType
+    asked: bool = False
+    """The statement or a list of the user's gives it, and not just a join."""
+    private: bool = False
+    """It is known only from the user's own sources, so it must not go to a network search."""
+    others: dict[str, bool] = field(default_factory=dict)
+    """Its entity's other names, each with whether it may go to a network search."""
+    own_urls: set[str] = field(default_factory=set)
+    """The pages that a register gives for it."""
+    goals: list["Goal"] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.key = key_of(self.kind, self.text)
+        self.keys = {self.key}
+
+    @cached_property
+    def phrases(self) -> tuple[str, ...]:
+        """What a page may call it."""
+        return tuple(dict.fromkeys(map(bare_name, (self.text, *self.others))))
 
 
 @dataclass(eq=False)
 class Goal:
     relation: Relation
     ranker: Ranker
-    name: str | None
-    key: str
-    """The name's entity key."""
-    topics: tuple[str, ...]
-    dates: DateRange
-    detail: str
+    name: WantedName | None
+    topics: tuple[str, ...] = ()
+    dates: DateRange = field(default_factory=DateRange)
+    detail: str = ""
     worth: float = 0.0
     """How much of a result row one of its facts completes."""
-    private: bool = False
-    """The name is known only from a local corpus, so it must not go to a network search."""
+    parent: "Goal | None" = None
+    """For a second look at one fact, the goal that found the fact."""
+    columns: set[str] = field(default_factory=set)
+    """Where the name is wanted."""
     found: bool = False
     failed: bool = False
     spent: float = 0.0
@@ -47,56 +79,113 @@ class Goal:
     def weight(self) -> float:
         if self.name is None:
             return self.worth
-        return self.worth * (ALREADY_FOUND if self.found else 1) / (1 + self.spent / FAIR_SHARE)
+        worth = SECOND_LOOK * self.parent.weight if self.parent else self.worth
+        return worth * (ALREADY_FOUND if self.found else 1) / (1 + self.spent / FAIR_SHARE)
 
-    @property
+    @cached_property
     def identity(self) -> str:
         """The same in a later process, for CONTINUE."""
-        return repr((self.relation.name, self.key, self.topics, self.dates, self.detail))
+        key = self.name.key if self.name else ""
+        own = repr((self.relation.name, key, self.topics, self.dates, self.detail))
+        return f"{self.parent.identity}>{own}" if self.parent else own
+
+    @cached_property
+    def topic_stems(self) -> frozenset[str]:
+        return frozenset(stems(" ".join(self.topics)))
+
+    def spend(self, passages: float) -> None:
+        self.spent += passages
+        if self.parent:
+            self.parent.spend(passages)
 
     def is_met_by(self, mention: Mention) -> bool:
         """Given that the mention is about the name."""
-        on_topic = self.wanted.topic_stems <= mention.context
-        needs = COMPANY_NEEDS.get(self.detail, ())
-        return on_topic and all(mention.values.get(column) == value for column, value in needs)
+        needs = self.relation.summary_needs if self.detail else ()
+        fits = all(_is_same(mention.values.get(column), value) for column, value in needs)
+        context = mention.context if mention.key_context is None else mention.key_context
+        return fits and self.topic_stems <= context
 
-    @cached_property
-    def wanted(self) -> Wanted:
-        names = () if self.name is None else (bare_name(self.name),)
-        return Wanted(self.ranker.featurizer, names, frozenset(stems(" ".join(self.topics))))
+
+def _is_same(value: Value, wanted: str | None) -> bool:
+    if value is None or wanted is None:
+        return value is wanted
+    return key_of(ColumnType.TEXT, str(value)) == key_of(ColumnType.TEXT, wanted)
 
 
 class Goals:
-    def __init__(self, ranker_of: Callable[[Relation], Ranker], key_of: Callable[[str, str], str]):
-        self._ranker_of, self._key_of = ranker_of, key_of
+    def __init__(self, ranker_of: Callable[[Relation], Ranker]) -> None:
+        self._ranker_of = ranker_of
+        self.rankers: dict[str, Ranker] = {}
+        self.names: dict[tuple[ColumnType, str], WantedName] = {}
+        """By type and key."""
+        self.open: list[Goal] = []
+        """Those for facts about anyone."""
         self._goals: dict[tuple[object, ...], Goal] = {}
-        self._by_name: dict[tuple[str, str, str], list[Goal]] = {}
-        self._namesakes: dict[tuple[object, ...], list[Goal]] = {}
-        self._columns: dict[str, set[str]] = {}
+        self._by_other_name: defaultdict[tuple[ColumnType, str], list[WantedName]] = defaultdict(
+            list
+        )
+        self._columns: defaultdict[str, set[str]] = defaultdict(set)
 
     def __iter__(self) -> Iterator[Goal]:
         return iter(self._goals.values())
 
-    def key(self, relation: Relation, name: Name) -> str:
-        kind = relation.column(name.column).type
-        return self._key_of(kind if kind.is_entity else ColumnType.TEXT, name.text)
-
     def goal(self, demand: Demand, name: Name | None) -> Goal:
         """The goal for a name or for anyone. A new one is worth nothing yet."""
-        relation = demand.relation
-        key = "" if name is None else self.key(relation, name)
-        identity = relation.name, key, demand.topics, demand.dates, demand.detail
-        if identity not in self._goals:
-            text = None if name is None else name.text
-            ranker = self._ranker_of(relation)
-            self._goals[identity] = Goal(relation, ranker, text, *identity[1:])
-            self._namesakes.setdefault(identity[1:4], []).append(self._goals[identity])
-        goal = self._goals[identity]
-        for column in _columns_meant(relation, name):
-            self._columns.setdefault(relation.name, set()).add(column)
-            if goal not in (known := self._by_name.setdefault((relation.name, column, key), [])):
-                known.append(goal)
+        relation, wanted = demand.relation, None
+        if name:
+            kind = relation.column(name.column).type
+            if (wanted := self.names.get((kind, key_of(kind, name.text)))) is None:
+                wanted = WantedName(name.text, kind)
+                self.names[kind, wanted.key] = wanted
+        limits = _limits(demand)
+        if (goal := self._goals.get((relation.name, wanted, limits))) is None:
+            if relation.name not in self.rankers:
+                self.rankers[relation.name] = self._ranker_of(relation)
+            goal = Goal(relation, self.rankers[relation.name], wanted, *limits)
+            self._goals[relation.name, wanted, limits] = goal
+            (wanted.goals if wanted else self.open).append(goal)
+        if name:
+            goal.columns.update(_columns_meant(relation, name.column))
+            self._columns[relation.name] |= goal.columns
         return goal
+
+    def find(self, demand: Demand, kind: ColumnType, key: str) -> Goal | None:
+        if (name := self.names.get((kind, key))) is None:
+            return None
+        return self._goals.get((demand.relation.name, name, _limits(demand)))
+
+    def sharing_pages(self, goal: Goal) -> list[Goal]:
+        """All the goals that a page found for this one is valued by."""
+        name = (goal.parent or goal).name
+        others = (*(name.goals if name else ()), *self.open)
+        return [goal, *(other for other in others if other is not goal and other.worth)]
+
+    def add_other_names(
+        self, name: WantedName, others: Iterable[str], public: Iterable[str]
+    ) -> bool:
+        """Whether any is new, or newly known to be public."""
+        before, may_leave = dict(name.others), set(public)
+        for other in others:
+            if (key := key_of(name.kind, other)) not in name.keys:
+                name.keys.add(key)
+                self._by_other_name[name.kind, key].append(name)
+                if len(name.others) < MOST_OTHER_NAMES:
+                    name.others[other] = False
+            if other in name.others and other in may_leave:
+                name.others[other] = True
+        vars(name).pop("phrases", None)
+        return name.others != before
+
+    def about(self, relation: Relation, mention: Mention) -> Iterator[tuple[Goal, str]]:
+        """The goals whose name a mention gives a fact about, each with the column that has it."""
+        for column in self._columns.get(relation.name, ()):
+            if (value := mention.values.get(column)) is not None:
+                kind = relation.column(column).type
+                key = kind, key_of(kind, str(value))
+                for name in filter(None, (self.names.get(key), *self._by_other_name.get(key, ()))):
+                    for goal in name.goals:
+                        if goal.relation.name == relation.name and column in goal.columns:
+                            yield goal, column
 
     def rates_of_success(self) -> dict[str, float]:
         """By relation, the share of the names tried that have a fact, from a half at first."""
@@ -106,43 +195,11 @@ class Goals:
                 tried.setdefault(goal.relation.name, []).append(goal.found)
         return {name: (sum(own) + 5) / (len(own) + 10) for name, own in tried.items()}
 
-    def keys_of(self, kind: ColumnType) -> set[str]:
-        """Of the wanted names of one type."""
-        return {
-            key
-            for (_, column, key), goals in self._by_name.items()
-            if goals[0].relation.column(column).type is kind
-        }
 
-    def namesakes(self, goal: Goal) -> list[Goal]:
-        """The goals of other relations that have the same name, topics and dates."""
-        same = self._namesakes[goal.key, goal.topics, goal.dates] if goal.name else []
-        return [other for other in same if other is not goal]
-
-    def note(self, relation: Relation, mention: Mention) -> None:
-        """Marks the names that a mention gives a fact about."""
-        for column in tuple(self._columns.get(relation.name, ())):
-            if (value := mention.values.get(column)) is not None:
-                key = self.key(relation, Name(column, str(value)))
-                for goal in self._by_name.get((relation.name, column, key), ()):
-                    goal.found |= goal.is_met_by(mention)
-
-    def settle(self, store: Store, renamed: Collection[str]) -> None:
-        """`companies` has the last word, so that each of its blanks has a reason in `coverage`.
-
-        `renamed` holds the keys that have just been given the facts of another name.
-        """
-        filled, stored = cache(store.companies_with), cache(store.keys_with_facts)
-        for (relation, column, key), goals in self._by_name.items():
-            for goal in goals:
-                if goal.detail and column == "company":
-                    goal.found = key in filled(goal.detail)
-                elif key in renamed and not goal.topics:
-                    goal.found |= key in stored(relation, column)
+def _limits(demand: Demand) -> tuple[tuple[str, ...], DateRange, str]:
+    return demand.topics, demand.dates, demand.detail
 
 
-def _columns_meant(relation: Relation, name: Name | None) -> list[str]:
-    if name is None:
-        return []
-    either = [key.name for key in relation.keys[:2]]
-    return either if relation.symmetric and name.column in either else [name.column]
+def _columns_meant(relation: Relation, column: str) -> list[str]:
+    either = [key.name for key in relation.keys[:2]] if relation.symmetric else []
+    return either if column in either else [column]

@@ -1,11 +1,14 @@
 """Gets a hit's page from wherever it is: a corpus, the store or the web. Keeps the record of it."""
 
 import asyncio
+from collections.abc import Mapping
 from contextlib import AsyncExitStack
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from adhoc.engine.query.context import Context
+from adhoc.engine.report import Tally
+from adhoc.engine.resources import Resources
+from adhoc.engine.writer import Writer
 from adhoc.model.errors import AdhocError
 from adhoc.model.page import Document, Page, Skipped
 from adhoc.model.run import PageRecord
@@ -14,13 +17,20 @@ from adhoc.search.protocol import Hit
 if TYPE_CHECKING:
     from adhoc.pages.fetch import Fetcher
 
-RECENT_BYTES = 30_000_000  # of fetched documents, kept for other goals that find the same page
+CHUNK = 15  # documents sent to a parser at once
+MOST_LOADING = 200
+MOST_PARSING = 12
+RECENT_BYTES = 30_000_000  # of fetched documents, kept in case they are wanted again
 
 
-class Library:
-    def __init__(self, context: Context) -> None:
-        self._context = context
-        self.opened = asyncio.Event()
+class PageLoader:
+    """`private` has, by address, the private backend that gave a page."""
+
+    def __init__(
+        self, resources: Resources, writer: Writer, tally: Tally, private: Mapping[str, str]
+    ) -> None:
+        self._resources, self._writer, self._tally = resources, writer, tally
+        self._private = private
         self._exits = AsyncExitStack()
         self._fetcher: Fetcher | None = None
         self._fetching: dict[str, asyncio.Event] = {}
@@ -31,15 +41,15 @@ class Library:
         self._clean: set[str] = set()
         self._quoted: set[str] = set()
         self._failed: dict[str, Skipped] = {}
-        self.unsaved: dict[str, tuple[PageRecord, Page | None]] = {}
+        self._unsaved: dict[str, tuple[PageRecord, Page | None]] = {}
 
     async def open(self) -> None:
-        if self._context.resources.web:
+        if self._resources.web:
             from adhoc.pages.fetch import Fetcher
 
-            fetcher = Fetcher(self._context.options.allow_private)
+            settings, rates = self._resources.settings, self._resources.rates
+            fetcher = Fetcher(settings.allow_private, contact=settings.contact, rates=rates)
             self._fetcher = await self._exits.enter_async_context(fetcher)
-        self.opened.set()
 
     async def close(self) -> None:
         await self._exits.aclose()
@@ -55,7 +65,7 @@ class Library:
     async def load(self, hit: Hit, stored_will_do: bool) -> Document | Page | Skipped:
         url = hit.url
         if stored_will_do or not self._fetcher:
-            for index in self._context.resources.indexes.values():
+            for index in self._resources.indexes.values():
                 if document := index.document(url):
                     return document
         if url in self._fetching:
@@ -72,10 +82,9 @@ class Library:
             done.set()
 
     async def _from_store_or_web(self, hit: Hit, stored_will_do: bool) -> Document | Page:
-        context = self._context
-        stored = self.unsaved.get(hit.url)
+        stored = self._unsaved.get(hit.url)
         if not (stored and stored[1]):
-            stored = await context.in_store(context.store.pages.load, hit.url)
+            stored = await self._writer.ask(self._writer.store.pages.load, hit.url)
         record, page = stored if stored and stored[1] else (PageRecord(hit.url, "ok"), None)
         if page and stored_will_do:
             self._validators[hit.url] = record
@@ -94,9 +103,11 @@ class Library:
         self._validators[hit.url] = PageRecord(
             hit.url, "ok", None, fetched.etag, fetched.last_modified
         )
-        return self._remember(
-            hit.url, replace(fetched.document, title=hit.title, published=hit.published)
+        corpus = self._private.get(hit.url)
+        document = replace(
+            fetched.document, title=hit.title, published=hit.published, corpus=corpus
         )
+        return self._remember(hit.url, document)
 
     def _remember(self, url: str, document: Document) -> Document:
         self._recent[url] = document
@@ -105,32 +116,41 @@ class Library:
             self._recent_bytes -= len(self._recent.pop(next(iter(self._recent))).body)
         return document
 
-    def note(self, url: str, page: Page, has_text: bool) -> None:
-        """Records a parsed page. Rough text is not worth storing, and a corpus keeps its own."""
+    def note(self, url: str, page: Page, has_text: bool) -> bool:
+        """Records a parsed page, and passes `has_text` on."""
         if url in self._clean or (page.rough and url in self._seen):
-            return
-        tally = self._context.tally
+            return has_text
+        tally, is_indexed = self._tally, page.corpus in self._resources.indexes
         self._seen.add(url)
         tally.pages_seen = len(self._seen)
         if not page.rough:
             self._clean.add(url)
+            tally.gaps.update(() if is_indexed else page.gaps)
         tally.pages_without_text += not has_text
         status = "ok" if has_text else "empty"
         record = replace(
             self._validators.get(url, PageRecord(url, status)), status=status, error=None
         )
-        self.unsaved[url] = record, None if page.corpus or page.rough else page
+        # Rough text is not worth storing, and a corpus keeps its own.
+        self._unsaved[url] = record, None if is_indexed or page.rough else page
+        return has_text
 
     def note_quoted(self, url: str, page: Page) -> None:
-        if page.corpus and url not in self._quoted:
+        if page.corpus in self._resources.indexes and url not in self._quoted:
             self._quoted.add(url)
-            self.unsaved[url] = PageRecord(url, "ok"), page
+            self._unsaved[url] = PageRecord(url, "ok"), page
 
     def note_failure(self, skipped: Skipped) -> None:
         if skipped.url not in self._failed:
             self._failed[skipped.url] = skipped
-            self._context.tally.failed_pages[skipped.reason] += 1
-            self.unsaved[skipped.url] = PageRecord(skipped.url, "failed", skipped.reason), None
+            self._tally.failed_pages[skipped.reason] += 1
+            self._unsaved[skipped.url] = PageRecord(skipped.url, "failed", skipped.reason), None
+
+    def save(self) -> None:
+        if self._unsaved:
+            writer = self._writer
+            writer.write(writer.store.pages.save, writer.run_id, list(self._unsaved.values()))
+            self._unsaved = {}
 
 
 class _NotHadError(Exception):

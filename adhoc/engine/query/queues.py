@@ -50,3 +50,12 @@ class BestFirst(Generic[T]):
             else:
                 return self._items[ticket]
         return None
+
+    def top(self, count: int) -> list[T]:
+        """The best items, in order. They stay in the queue."""
+        taken: list[tuple[float, int]] = []
+        while len(taken) < count and self.best() is not None:
+            taken.append(heapq.heappop(self._heap))
+        for entry in taken:
+            heapq.heappush(self._heap, entry)
+        return [self._items[ticket] for _, ticket in taken]

@@ -2,237 +2,294 @@
 
 import asyncio
 import threading
-import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from typing import Any
 
 from adhoc.engine import tasks
-from adhoc.engine.options import Strategy
-from adhoc.engine.query.context import Context
-from adhoc.engine.query.fetch_queue import Supply
-from adhoc.engine.query.goals import PROMISING, Goal
-from adhoc.engine.query.page_loader import Library
+from adhoc.engine.evidence import Extraction
+from adhoc.engine.query.background import Background
+from adhoc.engine.query.coverage import coverage
+from adhoc.engine.query.fetch_queue import FetchQueue
+from adhoc.engine.query.frontier import Frontier
+from adhoc.engine.query.goals import PROMISING, Goal, Goals, WantedName
+from adhoc.engine.query.page_finder import OwnWork, PageFinder
+from adhoc.engine.query.page_loader import PageLoader
+from adhoc.engine.query.plan_sql import PlanSql
+from adhoc.engine.query.policies import Stock, policy_for
+from adhoc.engine.query.ranked_page import RankedPage
 from adhoc.engine.query.reading import Reader
+from adhoc.engine.query.requests import PacedBackend, SearchLog
 from adhoc.engine.query.searches import Searches
+from adhoc.engine.query.second_look import SecondLooks, is_under_way
 from adhoc.engine.query.steering import Steering
-from adhoc.engine.query.survey import Survey
-from adhoc.engine.report import Progress, Remainder
-from adhoc.engine.writer import Ledger
+from adhoc.engine.report import Progress, Remainder, Tally, Watcher
+from adhoc.engine.resources import NextRequest, Resources
+from adhoc.engine.writer import Clock, Writer
 from adhoc.model.errors import AdhocError
+from adhoc.model.mention import Mention
 from adhoc.model.run import Coverage, Reach, Stop
 from adhoc.rank.phrases import Mining
-from adhoc.rank.ranker import Ranker
+from adhoc.search.protocol import KeywordQuery
 from adhoc.sql.plan import Plan
+from adhoc.store.store import Store
 
 TICK = 0.05
 PROGRESS_EVERY = 0.1
 SAVE_EVERY = 1.5
-NEARBY = 1.5  # a page of results has better passages than its mean
-LOOK_AHEAD = 4.0  # the network is slow and costs no CPU, so ask before a page is the best bet
-PAGES_RANKED_FIRST = 1000  # the thesis ranks the top 1,000 results
-RANKING_SHARE = 1 / 3  # of the time, at most
 MOST_UNFETCHED = 2000
 MINING_NEEDS = 15.0  # seconds gone and left, for new phrases to repay the import of nltk
-HANGING_UP = 0.15  # seconds before the deadline, to close hundreds of connections
-SILENCE = 2.0  # seconds without any answer that make a failure
+HANGING_UP = 0.15  # seconds, to close hundreds of connections
+SECONDS_A_NAME = 25e-6  # for its row of `coverage`
+HUNGRY = 0.001  # the priority below which what waits to be read is hardly worth it
+FOLLOW_UPS = 4  # sentences after a mention, as many as a passage has for context
 
 
 class Scheduler:
-    """`saved` is an earlier run's `state()`, to go on from."""
+    """`saved` is an earlier run's `state()`, to go on from. `stream` asks for RowsFound."""
 
     def __init__(
-        self, context: Context, plan: Plan, saved: Mapping[str, Any], stream: bool
+        self,
+        plan: Plan,
+        store: Store,
+        resources: Resources,
+        run_id: int,
+        clock: Clock,
+        saved: Mapping[str, Any],
+        emit: Watcher,
+        stream: bool,
     ) -> None:
-        head_start = min(HANGING_UP, context.budget / 5) if context.resources.web else 0
-        self._context, self._budget = context, context.budget - head_start
-        self._plan = plan
-        self._library = Library(context)
-        self._ledger = Ledger(context)
-        self._reader = Reader(context, self._library, self._ledger)
-        self._supply = Supply(context, self._library, self._reader, saved.get("pages", {}))
-        self._searches = Searches(context, self._supply, saved.get("searches", {}))
-        self.steering = Steering(context, plan, self._promote, stream)
-        self._ranking_first = context.options.strategy is Strategy.PAGES
+        settings, relations = (
+            resources.settings,
+            {d.relation.name: d.relation for d in plan.demands},
+        )
+        self._plan, self._resources, self._clock, self._emit = plan, resources, clock, emit
+        self._extraction = extraction = Extraction(settings.extractor, relations)
+        self.tally = tally = Tally(gaps=resources.gaps.copy(), other_files=resources.other_files)
+        self._policy = policy = policy_for(settings.strategy)
+        self._background = background = Background()
+        self._writer = writer = Writer(store, run_id, clock, tally, emit)
+        self.goals = goals = Goals(resources.ranker)
+        self._frontier = frontier = Frontier()
+        self._log = log = SearchLog(writer, tally, settings.max_paid)
+        self._loader = loader = PageLoader(resources, writer, tally, log.private_pages)
+        self._backends = [
+            PacedBackend(backend, turn, clock.deadline, log)
+            for backend in resources.backends
+            for turn in [resources.next_requests.setdefault(backend.name, NextRequest())]
+        ]
+        self._reader = Reader(
+            extraction, resources.readers, frontier, writer, background, tally, self._note_mentions
+        )
+        self._pages = FetchQueue(
+            extraction, goals, frontier, policy, loader, resources.parsers, background,
+            self._reader.take_known, saved.get("pages", {}),
+        )  # fmt: skip
+        self._searches = Searches(
+            self._backends, self._pages, background, saved.get("searches", {})
+        )
+        self._second_looks = SecondLooks(self._searches)
+        self._sql = PlanSql(plan, writer, emit if stream else None)
+        own_sources = resources.own_sources if resources.web else None
+        self._steering = Steering(
+            plan,
+            goals,
+            self._sql,
+            writer,
+            clock,
+            background,
+            own_sources,
+            self._promote,
+            self._rename,
+        )
         self._reported = self._saved = 0.0
-
-    def survey(self) -> Survey:
-        return Survey(self._context, self._library, self._searches)
+        self.error: BaseException | None = None
 
     def _promote(self, goal: Goal) -> None:
-        self._context.frontier.promote(goal)
-        self._supply.promote(goal)
+        self._frontier.promote(goal)
+        self._pages.promote(goal)
         self._searches.promote(goal)
 
-    async def run(self, interrupted: threading.Event) -> Stop:
-        context = self._context
+    def _rename(self, name: WantedName) -> None:
+        self._frontier.refit(name)
+        for goal in (each for each in name.goals if each.worth):
+            self._searches.add_names(goal)
+
+    def _note_mentions(
+        self, page: RankedPage, row: int | None, mentions: Sequence[Mention]
+    ) -> None:
+        self._loader.note_quoted(page.url, page.split.page)
+        for mention in mentions:
+            relation = self._extraction.relations[mention.relation]
+            concerned = [goal for goal in self.goals.open if goal.relation.name == relation.name]
+            for goal, column in self.goals.about(relation, mention):
+                if goal.is_met_by(mention):
+                    goal.found = True
+                    concerned.append(goal)
+                    if self._policy.by_passage and goal.name and goal.name.asked:
+                        self._second_looks.note(goal, column, mention)
+            if row is not None and self._policy.by_passage and is_under_way(relation, mention):
+                for goal in concerned:
+                    page.follow_up(goal, slice(row + 1, row + 1 + FOLLOW_UPS))
+                self._frontier.update(page)
+
+    async def run(self, interrupted: threading.Event, work: OwnWork | None = None) -> Stop:
+        """Leaves the store's thread idle, with all that was found committed."""
+        background, parsers = self._background, self._resources.parsers
+        finder = PageFinder(
+            self._backends, self._loader, parsers, self._writer, self._clock, self.tally
+        )
         try:
-            if self._plan.needs_extractor:
-                self._reader.start()
-            for _ in range(context.resources.parsers.size):
-                context.resources.parsers.submit(tasks.warm_up)
-            await self._library.open()
+            self._reader.start()
+            for _ in range(parsers.size):
+                parsers.submit(tasks.warm_up)
+            await self._loader.open()
+            if work:
+                background.spawn(work(finder))
             while not (stop := self._reason_to_stop(interrupted)):
-                context.changed.clear()
+                background.changed.clear()
                 await self._step()
                 if self._is_exhausted():
-                    stop = Stop.EXHAUSTED
+                    stop = Stop.DEADLINE if finder.was_cut_short else Stop.EXHAUSTED
                     break
                 with suppress(TimeoutError):
-                    async with asyncio.timeout(min(TICK, self._budget - context.seconds)):
-                        await context.changed.wait()
+                    async with asyncio.timeout(min(TICK, self._seconds_left)):
+                        await background.changed.wait()
         finally:
             await self._wind_up()
+        self.error = self._writer.error or background.error
         if stop is not Stop.INTERRUPTED:
-            context.error = context.error or self._no_search_answered()
-        return Stop.FAILED if context.error else stop
+            self.error = self.error or self._log.failure()
+        return Stop.FAILED if self.error else stop
+
+    @property
+    def _seconds_left(self) -> float:
+        """Until the run has to start ending."""
+        ending = self._writer.commit_seconds + (HANGING_UP if self._resources.web else 0)
+        listing = SECONDS_A_NAME * self._steering.names_wanted
+        budget = self._clock.budget
+        return budget - min(ending, budget / 5) - min(listing, budget / 2) - self._clock.seconds
 
     def _reason_to_stop(self, interrupted: threading.Event) -> Stop | None:
         reasons = {
-            Stop.FAILED: self._context.error is not None,
+            Stop.FAILED: bool(self._background.error or self._writer.error),
             Stop.INTERRUPTED: interrupted.is_set(),
-            Stop.LIMIT: self.steering.limit_reached,
-            Stop.DEADLINE: self._context.seconds >= self._budget,
+            Stop.LIMIT: self._steering.limit_reached,
+            Stop.DEADLINE: self._seconds_left <= 0,
         }
         return next((stop for stop, holds in reasons.items() if holds), None)
 
     def _is_exhausted(self) -> bool:
-        context = self._context
-        waiting = len(context.frontier) or len(self._supply) or len(self._searches)
-        working = context.busy or self._ledger or not self.steering.is_current
-        return not (waiting or working or context.error)
+        waiting = len(self._frontier) or len(self._pages) or len(self._searches)
+        working = self._background.is_busy or self._writer.is_busy
+        return (
+            not (waiting or working or self._steering.limit_reached) and self._steering.is_current
+        )
 
     async def _step(self) -> None:
-        context = self._context
-        context.frontier.rescore()
-        self._ledger.commit_if_due(idle=not context.busy and not len(context.frontier))
-        self.steering.dispatch(idle=not context.busy)
-        await self._supply.dispatch(self._is_worth)
-        if len(self._supply) < MOST_UNFETCHED or not self._supply.loading:
+        frontier, pages, writer, seconds = (
+            self._frontier,
+            self._pages,
+            self._writer,
+            self._clock.seconds,
+        )
+        frontier.rescore(self.goals.rankers.values())
+        idle = not (self._background.is_busy or len(frontier) or len(pages) or len(self._searches))
+        if idle or writer.is_due():
+            writer.commit()
+        if idle and writer.is_busy:
+            self._background.spawn(writer.ask(lambda: None))  # wakes the loop when it is done
+        is_hungry = not (pages.loading or pages.parsing) and frontier.best_priority < HUNGRY
+        self._steering.dispatch(idle, is_hungry, self.tally.passages_read)
+        await pages.dispatch(self._is_worth)
+        if len(pages) < MOST_UNFETCHED or not pages.loading:
             self._searches.dispatch(self._is_worth)
-        if not self._is_ranking_first():
-            better_coming = self._supply.parsing or self._searches.local_under_way
-            by_value = context.options.strategy is Strategy.PASSAGES
-            self._reader.dispatch(
-                self._supply.clean, PROMISING if better_coming and by_value else 0
-            )
-        for ranker in context.rankers.values():
-            self._find_phrases(ranker)
-        if context.seconds >= self._reported + PROGRESS_EVERY:
-            self._reported = context.seconds
-            context.emit(Progress(context.seconds, context.budget, deepcopy(context.tally)))
-        if context.seconds >= self._saved + SAVE_EVERY:
-            self._saved = context.seconds
+        searching = [backend for backend in self._backends if backend.under_way]
+        coming = bool(pages.loading or pages.parsing or searching)
+        soon = bool(pages.parsing) or any(backend.can.local for backend in searching)
+        least = self._policy.least_value(seconds / self._clock.budget, len(frontier), coming, soon)
+        pages.clean(self._reader.dispatch(least, self._policy.by_passage))
+        if self._policy.by_passage and MINING_NEEDS < seconds < self._clock.budget - MINING_NEEDS:
+            for goal in (each for each in self.goals.open if not each.topics):
+                if job := goal.ranker.picker.mining():
+                    self._background.spawn(self._find_phrases(job, goal))
+        if seconds >= self._reported + PROGRESS_EVERY:
+            self._reported = seconds
+            self._emit(Progress(seconds, self._clock.budget, deepcopy(self.tally)))
+        if seconds >= self._saved + SAVE_EVERY:
+            self._saved = seconds
             self._save()
 
     def _is_worth(self, priority: float, at_hand: bool) -> bool:
-        """Whether getting more pages now beats reading the best passage that waits."""
-        frontier = self._context.frontier
-        match self._context.options.strategy:
-            case Strategy.PASSAGES if frontier.is_full:  # else what was put aside comes right back
-                return priority > frontier.bar
-            case Strategy.PASSAGES:
-                return priority * (NEARBY if at_hand else LOOK_AHEAD) >= frontier.bar
-            case Strategy.PAGES:
-                return (
-                    len(frontier) + self._supply.loading < PAGES_RANKED_FIRST
-                    and not frontier.is_full
-                )
-            case Strategy.SEARCH:
-                return len(frontier) < PAGES_RANKED_FIRST / 20
+        frontier = self._frontier
+        stock = Stock(len(frontier), self._pages.loading, frontier.best_priority, frontier.is_full)
+        return self._policy.wants_pages(priority, at_hand, stock)
 
-    def _is_ranking_first(self) -> bool:
-        supply = self._supply
-        coming = supply.loading or supply.parsing or self._searches.under_way
-        if len(self._context.frontier) and not coming:
-            self._ranking_first = False
-        return self._ranking_first and self._context.seconds < RANKING_SHARE * self._budget
-
-    def _find_phrases(self, ranker: Ranker) -> None:
-        context = self._context
-        learns = context.options.strategy is Strategy.PASSAGES
-        if learns and MINING_NEEDS < context.seconds < self._budget - MINING_NEEDS:
-            goals = (g for g in context.goals if g.ranker is ranker and not (g.name or g.topics))
-            if (job := ranker.picker.mining()) and (wide := list(goals)):
-                context.spawn(self._mine(job, ranker, wide))
-
-    async def _mine(self, job: Mining, ranker: Ranker, goals: Sequence[Goal]) -> None:
-        phrases = await self._context.resources.parsers.run(job)
-        ranker.picker.add(phrases)
-        for goal in goals:
-            self._searches.add_phrases(goal, phrases)
+    async def _find_phrases(self, job: Mining, goal: Goal) -> None:
+        phrases = await self._resources.parsers.run(job)
+        goal.ranker.picker.add(phrases)
+        for phrase in phrases:
+            self._searches.add(goal, KeywordQuery(keywords=(phrase,), dates=goal.dates))
 
     def _save(self) -> None:
-        context, library, searches = self._context, self._library, self._searches
-        if library.unsaved:
-            context.write(context.store.pages.save, context.run_id, [*library.unsaved.values()])
-        if searches.records:
-            context.write(context.store.runs.save_searches, context.run_id, searches.records)
-        library.unsaved, searches.records = {}, []
+        self._loader.save()
+        self._log.save()
 
     async def _wind_up(self) -> None:
-        context = self._context
-        self._ledger.commit()
+        await self._background.cancel()
+        self._writer.commit()
         self._save()
-        await context.cancel()
-        context.write(lambda: None)  # ends when the store's thread is free
-        while context.busy:  # again and again, since it may fall between two queries
-            self.steering.interrupt()
-            await asyncio.sleep(0.002)
-        await self._library.close()
-        for backend in context.resources.backends:
+        free = asyncio.create_task(self._writer.ask(lambda: None))
+        while not free.done():  # again and again, since it may fall between two queries
+            self._sql.interrupt()
+            await asyncio.wait([free], timeout=0.002)
+        await self._loader.close()
+        for backend in self._resources.backends:
             await backend.aclose()
 
-    def _no_search_answered(self) -> AdhocError | None:
-        searches, failures = self._searches, self._context.tally.failed_searches
-        if searches.answered or searches.first_sent is None:
-            return None
-        if failures:
-            return AdhocError(f"no search could be answered: {'; '.join(failures)}")
-        if time.monotonic() - searches.first_sent > SILENCE:
-            return AdhocError("no search was answered before the time was up")
-        return None
+    async def coverage(self, interrupted: threading.Event) -> list[Coverage]:
+        """After the run. It first reads the user's lists that the run ended too soon to look at."""
+        queries = {query for demand in self._plan.demands for query in demand.name_queries}
+        for query in () if self.error else queries - self._steering.offered.keys():
+            if not (query.grows or interrupted.is_set()):
+                work = asyncio.create_task(self._steering.new_names(query))
+                while not work.done():
+                    await asyncio.wait([work], timeout=TICK)
+                    if interrupted.is_set():
+                        self._sql.interrupt()
+                with suppress(AdhocError):  # the answer reads the list too, and tells of a fault
+                    work.result()
+        picks = (pick for pick in self._reader.unfinished() if pick.value >= PROMISING)
+        being_read = {goal for pick in picks for goal in pick.page.served(pick.row, pick.relations)}
 
-    def coverage(self) -> list[Coverage]:
-        """A name with several goals gets the status that comes first in `order`."""
-        reading = {lead.goal for lead, value in self._reader.unfinished() if value >= PROMISING}
-        rows: dict[tuple[str, str], Coverage] = {}
-        order = [Reach.FOUND, Reach.FAILED, Reach.NOT_REACHED, Reach.NOT_FOUND]
-        for goal in self._context.goals:
-            if goal.name is not None:
-                own = Coverage(goal.relation.name, goal.name, self._reach(goal, goal in reading))
-                other = rows.get((own.relation, goal.key), own)
-                rows[own.relation, goal.key] = min(own, other, key=lambda c: order.index(c.status))
-        listed = {(row.relation, row.name) for row in rows.values()}
-        for demand, name in self.steering.names():
-            relation = demand.relation
-            if (relation.name, name.text) not in listed:  # spares most names their key
-                key = relation.name, self._context.goals.key(relation, name)
-                rows.setdefault(key, Coverage(relation.name, name.text, Reach.NOT_REACHED))
-        return list(rows.values())
+        def reach(goal: Goal) -> Reach:
+            half_lost = goal.lost and len(goal.lost) >= len(goal.seen) / 2
+            if half_lost or self._searches.have_failed(goal):
+                return Reach.FAILED
+            if goal in being_read or not self._searches.have_covered(goal):
+                return Reach.NOT_REACHED
+            is_waiting = self._pages.has_promising(goal) or self._frontier.has_promising(goal)
+            return Reach.NOT_REACHED if is_waiting else Reach.NOT_FOUND
 
-    def _reach(self, goal: Goal, being_read: bool) -> Reach:
-        if goal.found:
-            return Reach.FOUND
-        half_lost = goal.lost and len(goal.lost) >= len(goal.seen) / 2
-        if half_lost or self._searches.have_failed(goal):
-            return Reach.FAILED
-        waiting = self._supply.has_promising(goal) or self._context.frontier.has_promising(goal)
-        if being_read or waiting or not self._searches.have_covered(goal):
-            return Reach.NOT_REACHED
-        return Reach.NOT_FOUND
+        return coverage(self._plan, self._steering.offered, self.goals, self._writer.store, reach)
 
     def remainder(self) -> Remainder:
         promising, expected = 0, 0.0
-        if self._context.options.strategy is Strategy.PASSAGES:
-            for lead in self._context.frontier:
-                if lead.best >= PROMISING:
-                    good = lead.values >= PROMISING
-                    promising += int(good.sum())
-                    expected += float(lead.values[good] @ lead.sheet.costs[good])
-        pages = self._supply.addresses().union(lead.url for lead in self._context.frontier)
-        return Remainder(promising, expected, len(pages), len(self._searches))
+        for page in self._frontier if self._policy.by_passage else ():
+            if (good := (values := page.values()) >= PROMISING).any():
+                promising += int(good.sum())
+                expected += float((values[good] * page.parsed.costs[good]).clip(max=1).sum())
+        pages = {*self._pages.addresses(), *(page.url for page in self._frontier)}
+        return Remainder(promising, expected, len(pages), self._searches.left)
 
     def state(self) -> dict[str, Any]:
-        return {"pages": self._supply.state(), "searches": self._searches.state()}
+        being_read = {
+            (goal, pick.page.url): pick.value
+            for pick in self._reader.unfinished()
+            for goal in pick.page.served(pick.row, pick.relations)
+        }
+        return {"pages": self._pages.state(being_read), "searches": self._searches.state()}
+
+    def close(self) -> None:
+        self._writer.close()

@@ -1,183 +1,238 @@
-"""The SQL that runs while gathering: names for joins, the stop test, and rows to stream."""
+"""Turns a plan's demands into goals, and the names that a join finds into more."""
 
-import asyncio
-import threading
 import time
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from typing import Any, TypeVar
+from collections import Counter, deque
+from collections.abc import Callable, Collection, Coroutine, Iterator, Sequence
+from itertools import chain, islice, zip_longest
+from typing import TypeVar
 
-import duckdb
-
-from adhoc.engine.query.context import Context
-from adhoc.engine.query.goals import OPEN_IN_A_JOIN, Goal
-from adhoc.engine.query.rows import Row, new_rows
-from adhoc.engine.report import RowsFound
+from adhoc.engine.query.background import Background
+from adhoc.engine.query.coverage import entity_key
+from adhoc.engine.query.goals import Goal, Goals, WantedName
+from adhoc.engine.query.plan_sql import PlanSql
+from adhoc.engine.wanted_names import match_names
+from adhoc.engine.writer import Clock, Writer
 from adhoc.model.demand import Demand, Name, NameQuery
-from adhoc.model.errors import AdhocError
-from adhoc.sql.join_names import fetch_names
+from adhoc.model.relation import ColumnType
 from adhoc.sql.plan import Plan
 
 T = TypeVar("T")
 
-SQL_SHARE = 0.08  # of the run's time
+OPEN_IN_A_JOIN = 0.12  # a fact about a new name completes few rows by itself
 MOST_OPEN = 0.3  # more, and new names come faster than they can be followed up
-NAMES_A_STEP = 300
-CTRL_C_CHECK = 0.02  # seconds
-MOST_STREAMED = 10_000  # rows; comparing more would hold up the deadline
+SQL_SHARE = 0.08  # of the run's time
+NAMES_A_STEP = 200
+MOST_UNTRIED = 400  # names with goals and no search yet, past which a long list waits
+FIRST_STORED_NAMES = 20
+PASSAGES_A_STORED_NAME = 50
+STORED_NAMES_A_SUCCESS = 3
+NAMES_MATCHED = 2000  # in one look for other names
+
+NameSource = NameQuery | Demand
+"""What gives a name: a query, or the demand that holds it."""
+
+
+def open_worths(plan: Plan, rates: dict[str, float]) -> Iterator[tuple[Demand, float]]:
+    """For a join's open sides. A name from the side that seldom has one is likely on the others."""
+    sides = [demand for demand in plan.demands if demand.open and demand.name_queries]
+    for demand in (side for side in sides if len(sides) > 1 and side.relation.name in rates):
+        scarcity = max(rates.values()) / rates[demand.relation.name]
+        yield demand, min(OPEN_IN_A_JOIN * scarcity**2, MOST_OPEN)
 
 
 class Steering:
-    """`promote` is told of each goal that is new or worth more than it was."""
+    """`promote` is told of a goal that is new or worth more, `rename` of a name with new names.
+
+    `own_sources` has the user's sources whose names may go to the web in this run. It is None if
+    the run has no network search.
+    """
 
     def __init__(
-        self, context: Context, plan: Plan, promote: Callable[[Goal], None], stream: bool
+        self,
+        plan: Plan,
+        goals: Goals,
+        sql: PlanSql,
+        writer: Writer,
+        clock: Clock,
+        background: Background,
+        own_sources: Collection[str] | None,
+        promote: Callable[[Goal], None],
+        rename: Callable[[WantedName], None],
     ) -> None:
-        self._context, self._plan, self._promote = context, plan, promote
-        self._stream_sql = plan.stream_sql if stream else None
-        self._offered: dict[NameQuery, dict[str, None]] = {}
+        self._plan, self._goals, self._sql, self._writer = plan, goals, sql, writer
+        self._clock, self._background, self._own_sources = clock, background, own_sources
+        self._promote, self._rename = promote, rename
+        self._uses: dict[NameQuery, list[Demand]] = {}
+        for demand in plan.demands:
+            for query in demand.name_queries:
+                self._uses.setdefault(query, []).append(demand)
+        self.offered: dict[NameQuery, dict[str, None]] = {}
+        """The names that each query has given so far."""
+        self._listed: deque[tuple[NameSource, Name]] = deque()
+        self._stored: deque[tuple[NameSource, Name]] = deque()
+        """Both have names with no goals yet: the user's, and a join's from earlier runs."""
+        self._untried: list[WantedName] = []
+        self._stored_taken = 0
+        self._stored_goals: list[Goal] = []
+        self._to_match: deque[WantedName] = deque()
         self._offers: Counter[tuple[int, str, Goal]] = Counter()
-        self._streamed: list[Row] = []
-        self._mentions_seen = -1
-        self._sql_seconds = 0.0
-        self._running = self._in_sql = False
-        self._leaving_sql = threading.Lock()
-        self._queries = dict.fromkeys(q for demand in plan.demands for q in demand.name_queries)
-        self.limit_reached = False
+        self._with_facts: dict[tuple[str, str], set[str]] = {}
+        self._revision = self._matched_revision = -1
+        self._matching_seconds = 0.0
+        self._is_running = self.limit_reached = False
 
     @property
     def is_current(self) -> bool:
-        return self._mentions_seen == self._context.mentions and not self._running
+        is_seen = self._revision == self._matched_revision == self._writer.revision
+        return is_seen and not (self._is_running or self._listed or self._stored)
 
-    def dispatch(self, idle: bool) -> None:
-        """Looks again if there are new mentions, and there is time for it or nothing else to do."""
-        affordable = idle or self._sql_seconds <= SQL_SHARE * self._context.seconds
-        if affordable and not self._running and not self.is_current:
-            self._running = True
-            self._context.spawn(self._look(first=self._mentions_seen < 0))
+    @property
+    def names_wanted(self) -> int:
+        """With a name counted once for each relation."""
+        listed = sum(len(self._uses[query]) * len(own) for query, own in self.offered.items())
+        return listed + sum(len(demand.names) for demand in self._plan.demands)
 
-    def interrupt(self) -> None:
-        """The lock keeps it from hitting the commit that follows on the store's thread."""
-        with self._leaving_sql:
-            if self._in_sql:
-                self._context.store.connection.interrupt()
+    def dispatch(self, idle: bool, is_hungry: bool, passages_read: int) -> None:
+        """`is_hungry` says that the run has nothing promising to read or search for."""
+        if self._is_running:
+            return
+        budget = SQL_SHARE * self._clock.seconds
+        revision, work = self._writer.revision, None
+        if self._revision != revision and (idle or self._sql.seconds <= budget):
+            work = self._look()
+        elif names := self._next_names(idle, is_hungry, passages_read):
+            work = self._want(names)
+        elif self._matched_revision != revision and (idle or self._matching_seconds <= budget):
+            work = self._match_again()
+        if work:
+            self._is_running = True
+            self._background.spawn(self._alone(work))
 
-    async def read_lists(self, interrupted: threading.Event) -> None:
-        """After the run: gets the names of the user's lists that it ended too soon to look at."""
-        for query in self._queries:
-            if not (query.grows or query in self._offered or interrupted.is_set()):
-                work = asyncio.create_task(self._new_names(query))
-                while not work.done():
-                    await asyncio.wait([work], timeout=CTRL_C_CHECK)
-                    if interrupted.is_set():
-                        self.interrupt()
-                with suppress(AdhocError):  # the answer reads the list too, and tells of a fault
-                    work.result()
+    async def _alone(self, work: Coroutine[None, None, None]) -> None:
+        await work
+        self._is_running = False
 
-    def names(self) -> Iterator[tuple[Demand, Name]]:
-        """All that are known to be wanted, whether or not they have a goal yet."""
-        for demand in self._plan.demands:
-            yield from ((demand, name) for name in demand.names)
-            for query in demand.name_queries:
-                for text in self._offered.get(query, ()):
-                    yield demand, Name(query.column, text)
-
-    async def _sql(self, function: Callable[..., T], *arguments: Any) -> T:
-        def timed() -> T:
-            started, self._in_sql = time.monotonic(), True
-            try:
-                return function(*arguments)
-            except duckdb.Error as error:
-                raise AdhocError(str(error)) from error
-            finally:
-                with self._leaving_sql:
-                    self._in_sql = False
-                self._sql_seconds += time.monotonic() - started
-
-        return await self._context.in_store(timed)
-
-    async def _look(self, first: bool) -> None:
-        plan = self._plan
-        self._mentions_seen = self._context.mentions
-        if plan.stop:
-            _, [(rows,)] = await self._sql(self._answer, plan.stop.sql)
-            self.limit_reached = rows >= plan.stop.rows
-        for demand in plan.demands if first and not self.limit_reached else ():
-            if demand.open:
-                self._raise(demand, None, OPEN_IN_A_JOIN if demand.name_queries else 1.0)
-            await self._want(demand, demand.names, sides=1, private=False)
-        for query in (q for q in self._queries if (first or q.grows) and not self.limit_reached):
-            names = await self._new_names(query)
-            for demand in (each for each in plan.demands if query in each.name_queries):
-                sides = sum(other.column == query.column for other in demand.name_queries)
-                await self._want(demand, names, sides, private=query.grows)
-        self._favour_the_scarce()
-        if self._stream_sql:
-            await self._sql(self._stream, self._stream_sql)
-        self._running = False
-
-    def _favour_the_scarce(self) -> None:
-        """A name from the side that seldom has one is likely to be found on the other sides."""
-        goals = self._context.goals
-        sides = [demand for demand in self._plan.demands if demand.open and demand.name_queries]
-        rates = goals.rates_of_success() if len(sides) > 1 else {}
-        for demand in (side for side in sides if side.relation.name in rates):
-            scarcity = max(rates.values()) / rates[demand.relation.name]
-            goal, worth = goals.goal(demand, None), min(OPEN_IN_A_JOIN * scarcity**2, MOST_OPEN)
-            if goal.worth < 1:  # else another use of the relation wants every fact
-                goal.worth, has_risen = worth, worth > goal.worth
-                if has_risen:
-                    self._promote(goal)
-
-    async def _new_names(self, query: NameQuery) -> list[Name]:
-        texts = await self._sql(fetch_names, self._context.store.connection, self._plan, query)
-        known = self._offered.setdefault(query, {})
-        names = [Name(query.column, text) for text in texts if text not in known]
-        known.update(dict.fromkeys(texts))
+    def _next_names(
+        self, idle: bool, is_hungry: bool, passages: int
+    ) -> list[tuple[NameSource, Name]]:
+        """Takes up a long list as fast as it is searched, and stored names while they pay."""
+        if self._listed:
+            self._untried = [
+                n for n in self._untried if not any(g.spent or g.seen for g in n.goals)
+            ]
+            is_due = idle or len(self._untried) < MOST_UNTRIED
+            return _take(self._listed, NAMES_A_STEP if is_due else 0)
+        if not self._stored:
+            return []
+        successes = sum(goal.found for goal in self._stored_goals)
+        allowed = FIRST_STORED_NAMES + passages // PASSAGES_A_STORED_NAME
+        allowed += STORED_NAMES_A_SUCCESS * successes - self._stored_taken
+        is_due = idle or is_hungry or allowed >= FIRST_STORED_NAMES / 2
+        names = _take(self._stored, min(max(allowed, FIRST_STORED_NAMES), NAMES_A_STEP) * is_due)
+        self._stored_taken += len(names)
         return names
 
-    async def _want(self, demand: Demand, names: Sequence[Name], sides: int, private: bool) -> None:
-        """A name is worth more for each of the join's other `sides` that already has it."""
-        context, store = self._context, self._context.store
+    async def _look(self) -> None:
+        plan, is_first, self._revision = self._plan, self._revision < 0, self._writer.revision
+        self.limit_reached = await self._sql.is_limit_reached()
+        for demand in plan.demands if is_first and not self.limit_reached else ():
+            if demand.open:
+                worth = OPEN_IN_A_JOIN if demand.name_queries else 1.0
+                self._raise(self._goals.goal(demand, None), worth)
+            self._listed += ((demand, name) for name in demand.names)
+        if is_first and not self.limit_reached:
+            lists = [await self.new_names(query) for query in self._uses if not query.grows]
+            # In turns, so that a name's goals for all relations begin together.
+            self._listed += filter(None, chain.from_iterable(zip_longest(*lists)))
+            await self._want(_take(self._listed, NAMES_A_STEP))
+        for query in (each for each in self._uses if each.grows and not self.limit_reached):
+            names = await self.new_names(query)
+            kept = 0 if is_first else NAMES_A_STEP
+            self._stored += names[kept:]
+            await self._want(names[:kept])
+        for demand, worth in open_worths(plan, self._goals.rates_of_success()):
+            if (goal := self._goals.goal(demand, None)).worth < 1:  # else all its facts are wanted
+                goal.worth = min(goal.worth, worth)
+                self._raise(goal, worth)
+        await self._sql.stream()
+
+    async def new_names(self, query: NameQuery) -> list[tuple[NameSource, Name]]:
+        texts, known = await self._sql.names(query), self.offered.setdefault(query, {})
+        new = [text for text in texts if text not in known]
+        known.update(dict.fromkeys(new))
+        return [(query, Name(query.column, text)) for text in new]
+
+    async def _want(self, names: Sequence[tuple[NameSource, Name]]) -> None:
+        """A name is worth more for each of the join's other sides that already has it."""
+        store, known = self._writer.store, len(self._goals.names)
+        joined = [n.text for source, n in names if isinstance(source, NameQuery) and source.grows]
+        hidden: set[str] = set()
+        if joined and self._own_sources is not None:
+            hidden = await self._sql.read(store.private_names, joined, self._own_sources)
+        wishes = []
+        for source, name in names:
+            is_asked = not (isinstance(source, NameQuery) and source.grows)
+            for demand in self._uses[source] if isinstance(source, NameQuery) else [source]:
+                goal = self._goals.goal(demand, name)
+                assert goal.name
+                goal.name.asked |= is_asked
+                goal.name.private = name.text in hidden and not goal.name.asked
+                sides = sum(query.column == name.column for query in demand.name_queries)
+                self._offers[id(demand), name.column, goal] += 1
+                share = (
+                    self._offers[id(demand), name.column, goal] / sides
+                    if demand is not source
+                    else 1
+                )
+                wishes.append((goal, name, min(share, 1) ** 2))
+        new = list(islice(self._goals.names.values(), known, None))
+        self._untried += new if self._listed else ()
+        asked = [name for name in new if name.asked and name.kind is ColumnType.COMPANY]
+        self._to_match += asked
+        await self._match(asked)
+        plain = [(g, n) for g, n, _ in wishes if not (g.worth or g.topics or g.detail)]
+        for (goal, _), has_facts in zip(
+            plain, await self._sql.read(self._have_facts, plain), strict=True
+        ):
+            goal.found |= has_facts
+            if self._stored and not has_facts and len(self._stored_goals) < self._stored_taken:
+                self._stored_goals.append(goal)
+        for goal, _, worth in wishes:
+            self._raise(goal, worth)
+
+    def _have_facts(self, wanted: Sequence[tuple[Goal, Name]]) -> list[bool]:
+        """By the store as it was when first asked. What the run finds is noted as it is found."""
+        store, answers = self._writer.store, []
+        for goal, name in wanted:
+            if (place := (goal.relation.name, name.column)) not in self._with_facts:
+                self._with_facts[place] = store.keys_with_facts(*place)
+            key = entity_key(store, goal.relation.column(name.column).type, name.text)
+            answers.append(key in self._with_facts[place])
+        return answers
+
+    async def _match_again(self) -> None:
+        self._matched_revision = self._writer.revision
+        names = list(islice(self._to_match, NAMES_MATCHED))
+        self._to_match.rotate(-len(names))
+        await self._match(names)
+
+    async def _match(self, names: Sequence[WantedName]) -> None:
+        """Finds the other names of companies, which each commit can add to."""
         if not names:
             return
-        hidden: set[str] = set()
-        if private and context.resources.web:
-            texts = [name.text for name in names]
-            hidden = await self._sql(store.private_names, texts, context.resources.indexes)
-        stored = {
-            column: await self._sql(store.keys_with_facts, demand.relation.name, column)
-            for column in {name.column for name in names}
-        }
-        for number, name in enumerate(names, 1):
-            goal = context.goals.goal(demand, name)
-            goal.found |= goal.key in stored[name.column] and not (goal.topics or goal.detail)
-            goal.private = name.text in hidden
-            self._offers[id(demand), name.column, goal] += 1
-            self._raise(
-                demand, name, min(self._offers[id(demand), name.column, goal] / sides, 1) ** 2
-            )
-            if number % NAMES_A_STEP == 0:
-                context.changed.set()
-                await asyncio.sleep(0)
+        started, texts = time.monotonic(), [name.text for name in names]
+        matches = await self._writer.ask(match_names, self._writer.store, texts)
+        for name in names:
+            match = matches.get(name.text)
+            if match and self._goals.add_other_names(name, match.names, match.public):
+                self._rename(name)
+        self._matching_seconds += time.monotonic() - started
 
-    def _raise(self, demand: Demand, name: Name | None, worth: float) -> None:
-        goal = self._context.goals.goal(demand, name)
+    def _raise(self, goal: Goal, worth: float) -> None:
         if worth > goal.worth:
             goal.worth = worth
             self._promote(goal)
 
-    def _answer(self, sql: str) -> tuple[tuple[str, ...], list[Row]]:
-        cursor = self._context.store.connection.execute(sql, self._plan.params_for(sql))
-        return tuple(column[0] for column in cursor.description), cursor.fetchmany(
-            MOST_STREAMED + 1
-        )
 
-    def _stream(self, sql: str) -> None:
-        columns, rows = self._answer(sql)
-        if len(rows) > MOST_STREAMED:
-            self._stream_sql = None
-        elif new := new_rows(self._streamed, rows):
-            self._context.emit(RowsFound(columns, new))
-        self._streamed = rows
+def _take(waiting: deque[T], count: int) -> list[T]:
+    return [waiting.popleft() for _ in range(min(count, len(waiting)))]

@@ -1,6 +1,6 @@
-"""A Dask cluster as a scan's crew.
+"""Runs a scan on a Dask cluster.
 
-Each thread of a Dask worker becomes a lane, with the same kind of process that a local scan has.
+Each thread of a Dask worker gets a process, of the kind that a local scan has.
 So threads share no interpreter, and a parser that crashes or stalls leaves the Dask worker whole.
 """
 
@@ -12,15 +12,17 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from importlib.metadata import version
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import distributed
 from distributed.versions import VersionMismatchWarning
 
-from adhoc.engine.scan.workers import Lane, LaneLostError
-from adhoc.engine.workers import Pool, WorkerLostError
+from adhoc.engine.scan.workers import LeftClusterError, Process
+from adhoc.engine.workers import Lost, Pool, WorkerLostError
 from adhoc.model.errors import AdhocError, UsageError
+from adhoc.model.settings import Settings, current_settings, using
 
+J = TypeVar("J")
 T = TypeVar("T")
 
 CONNECT_SECONDS = 3.0
@@ -28,13 +30,16 @@ LOOK_SECONDS = 0.5  # between looks at who is there
 WAIT_FOR_WORKERS = 60.0  # seconds, once all have been lost
 
 _processes: dict[int, Pool] = {}
-"""On a worker, by lane."""
+"""On a worker, by the number of its thread."""
 
 
-def _call(lane: int, function: Callable[..., T], arguments: Any, limit: float | None) -> Any:
+def _call(
+    number: int, submit: Callable[..., Any], arguments: Any, limit: float | None, llm: Sequence[str]
+) -> Any:
     """On a worker. Our errors are returned, since Dask would log a raised one as a fault."""
-    outcome = _processes.setdefault(lane, Pool(1)).submit(function, *arguments, limit=limit)
-    distributed.secede()  # only waits from here on, which must not hold up another lane
+    with using(Settings(llm_url=llm[0], llm_model=llm[1])):  # with this machine's own folders
+        outcome = submit(_processes.setdefault(number, Pool(1)), *arguments, limit=limit)
+    distributed.secede()  # only waits from here on, which must not hold up another process
     try:
         return outcome.result()
     except AdhocError as error:
@@ -48,7 +53,7 @@ def _end_processes() -> None:
         _processes.popitem()[1].close()
 
 
-class _ClusterLane:
+class _RemoteProcess:
     def __init__(self, client: Any, worker: str, host: str, number: int) -> None:
         self._client, self._number = client, number
         self.worker, self.host = worker, host
@@ -57,17 +62,32 @@ class _ClusterLane:
     async def run(
         self, function: Callable[..., T], *arguments: Any, limit: float | None = None
     ) -> T:
-        gone = LaneLostError(f"the worker {self.worker} has left the cluster")
+        return cast(T, await self._call(Pool.submit, (function, *arguments), limit))
+
+    async def map(
+        self,
+        function: Callable[..., list[T]],
+        items: Sequence[J],
+        *arguments: Any,
+        limit: float | None = None,
+    ) -> list[T | Lost[J]]:
+        return list(await self._call(Pool.submit_map, (function, items, *arguments), limit))
+
+    async def _call(
+        self, submit: Callable[..., Any], arguments: Sequence[Any], limit: float | None
+    ) -> Any:
+        gone = LeftClusterError(f"the worker {self.worker} has left the cluster")
         if self.lost.done() or self._client.status != "running":
             raise gone
-        call = self._number, function, _Opaque(arguments), limit
+        llm = [current_settings().llm_url, current_settings().llm_model]
+        call = self._number, submit, _Opaque(arguments), limit, llm
         task = self._client.submit(_call, *call, workers=[self.worker], pure=False)
         outcome = asyncio.ensure_future(task)
         try:
             await asyncio.wait([outcome, self.lost], return_when=asyncio.FIRST_COMPLETED)
             if not outcome.done() or outcome.cancelled():
                 raise gone
-            result: T | AdhocError = outcome.result()
+            result = outcome.result()
         except (distributed.KilledWorker, CancelledError, OSError) as error:
             raise gone from error
         finally:
@@ -94,7 +114,7 @@ class Cluster:
     def __init__(self, address: str) -> None:
         self._address = address
         self._client: Any = None
-        self._lanes: dict[str, list[_ClusterLane]] = {}
+        self._by_worker: dict[str, list[_RemoteProcess]] = {}
         self._watch: asyncio.Task[None] | None = None
 
     async def _connect(self) -> None:
@@ -140,37 +160,39 @@ class Cluster:
     async def open(self) -> None:
         await self._connect()
         await self._look()
-        if not self._lanes:
+        if not self._by_worker:
             raise AdhocError(f"the cluster {self._address} has no workers")
         self._watch = asyncio.create_task(self._keep_looking())
 
-    def lanes(self) -> Sequence[Lane]:
+    def processes(self) -> Sequence[Process]:
         if self._watch and self._watch.done():
             self._watch.result()
-        return [lane for own in self._lanes.values() for lane in own]
+        return [process for own in self._by_worker.values() for process in own]
 
     async def _keep_looking(self) -> None:
-        """Ends only with an error, which `lanes` then raises."""
+        """Ends only with an error, which `processes` then raises."""
         staffed = time.monotonic()
         try:
             while time.monotonic() < staffed + WAIT_FOR_WORKERS:
                 await asyncio.sleep(LOOK_SECONDS)
                 await self._look()
-                staffed = time.monotonic() if self._lanes else staffed
+                staffed = time.monotonic() if self._by_worker else staffed
             raise AdhocError(f"the cluster {self._address} has lost all its workers")
         finally:
-            self._give_up(self._lanes)
+            self._give_up(self._by_worker)
 
     def _give_up(self, workers: Iterable[str]) -> None:
-        for lane in (lane for worker in workers for lane in self._lanes[worker]):
-            lane.lost.set_result(None)
+        for process in (process for worker in workers for process in self._by_worker[worker]):
+            process.lost.set_result(None)
 
     async def _look(self) -> None:
         try:
             threads = await asyncio.wait_for(self._client.nthreads(), WAIT_FOR_WORKERS)
-            self._give_up(self._lanes.keys() - threads.keys())
-            self._lanes = {worker: own for worker, own in self._lanes.items() if worker in threads}
-            if joined := [worker for worker in threads if worker not in self._lanes]:
+            self._give_up(self._by_worker.keys() - threads.keys())
+            self._by_worker = {
+                worker: own for worker, own in self._by_worker.items() if worker in threads
+            }
+            if joined := [worker for worker in threads if worker not in self._by_worker]:
                 await self._admit(joined, threads)
         except (OSError, AttributeError) as error:  # a closed client has no scheduler
             raise AdhocError(f"lost the connection to the cluster {self._address}") from error
@@ -190,8 +212,8 @@ class Cluster:
             if not isinstance(adhoc, OSError):
                 self._require_ours(f"the worker {worker}", replies[worker]["packages"], adhoc)
                 host = distributed.comm.get_address_host(worker)
-                self._lanes[worker] = [
-                    _ClusterLane(self._client, worker, host, n) for n in range(threads[worker])
+                self._by_worker[worker] = [
+                    _RemoteProcess(self._client, worker, host, n) for n in range(threads[worker])
                 ]
 
     async def close(self) -> None:
@@ -199,8 +221,10 @@ class Cluster:
             self._watch.cancel()
             await asyncio.gather(self._watch, return_exceptions=True)
         with suppress(Exception):  # the cluster may be gone, and the scan has told of that
-            if self._lanes:
-                ending = self._client.run(_end_processes, workers=[*self._lanes], on_error="ignore")
+            if self._by_worker:
+                ending = self._client.run(
+                    _end_processes, workers=[*self._by_worker], on_error="ignore"
+                )
                 await asyncio.wait_for(ending, CONNECT_SECONDS)
         with suppress(Exception):
             await self._client.close(timeout=CONNECT_SECONDS)

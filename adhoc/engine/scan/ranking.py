@@ -4,85 +4,86 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from itertools import chain
-from pathlib import Path
 
 from adhoc.engine import tasks
+from adhoc.engine.report import Tally
 from adhoc.engine.scan import shards, work
-from adhoc.engine.scan.job_queue import ANYWHERE, Board
+from adhoc.engine.scan.job_queue import ANYWHERE, JobQueue
+from adhoc.engine.scan.progress import SavedProgress
 from adhoc.engine.scan.score_histogram import LEVELS
-from adhoc.engine.scan.shards import Shard, Stamps, Standing
-from adhoc.engine.scan.step import Setting, Step, insist
-from adhoc.engine.scan.workers import Lane
+from adhoc.engine.scan.shards import Depth, Shard, Stamps
+from adhoc.engine.scan.step import Step
+from adhoc.engine.scan.workers import Process, retrying
 from adhoc.engine.workers import WorkerLostError
-from adhoc.pages.corpus import kind_of
 from adhoc.pages.limits import MEGABYTE
-from adhoc.pages.parts import cut_file
 from adhoc.search.corpus_writer import Stamp
 
 SLOWEST_SEEK = 20 * MEGABYTE  # a second, in a gzip file
 
 
-class Ranking(Step):
-    """`rankings` says, by relation, which of the `stored` shards' standings still hold."""
-
-    name = "ranking"
+class RankingStep(Step):
+    """`rankings` says, by relation, which of the `stored` shards' depths still hold."""
 
     def __init__(
         self,
-        setting: Setting,
+        place: work.ScratchPlace,
+        saved: SavedProgress,
+        tally: Tally,
         stamps: Stamps,
         stored: Mapping[int, Shard],
         rankings: Mapping[str, int],
     ) -> None:
-        self._setting, self._stored, self._rankings = setting, stored, rankings
+        super().__init__("ranking", place, saved, tally)
+        self._stored, self._rankings = stored, rankings
         self.shards = [shard for shard in stored.values() if shard.is_current(stamps)]
         covered = {piece.file for shard in self.shards for piece in shard.pieces}
         new = {file: stamp for file, stamp in stamps.items() if file not in covered}
         large = {file: stamp for file, stamp in new.items() if shards.needs_cutting(file, stamp)}
         self.shards += shards.of_small_files(item for item in new.items() if item[0] not in large)
         unranked = [shard for shard in self.shards if not self._is_ranked(shard)]
-        unranked.sort(key=lambda shard: (shard.pieces[0].file, shard.pieces[0].part.offset))
+        unranked.sort(key=lambda shard: (shard.file, shard.pieces[0].part.offset))
         self.total = sum(s.weight for s in unranked) + sum(stamp[0] for stamp in large.values())
         cuts = (partial(self._cut, *item) for item in large.items())
-        self.board = Board({ANYWHERE: chain(cuts, (partial(self._rank, s) for s in unranked))})
+        self.jobs = JobQueue({ANYWHERE: chain(cuts, (partial(self._rank, s) for s in unranked))})
 
     def _is_ranked(self, shard: Shard) -> bool:
-        return shard.standings.keys() == self._rankings.keys()
+        return shard.depths.keys() == self._rankings.keys()
 
-    async def _cut(self, file: str, stamp: Stamp, lane: Lane) -> None:
-        size = shards.SHARD_TEXT * shards.bytes_per_text(file)
-        is_warc = kind_of(Path(file)) == ".warc"
-        parts = await insist(lane, f"reading {file}", cut_file, Path(file), is_warc, size)
+    async def _cut(self, file: str, stamp: Stamp, process: Process) -> None:
+        size = shards.part_size(file)
+        parts = await retrying(process, f"reading {file}", shards.parts_of, file, size)
         own = [
             replace(before, pieces=shard.pieces, weight=shard.weight)
             for shard in shards.of_parts(file, stamp, parts)
             for before in [self._stored.get(shard.key, shard)]
         ]
         for shard in own:  # in one commit: a file with any shard stored counts as cut
-            self._setting.journal.note_shard(shard)
+            self.saved.note_shard(shard)
         self.shards += own
         self.total -= sum(shard.weight for shard in own if self._is_ranked(shard))
-        self.board.add(lane, [partial(self._rank, s) for s in own if not self._is_ranked(s)])
+        self.jobs.add(process, [partial(self._rank, s) for s in own if not self._is_ranked(s)])
 
-    async def _rank(self, shard: Shard, lane: Lane) -> None:
-        source, journal = self._setting.source(shard), self._setting.journal
+    async def _rank(self, shard: Shard, process: Process) -> None:
+        named, limit = work.ShardRef.of(self.place, shard), _seconds_for(shard)
         try:
-            ranked = await lane.run(work.rank, source, limit=_seconds_for(shard))
+            ranked = await process.run(work.rank, named, limit=limit)
         except WorkerLostError:
-            what = f"reading {shard.pieces[0].file}"
-            for number in range(await insist(lane, what, work.count, source)):
-                try:
-                    await lane.run(work.probe, source, number, limit=_seconds_for(shard))
-                except WorkerLostError as error:
-                    shard.avoided[number] = f"parsing {error}"
-            ranked = await insist(lane, what, work.rank, self._setting.source(shard))
-        shard.host, shard.pages = lane.host, ranked.pages
-        journal.note_shard(shard, ranked.skipped)
-        for name in self._rankings.keys() - shard.standings.keys():
-            shard.standings[name] = Standing(self._rankings[name], ranked.sizes[name], LEVELS)
-            journal.note_standing(shard, name)
-        journal.tally.pages_seen += ranked.pages
+            what = f"reading {shard.file}"
+            numbers = range(await retrying(process, what, work.count, named))
+            for lost in filter(None, await process.map(work.probe, numbers, named, limit=limit)):
+                shard.avoided[lost.item] = tasks.unparsed(shard.file, lost).reason
+            ranked = await retrying(process, what, work.rank, work.ShardRef.of(self.place, shard))
         self.done += shard.weight
+        if ranked is None:
+            self.shards.remove(shard)
+            return
+        shard.host, shard.pages, shard.gaps = process.host, ranked.pages, dict(ranked.gaps)
+        self.saved.writer.add(ranked.evidence)
+        self.saved.note_shard(shard, ranked.skipped)
+        for name in self._rankings.keys() - shard.depths.keys():
+            shard.depths[name] = Depth(self._rankings[name], ranked.sizes[name], LEVELS)
+            self.saved.note_depth(shard, name)
+        self.tally.pages_seen += ranked.pages
 
 
 def _seconds_for(shard: Shard) -> int:

@@ -1,22 +1,22 @@
 """A scan's second step: send the best share of the passages to the extractor, best first."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from adhoc.engine.batches import MOST_CRASHES, BatchSize
+from adhoc.engine.batches import BatchMeter, read_together
+from adhoc.engine.evidence import Extraction, Findings
+from adhoc.engine.report import Tally
 from adhoc.engine.scan import score_histogram, work
-from adhoc.engine.scan.job_queue import Board, Job
+from adhoc.engine.scan.job_queue import Job, JobQueue
+from adhoc.engine.scan.progress import SavedProgress
 from adhoc.engine.scan.shards import Shard
-from adhoc.engine.scan.step import Setting, Step, insist
-from adhoc.engine.scan.workers import Lane
-from adhoc.engine.workers import WorkerLostError
-from adhoc.engine.writer import Findings
-from adhoc.model.errors import AdhocError
-from adhoc.model.relation import Relation
+from adhoc.engine.scan.step import Step
+from adhoc.engine.scan.workers import Process, retrying
+from adhoc.engine.workers import Lost
 from relpredict.features import Floats
 
 BATCH_SECONDS = 1.0
@@ -24,132 +24,124 @@ FIRST_BATCH, LARGEST_BATCH = 32, 1000
 
 
 @dataclass(slots=True)
-class _Claim:
-    """How far a shard will have been read for a relation, once its jobs are done."""
+class _Target:
+    """How far a shard will have been read, once its jobs are done."""
 
     shard: Shard
-    relation: Relation
-    version: str
-    cut: float
-    share: float
+    bands: dict[str, work.Band]
+    """By relation, the latest round's."""
+    share: float = 0.0
     jobs: int = 0
     failed: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class _Batch:
-    claim: _Claim
-    digests: list[int]
-    known: Findings
-    characters_each: float
-    has_crashed: bool = False
-
-
-class Reading(Step):
-    name = "reading"
-
-    def __init__(self, setting: Setting, shards: Sequence[Shard], share: float) -> None:
-        self._setting, self._journal = setting, setting.journal
+class ReadingStep(Step):
+    def __init__(
+        self,
+        place: work.ScratchPlace,
+        saved: SavedProgress,
+        tally: Tally,
+        extraction: Extraction,
+        shards: Sequence[Shard],
+        share: float,
+    ) -> None:
+        super().__init__("reading", place, saved, tally)
+        self._extraction, self._together = extraction, read_together(extraction)
         self._rounds = [*(each for each in score_histogram.ROUNDS if each < share), share]
         self._cuts: dict[tuple[str, float], float] = {}
-        for name in setting.brief.relations:
+        for name in extraction.relations:
             sizes = sum((_sizes(shard, name) for shard in shards), np.zeros(score_histogram.LEVELS))
-            self._cuts |= {
-                (name, each): score_histogram.cut_for(sizes, each) for each in self._rounds
-            }
-        claims = defaultdict(list)
+            self._cuts |= {(name, r): score_histogram.cut_for(sizes, r) for r in self._rounds}
+        targets = defaultdict(list)
         for shard in shards:
-            for name, standing in shard.standings.items():
-                # By share, not by cut: every change to a corpus moves the cut a little.
-                if standing.share < share:
-                    relation, cut = setting.brief.relations[name], self._cuts[name, share]
-                    claim = _Claim(
-                        shard, relation, setting.versions[name], standing.cut, standing.share
-                    )
-                    claims[shard.host].append(claim)
-                    self.total += score_histogram.between(_sizes(shard, name), cut, standing.cut)
-        self.board = Board({host: self._jobs(own) for host, own in claims.items()})
+            # By share, not by cut: every change to a corpus moves the cut a little.
+            if cuts := {name: own.cut for name, own in shard.depths.items() if own.share < share}:
+                bands = {name: work.Band(cut, cut, cut) for name, cut in cuts.items()}
+                targets[shard.host].append(_Target(shard, bands))
+                self.total += _characters(shard, self._next_bands(shard, bands, share))
+        self.jobs = JobQueue({host: self._jobs(own) for host, own in targets.items()})
         self._pages_read: defaultdict[Shard, int] = defaultdict(int)
-        self._batch_size = BatchSize(BATCH_SECONDS, LARGEST_BATCH, FIRST_BATCH)
-        self._crashes = 0
+        self._meter = BatchMeter(
+            extraction.extractor, tally, BATCH_SECONDS, LARGEST_BATCH, FIRST_BATCH
+        )
 
-    def _jobs(self, claims: Sequence[_Claim]) -> Iterator[Job]:
+    def _next_bands(
+        self, shard: Shard, bands: Mapping[str, work.Band], share: float
+    ) -> dict[str, work.Band]:
+        return {
+            name: work.Band(min(self._cuts[name, share], low) if is_due else low, low, top)
+            for name, (low, _, top) in bands.items()
+            for is_due in [shard.depths[name].share < share]
+        }
+
+    def _jobs(self, targets: Sequence[_Target]) -> Iterator[Job]:
         for share in self._rounds:
-            for claim in (each for each in claims if each.share < share):
-                name, high = claim.relation.name, claim.cut
-                claim.cut, claim.share = min(self._cuts[name, share], high), share
-                claim.jobs += 1
-                if characters := score_histogram.between(
-                    _sizes(claim.shard, name), claim.cut, high
-                ):
-                    yield partial(self._pick, claim, claim.cut, high, characters)
+            for target in targets:
+                target.bands = self._next_bands(target.shard, target.bands, share)
+                target.share = share
+                target.jobs += 1
+                if characters := _characters(target.shard, target.bands):
+                    yield partial(self._pick, target, target.bands, characters)
                 else:
-                    self._end_job(claim)
+                    self._end_job(target)
 
-    def _end_job(self, claim: _Claim) -> None:
-        claim.jobs -= 1
-        if not (claim.jobs or claim.failed):
-            standing = claim.shard.standings[claim.relation.name]
-            standing.cut, standing.share = claim.cut, claim.share
-            self._journal.note_standing(claim.shard, claim.relation.name)
+    def _end_job(self, target: _Target) -> None:
+        target.jobs -= 1
+        for name, band in () if target.jobs or target.failed else target.bands.items():
+            depth = target.shard.depths[name]
+            depth.cut, depth.share = band.low, max(depth.share, target.share)
+            self.saved.note_depth(target.shard, name)
 
     async def _pick(
-        self, claim: _Claim, low: float, high: float, characters: float, lane: Lane
+        self, target: _Target, bands: Mapping[str, work.Band], characters: float, process: Process
     ) -> None:
-        source, what = self._setting.source(claim.shard), f"reading {claim.shard.pieces[0].file}"
-        digests = await insist(lane, what, work.pick, source, claim.relation.name, low, high)
-        known = await self._journal.known(claim.relation, claim.version, digests)
-        self._journal.tally.passages_known += len(known)
-        # What was found in a known passage may not be stored for this page yet.
-        needed = [digest for digest in digests if known.get(digest, True)]
-        each = characters / max(len(digests), 1)
-        self.total -= characters - each * len(needed)
-        size = self._batch_size.passages
-        steps = [needed[first : first + size] for first in range(0, len(needed), size)]
-        self._add(
-            lane, [_Batch(claim, s, {d: known[d] for d in s if d in known}, each) for s in steps]
-        )
-        self._end_job(claim)
+        shard, what = work.ShardRef.of(self.place, target.shard), f"reading {target.shard.file}"
+        digests = await retrying(process, what, work.pick, shard, bands, self._together)
+        known = await self.saved.known(self._extraction, digests)
+        relations = defaultdict(list)
+        for name, own in digests.items():
+            for digest in own:
+                relations[digest].append(name)
+        # A known passage goes to the worker too, since its mentions may be new for this page.
+        self.tally.passages_known += len({digest for own in known.values() for digest in own})
+        wanted, jobs = list(relations.items()), []
+        for first in range(0, len(wanted), self._meter.size):
+            batch = wanted[first : first + self._meter.size]
+            given = {n: {d: own[d] for d, _ in batch if d in own} for n, own in known.items()}
+            size = characters * len(batch) / len(wanted)
+            jobs.append(partial(self._read, target, batch, given, size))
+        self.done += 0 if jobs else characters
+        target.jobs += len(jobs)
+        self.jobs.add(process, jobs)
+        self._end_job(target)
 
-    def _add(self, lane: Lane, batches: Sequence[_Batch]) -> None:
-        for batch in batches:
-            batch.claim.jobs += 1
-        self.board.add(lane, [partial(self._read, batch) for batch in batches])
-
-    async def _read(self, batch: _Batch, lane: Lane) -> None:
-        claim, tally = batch.claim, self._journal.tally
-        source = self._setting.source(claim.shard)
-        try:
-            read = await lane.run(
-                work.read, source, claim.relation.name, batch.digests, batch.known
-            )
-        except WorkerLostError as error:
-            self._after_crash(batch, lane, error)
-        else:
-            self._journal.note_read(claim.relation, claim.version, read)
-            claim.failed |= read.failed > 0
-            tally.pages_read += (read.pages & ~self._pages_read[claim.shard]).bit_count()
-            self._pages_read[claim.shard] |= read.pages
-            self.done += batch.characters_each * len(batch.digests)
-            if read.findings:
-                self._crashes = 0
-                self._batch_size.note(len(read.findings), read.seconds)
-        self._end_job(claim)
-
-    def _after_crash(self, batch: _Batch, lane: Lane, error: WorkerLostError) -> None:
-        """Halves the batch, so that a passage that crashes the extractor costs only itself."""
-        if (half := len(batch.digests) // 2) or not batch.has_crashed:
-            halves = filter(None, (batch.digests[:half], batch.digests[half:]))
-            self._add(lane, [replace(batch, digests=own, has_crashed=True) for own in halves])
-            return
-        batch.claim.failed = True
-        self._journal.tally.passages_failed += 1
-        self.done += batch.characters_each
-        self._crashes += 1
-        if self._crashes >= MOST_CRASHES:
-            name = self._setting.brief.extractor
-            raise AdhocError(f"the extractor {name} {error} {MOST_CRASHES} times") from error
+    async def _read(
+        self,
+        target: _Target,
+        batch: Sequence[tuple[int, Sequence[str]]],
+        known: Findings,
+        characters: float,
+        process: Process,
+    ) -> None:
+        shard = target.shard
+        for read in await process.map(work.read, batch, work.ShardRef.of(self.place, shard), known):
+            if isinstance(read, Lost):
+                target.failed = True
+                self._meter.note_lost(read)
+                continue
+            target.failed |= bool(read.answers.failed)
+            self._meter.note(read.answers)
+            self.saved.writer.add(read.evidence)
+            self.tally.pages_read += (read.pages & ~self._pages_read[shard]).bit_count()
+            self._pages_read[shard] |= read.pages
+        self.done += characters
+        self._end_job(target)
 
 
 def _sizes(shard: Shard, relation: str) -> Floats:
-    return score_histogram.unpack(shard.standings[relation].sizes)
+    return score_histogram.unpack(shard.depths[relation].sizes)
+
+
+def _characters(shard: Shard, bands: Mapping[str, work.Band]) -> float:
+    between = score_histogram.between
+    return sum(between(_sizes(shard, name), band.low, band.high) for name, band in bands.items())

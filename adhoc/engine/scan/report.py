@@ -11,7 +11,7 @@ from adhoc.model.run import RunRecord
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class ScanRequest:
     corpus: Path
     relations: tuple[Relation, ...]
     share: float
@@ -51,3 +51,5 @@ class Scan(RunRecord):
     skipped_count: int
     untrained: tuple[str, ...] = field(repr=False)
     """The relations that were ranked with a guess at a predictor."""
+    changed: tuple[str, ...] = field(default=(), repr=False)
+    """The files that kept changing while it ran, whose present text it has not read."""

@@ -1,4 +1,4 @@
-"""A machine's scratch files for one scan: its brief, and the pages that it has parsed."""
+"""A machine's scratch files for one scan: its setup, and the pages that it has parsed."""
 
 import pickle
 import shutil
@@ -12,12 +12,12 @@ from adhoc.model.errors import AdhocError
 from adhoc.model.folders import cache_folder
 
 
-def _folder(spool: str) -> Path:
-    return cache_folder() / "scans" / spool
+def _folder(scan: str) -> Path:
+    return cache_folder() / "scans" / scan
 
 
-def save(spool: str, name: str, content: object) -> None:
-    folder = _folder(spool)
+def save(scan: str, name: str, content: object) -> None:
+    folder = _folder(scan)
     draft = folder / f"{uuid.uuid4().hex}.part"
     try:
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)  # holds the corpus's text
@@ -32,13 +32,13 @@ def save(spool: str, name: str, content: object) -> None:
         ) from error
 
 
-def load(spool: str, name: str) -> Any:
+def load(scan: str, name: str) -> Any:
     """None if it is not on this machine, or is damaged."""
     try:
-        return pickle.loads(zlib.decompress((_folder(spool) / name).read_bytes()))
+        return pickle.loads(zlib.decompress((_folder(scan) / name).read_bytes()))
     except (OSError, zlib.error):
         return None
 
 
-def remove(spool: str) -> None:
-    shutil.rmtree(_folder(spool), ignore_errors=True)
+def remove(scan: str) -> None:
+    shutil.rmtree(_folder(scan), ignore_errors=True)

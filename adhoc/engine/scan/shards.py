@@ -6,14 +6,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from adhoc.pages.corpus import COLLECTIONS, kind_of
-from adhoc.pages.parts import Part
+from adhoc.pages.parts import Part, cut_file
 from adhoc.search.corpus_writer import Stamp
 from adhoc.store.database import digest
 
 SHARD_TEXT = 1_000_000  # bytes
 MOST_FILES = 200
 GZIP_RATIO = 4
-_BYTES_PER_TEXT = {".warc": 8, ".html": 8, ".htm": 8, ".xhtml": 8, ".pdf": 2}
+_BYTES_PER_TEXT = {
+    **dict.fromkeys([".warc", ".html", ".htm", ".xhtml", ".pptx", ".eml", ".zip"], 8),
+    **dict.fromkeys([".pdf", ".docx", ".xlsx"], 2),
+}
 
 Stamps = Mapping[str, Stamp]
 """By the file's path."""
@@ -26,8 +29,8 @@ class Piece(NamedTuple):
 
 
 @dataclass(slots=True)
-class Standing:
-    """A shard's, for one relation."""
+class Depth:
+    """How far a shard has been read for one relation."""
 
     ranking: int
     """Stands for the predictor, the relation's definition and the extractor."""
@@ -49,26 +52,33 @@ class Shard:
     host: str = ""
     """The machine that has its parsed pages."""
     pages: int = 0
-    standings: dict[str, Standing] = field(default_factory=dict)
+    gaps: dict[str, int] = field(default_factory=dict)
+    """What could not be read within its pages."""
+    depths: dict[str, Depth] = field(default_factory=dict)
     key: int = field(init=False)
 
     def __post_init__(self) -> None:
         # A part is known by its content, so that adding to a file leaves the earlier ones be.
         self.key = digest([(file, part, part.digest or stamp) for file, stamp, part in self.pieces])
 
+    @property
+    def file(self) -> str:
+        """Its first."""
+        return self.pieces[0].file
+
     def state(self) -> list[Any]:
         # In hexadecimal, as a file's name need not be valid Unicode.
         pieces = [(p.file.encode(errors="surrogateescape").hex(), *p[1:]) for p in self.pieces]
-        return [pieces, self.weight, list(self.avoided.items()), self.host, self.pages]
+        return [pieces, self.weight, list(self.avoided.items()), self.host, self.pages, self.gaps]
 
     @classmethod
     def from_state(cls, state: list[Any]) -> "Shard":
-        stored, weight, avoided, host, pages = state
+        stored, weight, avoided, host, pages, *gaps = state  # older databases have no gaps
         pieces = tuple(
             Piece(bytes.fromhex(file).decode(errors="surrogateescape"), stamp, Part(*part))
             for file, stamp, part in stored
         )
-        return cls(pieces, weight, dict(avoided), host, pages)
+        return cls(pieces, weight, dict(avoided), host, pages, *gaps)
 
     def is_current(self, stamps: Stamps) -> bool:
         return all(stamps.get(piece.file) == piece.stamp for piece in self.pieces)
@@ -85,6 +95,14 @@ def text_in(file: str, stamp: Stamp) -> float:
 
 def needs_cutting(file: str, stamp: Stamp) -> bool:
     return kind_of(Path(file)) in COLLECTIONS and text_in(file, stamp) > SHARD_TEXT
+
+
+def part_size(file: str) -> int:
+    return SHARD_TEXT * bytes_per_text(file)
+
+
+def parts_of(file: str, size: int) -> list[Part]:
+    return cut_file(Path(file), kind_of(Path(file)) == ".warc", size)
 
 
 def of_parts(file: str, stamp: Stamp, parts: Sequence[Part]) -> list[Shard]:

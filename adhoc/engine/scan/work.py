@@ -1,5 +1,6 @@
-"""What a worker does with a shard. The writer never sees a page's text, only quotes."""
+"""What a worker does with a shard."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,16 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from adhoc.engine import tasks
+from adhoc.engine.batches import Answers, ToRead, read_batch
+from adhoc.engine.evidence import Evidence, Extraction, Findings
 from adhoc.engine.scan import score_histogram, scratch_files
-from adhoc.engine.scan.shards import Piece
-from adhoc.extract.mentions import mentions_on
-from adhoc.extract.patterns.extractor import require_patterns, version_with
-from adhoc.extract.registry import PATTERNS, check_extractor, extractor_for
+from adhoc.engine.scan.shards import Piece, Shard, part_size, parts_of
+from adhoc.extract.registry import check_extractor, extractor_for
 from adhoc.model.errors import AdhocError
-from adhoc.model.mention import Finding, Mention
-from adhoc.model.page import Document, Page, Passage, Skipped
-from adhoc.model.relation import Relation
+from adhoc.model.page import Document, Passage, Skipped
 from adhoc.pages.corpus import read_file
+from adhoc.pages.parts import Part
 from adhoc.search.corpus_writer import stamp
 from relpredict.features import Floats
 from relpredict.model import LinearModel
@@ -27,39 +27,45 @@ from relpredict.tokens import tokenize
 
 SCORED_AT_ONCE = 1000  # passages
 MOST_LISTED = 1000  # unreadable documents of one shard
+SHARDS_KEPT = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Brief:
+class Setup:
     """What all jobs of a scan need. It goes to each machine once."""
 
     corpus: Path
-    extractor: str
-    relations: Mapping[str, Relation]
+    extraction: Extraction
     models: Mapping[str, LinearModel]
 
 
-class Address(NamedTuple):
-    spool: str
-    brief: str
+class ScratchPlace(NamedTuple):
+    """The names of a scan's scratch folder, and of the file in it that holds its setup."""
+
+    folder: str
+    setup: str
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class ShardRef:
     """A shard, as a job names it."""
 
-    address: Address
+    place: ScratchPlace
     key: int
     pieces: tuple[Piece, ...]
     avoided: Mapping[int, str]
+    part_size: int
+
+    @classmethod
+    def of(cls, place: ScratchPlace, shard: Shard) -> "ShardRef":
+        return cls(place, shard.key, shard.pieces, shard.avoided, part_size(shard.pieces[0].file))
 
 
 @dataclass(frozen=True, slots=True)
-class Parsed:
+class ParsedShard:
     """The arrays have an entry for each passage of each page."""
 
-    pages: list[Page]
-    bounds: list[NDArray[np.int32]]
+    pages: list[tasks.SplitPage]
     firsts: NDArray[np.intp]
     """Each page's first entry."""
     digests: NDArray[np.int64]
@@ -69,114 +75,123 @@ class Parsed:
 
 
 @dataclass(frozen=True, slots=True)
-class Ranked:
+class RankedShard:
     pages: int
     sizes: dict[str, str]
     skipped: list[Skipped]
+    gaps: Counter[str]
+    evidence: Evidence
+    """What its pages give with no extractor."""
+
+
+class Band(NamedTuple):
+    """The places from `low` up to `high`. This scan has already picked those on up to `top`."""
+
+    low: float
+    high: float
+    top: float
 
 
 @dataclass(frozen=True, slots=True)
-class Read:
-    findings: dict[int, list[Finding]]
-    """By digest, for the passages that the extractor read now."""
-    mentions: list[Mention]
+class ShardAnswers:
+    answers: Answers
+    evidence: Evidence
     pages: int
-    """A bit for each page of the shard that those passages are on."""
-    failed: int
-    dropped: int
-    seconds: float
+    """A bit for each page of the shard of which the extractor read a passage."""
 
 
-def versions(brief: Brief) -> dict[str, str]:
-    """By relation, what its readings are cached by."""
-
-    def version(relation: Relation) -> str:
-        if extractor_for(relation, brief.extractor) == PATTERNS:
-            require_patterns(relation)
-            return version_with(relation)
-        check_extractor(brief.extractor)
-        return tasks.extractor_version(brief.extractor)
-
-    return {name: version(relation) for name, relation in brief.relations.items()}
-
-
-def greet(address: Address, brief: Brief) -> dict[str, str]:
-    """Readies a machine, and gives its extractors' versions."""
-    if not brief.corpus.exists():
-        raise AdhocError(f"there is no {brief.corpus}: every worker needs the corpus at that path")
-    scratch_files.save(*address, brief)
-    return versions(brief)
+def prepare(place: ScratchPlace, setup: Setup) -> Extraction:
+    """Readies a process and its machine."""
+    if not setup.corpus.exists():
+        raise AdhocError(f"there is no {setup.corpus}: every worker needs the corpus at that path")
+    scratch_files.save(*place, setup)
+    for name in {
+        extractor_for(r, setup.extraction.extractor) for r in setup.extraction.relations.values()
+    }:
+        check_extractor(name)
+    return _extraction(place)
 
 
 @lru_cache(maxsize=1)
-def _brief(address: Address) -> Brief:
-    brief: Brief | None = scratch_files.load(*address)
-    if brief is None:
+def _setup(place: ScratchPlace) -> Setup:
+    setup: Setup | None = scratch_files.load(*place)
+    if setup is None:
         raise AdhocError("the scan's files were removed from the cache folder while it ran")
-    return brief
+    return setup
 
 
-def _documents(source: Source) -> Iterator[Document | Skipped]:
-    for file, listed, part in source.pieces:
-        # One that has grown is taken up by the next scan.
-        if stamp(Path(file))[0] < listed[0] and not Path(file).is_dir():
+@lru_cache(maxsize=1)
+def _extraction(place: ScratchPlace) -> Extraction:
+    return _setup(place).extraction.loaded()
+
+
+@lru_cache(maxsize=4)
+def _parts_now(file: str, listed: tuple[int, ...], size: int) -> frozenset[Part]:
+    """Of a file that has changed since it had the stamp `listed`."""
+    return frozenset(parts_of(file, size))
+
+
+def _is_rewritten(shard: ShardRef) -> bool:
+    """Whether its file, if it is a part of one, no longer has that part."""
+    file, listed, part = shard.pieces[0]
+    if not part.digest or stamp(Path(file)) == listed or not Path(file).exists():
+        return False
+    return part not in _parts_now(file, tuple(listed), shard.part_size)
+
+
+def _documents(shard: ShardRef) -> Iterator[Document | Skipped]:
+    for file, listed, part in shard.pieces:
+        # One that is shorter and newer was rewritten, and the scanner goes over it again.
+        now = stamp(Path(file))
+        if now[0] < listed[0] and now[1:2] <= listed[1:2] and not Path(file).is_dir():
             raise AdhocError(f"{file} is missing, or shorter than when the scan began")
-        yield from read_file(Path(file), _brief(source.address).corpus, part)
+        yield from read_file(Path(file), _setup(shard.place).corpus, part)
 
 
-_suspect: dict[int, list[Document | Skipped]] = {}
+_probed: dict[int, list[Document | Skipped]] = {}
 
 
-def _suspects(source: Source) -> list[Document | Skipped]:
-    if source.key not in _suspect:
-        _suspect.clear()
-        _suspect[source.key] = list(_documents(source))
-    return _suspect[source.key]
+def _to_probe(shard: ShardRef) -> list[Document | Skipped]:
+    if shard.key not in _probed:
+        _probed.clear()
+        _probed[shard.key] = list(_documents(shard))
+    return _probed[shard.key]
 
 
-def count(source: Source) -> int:
-    return len(_suspects(source))
+def count(shard: ShardRef) -> int:
+    return len(_to_probe(shard))
 
 
-def probe(source: Source, number: int) -> None:
-    """Parses one document alone, to see whether it costs its process."""
-    if isinstance(item := _suspects(source)[number], Document):
-        tasks.page_of(item, rough=False)
+def probe(numbers: Sequence[int], shard: ShardRef) -> list[None]:
+    """Parses some documents, to see whether they cost their process."""
+    for number in numbers:
+        tasks.page_of(_to_probe(shard)[number], rough=False)
+    return []
 
 
-def _pages(source: Source) -> Iterator[tuple[Page, list[Passage]] | Skipped]:
-    from adhoc.pages.passages import split
-
-    for number, item in enumerate(_documents(source)):
-        if number in source.avoided:
-            yield Skipped(item.url, source.avoided[number])
-        elif isinstance(item, Skipped):
-            yield item
-        elif isinstance(page := tasks.page_of(item, rough=False), Skipped):
-            yield page
-        else:
-            yield (page, passages) if (passages := split(page)) else Skipped(item.url, "no text")
-
-
-def _parse(source: Source) -> Parsed:
-    pages, bounds, skipped = [], [], []
+def _parse(shard: ShardRef) -> ParsedShard:
+    pages, skipped = [], []
     passages: list[Passage] = []
-    for item in _pages(source):
-        if isinstance(item, Skipped):
-            skipped.append(item)
+    for number, item in enumerate(_documents(shard)):
+        reason = shard.avoided.get(number)
+        page = Skipped(item.url, reason) if reason else tasks.page_of(item, rough=False)
+        if isinstance(page, Skipped):
+            skipped.append(page)
+            continue
+        split, own = tasks.split_page(page)
+        if own:
+            pages.append(split)
+            passages += own
         else:
-            pages.append(item[0])
-            bounds.append(tasks.bounds_of(item[1]))
-            passages += item[1]
+            skipped.append(Skipped(item.url, "no text"))
     if (unlisted := len(skipped) - MOST_LISTED) > 1:
         last = Skipped(skipped[-1].url, f"{skipped[-1].reason} (and {unlisted - 1:,} before it)")
         skipped[MOST_LISTED:] = [last]
-    digests = np.array([passage.digest for passage in passages], np.int64)
-    chances = _chances(_brief(source.address).models, passages)
-    return Parsed(
+    digests = np.concatenate([np.zeros(0, np.int64), *(page.digests for page in pages)])
+    chances = _chances(_setup(shard.place).models, passages)
+    return ParsedShard(
         pages,
-        bounds,
-        np.cumsum([0, *map(len, bounds)]),
+        np.cumsum([0, *map(len, pages)]),
         digests,
         np.array([len(passage.sentence) for passage in passages], np.int32),
         {name: score_histogram.places_of(own, digests) for name, own in chances.items()},
@@ -194,63 +209,74 @@ def _chances(models: Mapping[str, LinearModel], passages: Sequence[Passage]) -> 
     return chances
 
 
-_recent: dict[tuple[Address, int], Parsed] = {}
+_recent: dict[tuple[ScratchPlace, int], ParsedShard] = {}
 
 
-def _parsed(source: Source) -> Parsed:
+def _parsed(shard: ShardRef) -> ParsedShard:
     """A shard is parsed again only by a machine that takes it over from another."""
-    key, name = (source.address, source.key), f"{source.address.brief}{source.key:+x}"
-    parsed = _recent.pop(key, None) or scratch_files.load(source.address.spool, name)
+    key, name = (shard.place, shard.key), f"{shard.place.setup}{shard.key:+x}"
+    parsed = _recent.pop(key, None) or scratch_files.load(shard.place.folder, name)
     if parsed is None:
-        scratch_files.save(source.address.spool, name, parsed := _parse(source))
-    if len(_recent) > 2:
+        scratch_files.save(shard.place.folder, name, parsed := _parse(shard))
+    if len(_recent) >= SHARDS_KEPT:
         del _recent[next(iter(_recent))]
     _recent[key] = parsed
     return parsed
 
 
-def rank(source: Source) -> Ranked:
-    parsed = _parsed(source)
+def rank(shard: ShardRef) -> RankedShard | None:
+    """None if the shard is no longer in its file."""
+    if _is_rewritten(shard):
+        return None
+    parsed, extraction, evidence = _parsed(shard), _extraction(shard.place), Evidence()
+    for split in parsed.pages:
+        evidence.add(extraction.stated_on(split.page))
+        evidence.add(extraction.seen(split))
     sizes = {
         name: score_histogram.pack(own, parsed.characters) for name, own in parsed.places.items()
     }
-    return Ranked(len(parsed.pages), sizes, parsed.skipped)
+    gaps = Counter(gap for split in parsed.pages for gap in split.page.gaps)
+    return RankedShard(len(parsed.pages), sizes, parsed.skipped, gaps, evidence)
 
 
-def pick(source: Source, relation: str, low: float, high: float) -> list[int]:
-    """Of the passages with places from `low` up to `high`, each text once."""
-    parsed = _parsed(source)
-    own = parsed.places[relation]
-    digests = parsed.digests[(low <= own) & (own < high)]
-    return list(dict.fromkeys(digests.tolist()))
+def pick(
+    shard: ShardRef, bands: Mapping[str, Band], together: frozenset[str]
+) -> dict[str, list[int]]:
+    """By relation, the digests of the passages to read for it, each once.
+
+    A passage in the band of one of the relations that are read `together` is read for all of them.
+    """
+    parsed = _parsed(shard)
+
+    def between(name: str, low: float, high: float) -> NDArray[np.bool_]:
+        return (low <= parsed.places[name]) & (parsed.places[name] < high)
+
+    chosen = {name: between(name, band.low, band.high) for name, band in bands.items()}
+    if shared := together & bands.keys():
+        earlier = np.any([between(n, bands[n].high, bands[n].top) for n in shared], axis=0)
+        chosen |= dict.fromkeys(together, np.any([chosen[n] for n in shared], axis=0) & ~earlier)
+    return {name: list(dict.fromkeys(parsed.digests[own].tolist())) for name, own in chosen.items()}
 
 
 def read(
-    source: Source, name: str, digests: Sequence[int], known: Mapping[int, Sequence[Finding]]
-) -> Read:
-    """The passages' mentions. The extractor reads those whose findings are not `known`."""
-    brief, parsed = _brief(source.address), _parsed(source)
-    relation = brief.relations[name]
-    rows = np.flatnonzero(np.isin(parsed.digests, digests))
-    numbers = parsed.firsts.searchsorted(rows, "right") - 1
-    chosen = [
-        (digest, n, tasks.passage_at(parsed.pages[n], parsed.bounds[n], row - parsed.firsts[n]))
-        for digest, n, row in zip(
-            parsed.digests[rows].tolist(), numbers.tolist(), rows, strict=True
-        )
-    ]
-    fresh = {digest: passage for digest, _, passage in chosen if digest not in known}
-    findings, dropped, seconds = {}, 0, 0.0
-    if fresh:
-        readings, seconds = tasks.read(brief.extractor, relation, list(fresh.values()))
-        answers = zip(fresh, readings.findings, strict=True)
-        findings = {digest: found for digest, found in answers if found is not None}
-        dropped = readings.dropped
-    mentions = [
-        mention
-        for digest, number, passage in chosen
-        if (found := findings.get(digest) or known.get(digest))
-        for mention in mentions_on(parsed.pages[number], relation, [(passage, found)])
-    ]
-    pages = sum({1 << number for digest, number, _ in chosen if digest in findings})
-    return Read(findings, mentions, pages, len(fresh) - len(findings), dropped, seconds)
+    wanted: Sequence[tuple[int, Sequence[str]]], shard: ShardRef, known: Findings
+) -> list[ShardAnswers]:
+    """Reads passages, given by digest, for those of their relations that are not `known`."""
+    extraction, parsed, relations = _extraction(shard.place), _parsed(shard), dict(wanted)
+    entries = np.flatnonzero(np.isin(parsed.digests, list(relations)))
+    numbers = parsed.firsts.searchsorted(entries, "right") - 1
+    rows: defaultdict[int, list[int]] = defaultdict(list)
+    batch = {}
+    for entry, number in zip(entries.tolist(), numbers.tolist(), strict=True):
+        rows[number].append(row := entry - int(parsed.firsts[number]))
+        digest = int(parsed.digests[entry])
+        if unread := [name for name in relations[digest] if digest not in known[name]]:
+            batch[digest] = ToRead(parsed.pages[number].passage(row), unread)
+    answers = read_batch(batch, extraction)
+    findings = {name: {**own, **answers.findings.get(name, {})} for name, own in known.items()}
+    evidence, digests, pages = extraction.readings(answers.findings), answers.digests, 0
+    for number, own in rows.items():
+        split = parsed.pages[number]
+        evidence.add(extraction.found_on(split, own, findings))
+        pages |= (not digests.isdisjoint(split.digests[own].tolist())) << number
+    return [ShardAnswers(answers, evidence, pages)]

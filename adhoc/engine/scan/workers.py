@@ -1,20 +1,23 @@
-"""The processes that a scan runs on."""
+"""The processes that a scan runs on, as a job sees them."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol, TypeVar
 
-from adhoc.engine.workers import Pool
+from adhoc.engine.workers import Lost, WorkerLostError
 from adhoc.model.errors import AdhocError
 
+J = TypeVar("J")
 T = TypeVar("T")
 
+TRIES = 3
 
-class LaneLostError(AdhocError):
+
+class LeftClusterError(AdhocError):
     """A worker has left the cluster. That says nothing about the job it had."""
 
 
-class Lane(Protocol):
-    """One process, which runs its calls in turn. It is started anew after a WorkerLostError."""
+class Process(Protocol):
+    """A pool of one process, on this machine or another."""
 
     @property
     def worker(self) -> str:
@@ -22,36 +25,26 @@ class Lane(Protocol):
 
     @property
     def host(self) -> str:
-        """The same for lanes that share a cache folder."""
+        """The same for processes that share a cache folder."""
 
     async def run(
         self, function: Callable[..., T], *arguments: Any, limit: float | None = None
     ) -> T: ...
 
-
-class Crew(Protocol):
-    async def open(self) -> None: ...
-
-    def lanes(self) -> Sequence[Lane]:
-        """Those that are there now."""
-
-    async def close(self) -> None: ...
-
-
-class _LocalLane(Pool):
-    worker = host = ""
+    async def map(
+        self,
+        function: Callable[..., list[T]],
+        items: Sequence[J],
+        *arguments: Any,
+        limit: float | None = None,
+    ) -> list[T | Lost[J]]: ...
 
 
-class LocalCrew:
-    def __init__(self, size: int) -> None:
-        self._lanes = [_LocalLane(1) for _ in range(size)]
-
-    async def open(self) -> None:
-        """A process starts with its first call."""
-
-    def lanes(self) -> Sequence[Lane]:
-        return self._lanes
-
-    async def close(self) -> None:
-        for lane in self._lanes:
-            lane.close()
+async def retrying(process: Process, what: str, function: Callable[..., T], *arguments: Any) -> T:
+    """For a call that can only lose its process by accident, such as to a lack of memory."""
+    for _ in range(TRIES):
+        try:
+            return await process.run(function, *arguments)
+        except WorkerLostError as error:
+            reason = str(error)
+    raise AdhocError(f"{what} {reason} {TRIES} times")

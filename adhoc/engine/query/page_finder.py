@@ -7,27 +7,48 @@ from contextlib import nullcontext
 from typing import TypeVar
 
 from adhoc.engine import tasks
-from adhoc.engine.query.context import Context
-from adhoc.engine.query.fetch_queue import CHUNK, MOST_LOADING, MOST_PARSING, parse_apart
-from adhoc.engine.query.page_loader import Library
-from adhoc.engine.query.searches import Searches
+from adhoc.engine.query.page_loader import CHUNK, MOST_LOADING, MOST_PARSING, PageLoader
+from adhoc.engine.query.requests import PacedBackend
+from adhoc.engine.report import Tally
+from adhoc.engine.workers import Lost, Pool
+from adhoc.engine.writer import Clock, Writer
 from adhoc.model.page import Document, Page, Skipped
-from adhoc.search.protocol import Hit, KeywordQuery, SearchBackend
+from adhoc.search.protocol import Hit, KeywordQuery
 
 T = TypeVar("T")
 
 
-class Survey:
+def _visit(
+    visits: Sequence[tuple[Document | Page, Callable[[Page], T]]],
+) -> list[tuple[Page, T] | Skipped]:
+    pages = ((tasks.page_of(source, rough=False), job) for source, job in visits)
+    return [page if isinstance(page, Skipped) else (page, job(page)) for page, job in pages]
+
+
+class PageFinder:
     """It keeps to each backend's pace, and its searches and pages are recorded like any."""
 
-    def __init__(self, context: Context, library: Library, searches: Searches) -> None:
-        self.context, self._library, self._searches = context, library, searches
+    def __init__(
+        self,
+        backends: Sequence[PacedBackend],
+        loader: PageLoader,
+        parsers: Pool,
+        writer: Writer,
+        clock: Clock,
+        tally: Tally,
+    ) -> None:
+        self._backends, self._loader = backends, loader
+        self.parsers, self.writer, self.clock, self.tally = parsers, writer, clock, tally
         self._cursors: dict[tuple[str, KeywordQuery], str | None] = {}
         self._loading = asyncio.Semaphore(MOST_LOADING)
-        self._parsing = asyncio.Semaphore(context.resources.parsers.size + 1)
+        self._parsing = asyncio.Semaphore(parsers.size + 1)
         self.seconds_searching = 0.0
         self.was_cut_short = False
         """Whether some search or page was left for want of time."""
+
+    @property
+    def uses_network(self) -> bool:
+        return not all(backend.can.local for backend in self._backends)
 
     async def search(
         self,
@@ -46,8 +67,8 @@ class Survey:
         results: dict[str, T | None] = {}
         visits: list[asyncio.Task[None]] = []
 
-        async def ask(backend: SearchBackend, waiting: deque[KeywordQuery], got: set[str]) -> None:
-            ahead = MOST_PARSING if backend.capabilities.local else MOST_LOADING
+        async def ask(backend: PacedBackend, waiting: deque[KeywordQuery], got: set[str]) -> None:
+            ahead = MOST_PARSING if backend.can.local else MOST_LOADING
             while waiting and len(got) < pages:
                 # Results that the time does not reach would be lost, and they are the best left.
                 if len(pending := [each for each in visits if not each.done()]) >= ahead:
@@ -60,16 +81,15 @@ class Survey:
                 work = [(hit, jobs[query]) for hit in fresh.values()]
                 visits.extend(self._visits(work, results, again=False))
 
-        async def ask_all(backend: SearchBackend) -> None:
+        async def ask_all(backend: PacedBackend) -> None:
             got: set[str] = set()
             # One at a time in a corpus, so that the same statement gives the same answer.
-            lanes = 1 if backend.capabilities.local else backend.capabilities.concurrency
+            lanes = 1 if backend.can.local else backend.can.concurrency
             for _ in range(depth):
                 waiting = deque(jobs)
                 await _all([asyncio.create_task(ask(backend, waiting, got)) for _ in range(lanes)])
 
-        await self._library.opened.wait()
-        backends, started = self.context.resources.backends, self.context.seconds
+        backends, started = self._backends, self.clock.seconds
         try:
             async with asyncio.timeout(seconds):
                 await _all([asyncio.create_task(ask_all(backend)) for backend in backends])
@@ -78,7 +98,7 @@ class Survey:
             self.was_cut_short = True
         finally:
             await _end(visits)
-        self.seconds_searching += self.context.seconds - started
+        self.seconds_searching += self.clock.seconds - started
         return {url: result for url, result in results.items() if result is not None}
 
     async def revisit(
@@ -94,27 +114,27 @@ class Survey:
         return {url: result for url, result in results.items() if result is not None}
 
     def was_answered(self, query: KeywordQuery) -> bool:
-        return any((each.name, query) in self._cursors for each in self.context.resources.backends)
+        return any((each.name, query) in self._cursors for each in self._backends)
 
-    def counter(self, count: int, seconds: float) -> SearchBackend | None:
+    def counter(self, count: int, seconds: float) -> PacedBackend | None:
         """The backend whose hit counts stand for all, if it can give so many in that time."""
-        match self.context.resources.backends:
-            case [one] if one.capabilities.hit_counts and one.capabilities.phrases:
-                return one if count * one.capabilities.interval < seconds else None
+        match self._backends:
+            case [one] if one.can.hit_counts and one.can.phrases:
+                return one if count * one.can.interval < seconds else None
         return None
 
-    async def count(self, backend: SearchBackend, relation: str, query: KeywordQuery) -> int | None:
-        results = await self._searches.ask(backend, relation, query, None)
+    async def count(self, backend: PacedBackend, relation: str, query: KeywordQuery) -> int | None:
+        results = await backend.ask(relation, query, None)
         return results.total if results else None
 
     async def _next_hits(
-        self, backend: SearchBackend, relation: str, query: KeywordQuery
+        self, backend: PacedBackend, relation: str, query: KeywordQuery
     ) -> Sequence[Hit]:
         place = backend.name, query
         cursor = self._cursors.get(place)
         if cursor is None and place in self._cursors:
             return ()
-        if (results := await self._searches.ask(backend, relation, query, cursor)) is None:
+        if (results := await backend.ask(relation, query, cursor)) is None:
             return ()
         self._cursors[place] = results.cursor
         return results.hits
@@ -129,21 +149,25 @@ class Survey:
         async def visit(some: Sequence[tuple[Hit, Callable[[Page], T]]], at_hand: bool) -> None:
             async with self._parsing if at_hand else self._loading:
                 had = [
-                    (hit.url, tasks.Visit(source, job))
+                    (hit.url, (source, job))
                     for hit, job in some
                     if (source := await self._load(hit))
                 ]
                 async with nullcontext() if at_hand else self._parsing:
-                    parsers, visits = self.context.resources.parsers, [each for _, each in had]
-                    outcomes = await parse_apart(parsers, tasks.visit, visits)
+                    visits = [each for _, each in had]
+                    limit = tasks.parse_limit(source for source, _ in visits)
+                    outcomes = await self.parsers.map(_visit, visits, limit=limit)
             for (url, _), outcome in zip(had, outcomes, strict=True):
+                if isinstance(outcome, Lost):
+                    self._loader.note_failure(tasks.unparsed(url, outcome))
+                    continue
                 if isinstance(outcome, Skipped):
-                    self._library.note_failure(Skipped(url, outcome.reason))
+                    self._loader.note_failure(Skipped(url, outcome.reason))
                     continue
                 page, results[url] = outcome
-                self._library.note(url, page, has_text=bool(page.text))
+                self._loader.note(url, page, has_text=bool(page.text))
                 if quoted:
-                    self._library.note_quoted(url, page)
+                    self._loader.note_quoted(url, page)
 
         near = [each for each in work if again or each[0].document]
         batches = [(near[first : first + CHUNK], True) for first in range(0, len(near), CHUNK)]
@@ -151,9 +175,9 @@ class Survey:
         return [asyncio.create_task(visit(*batch)) for batch in batches]
 
     async def _load(self, hit: Hit) -> Document | Page | None:
-        source = hit.document or await self._library.load(hit, self._library.has_seen(hit.url))
+        source = hit.document or await self._loader.load(hit, self._loader.has_seen(hit.url))
         if isinstance(source, Skipped):
-            self._library.note_failure(source)
+            self._loader.note_failure(source)
             return None
         return source
 
@@ -171,5 +195,5 @@ async def _end(work: Sequence[asyncio.Task[None]]) -> None:
     await asyncio.gather(*work, return_exceptions=True)
 
 
-Errand = Callable[[Survey], Coroutine[None, None, None]]
+OwnWork = Callable[[PageFinder], Coroutine[None, None, None]]
 """Work that a run does in place of a plan's. The run ends when it does."""

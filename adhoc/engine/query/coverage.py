@@ -1,0 +1,59 @@
+"""How far a run got with each name. The store has the last word on what was found."""
+
+from collections.abc import Callable, Collection, Mapping
+from functools import cache
+
+from adhoc.engine.query.goals import Goal, Goals, key_of
+from adhoc.engine.wanted_names import match_asked_names, wanted_names
+from adhoc.model.demand import NameQuery
+from adhoc.model.name_link import NameMatch
+from adhoc.model.relation import ColumnType
+from adhoc.model.run import Coverage, Reach
+from adhoc.sql.plan import Plan
+from adhoc.store.store import Store
+
+ORDER = [Reach.FOUND, Reach.AMBIGUOUS, Reach.FAILED, Reach.NOT_REACHED, Reach.NOT_FOUND]
+"""A name with several goals for one relation gets the status that comes first."""
+_UNMATCHED = NameMatch()
+
+
+def entity_key(store: Store, kind: ColumnType, name: str) -> str:
+    return store.entity_key(kind if kind.is_entity else ColumnType.TEXT, name)
+
+
+def coverage(
+    plan: Plan,
+    offered: Mapping[NameQuery, Collection[str]],
+    goals: Goals,
+    store: Store,
+    reach: Callable[[Goal], Reach],
+) -> list[Coverage]:
+    """`offered` has the names of each query, and `reach` tells why a goal has no fact."""
+    matches = match_asked_names(plan, offered, store)
+    filled, stored = cache(store.companies_with), cache(store.keys_with_facts)
+    rows: dict[tuple[str, str], Coverage] = {}
+    keys = cache(lambda kind, text: (key_of(kind, text), entity_key(store, kind, text)))
+    for demand, column, texts, _ in wanted_names(plan, offered):
+        relation, kind = demand.relation, demand.relation.column(column).type
+        fills_summary = bool(demand.detail) and column == relation.summary_key.name
+        with_facts: Collection[str] = ()
+        if texts and (fills_summary or not demand.topics):
+            with_facts = filled(demand.detail) if fills_summary else stored(relation.name, column)
+        for text in texts:
+            (key, entity), match = keys(kind, text), matches.get(text, _UNMATCHED)
+            goal = goals.find(demand, kind, key)
+            if match.candidates:
+                status = Reach.AMBIGUOUS
+            elif entity in with_facts or (
+                goal and goal.found and demand.topics and not fills_summary
+            ):
+                status = Reach.FOUND
+            else:
+                status = reach(goal) if goal else Reach.NOT_REACHED
+            other = rows.get((relation.name, key))
+            if other is None or ORDER.index(status) < ORDER.index(other.status):
+                name = other.name if other else text
+                rows[relation.name, key] = Coverage(
+                    relation.name, name, status, match.entity, match.candidates
+                )
+    return list(rows.values())

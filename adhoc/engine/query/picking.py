@@ -1,0 +1,66 @@
+"""Chooses the passages for the next batch. Nothing here changes a page or a goal."""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from adhoc.engine.query.goals import PROMISING
+from adhoc.engine.query.ranked_page import RankedPage
+
+TOO_POOR_TO_JOIN = 0.1  # of the batch's first passage
+
+
+class Pick(NamedTuple):
+    page: RankedPage
+    row: int
+    relations: Sequence[str]
+    value: float
+
+    @property
+    def digest(self) -> int:
+        return int(self.page.split.digests[self.row])
+
+
+def pick_batch(
+    pages: Sequence[RankedPage], size: int, least_value: float, by_passage: bool = True
+) -> tuple[list[Pick], list[RankedPage]]:
+    """The best passages of `pages`, which come best first, and the pages to clean for later ones.
+
+    A passage worth less than `least_value` waits for better ones, unless its predictor is a guess:
+    one that its first answers have discouraged recovers only by reading on.
+    """
+    picks: list[Pick] = []
+    rough: list[RankedPage] = []
+    floor = 0.0
+    best = heapq.merge(*(_best_of(page, size) for page in pages), key=lambda each: -each[0])
+    for priority, page, row in best:
+        value = float(page.values()[row])
+        is_guess = by_passage and not rough and any(goal.ranker.is_guess for goal in page.goals)
+        if len(picks) == size or priority < floor or (value < least_value and not is_guess):
+            break
+        if page.document is None:
+            floor = floor or TOO_POOR_TO_JOIN * priority
+            picks.append(Pick(page, row, page.worth_reading(row), value))
+        else:
+            rough.append(page)
+            least_value = PROMISING if by_passage else float("inf")
+    return picks, rough
+
+
+def _best_of(page: RankedPage, size: int) -> Iterator[tuple[float, RankedPage, int]]:
+    priorities = page.priorities()
+    rows = np.argsort(-priorities, kind="stable")[:size].tolist()
+    unread = ((float(priorities[row]), page, row) for row in rows if priorities[row])
+    return islice(unread, size if page.document is None else 1)
+
+
+def doubted(page: RankedPage, relations: Sequence[str]) -> Pick | None:
+    """A passage of the page that the predictor of one of these relations may be wrong about."""
+    for goal in page.goals:
+        if goal.relation.name in relations and len(rows := np.flatnonzero(page.values(goal))):
+            row = int(rows[goal.ranker.doubted(goal.ranker.chances(page.features(goal))[rows])])
+            return Pick(page, row, page.worth_reading(row), float(page.values(goal)[row]))
+    return None
