@@ -40,7 +40,7 @@ def connect(
         "db": db,
         "corpus": ([corpus] if isinstance(corpus, str | os.PathLike) else list(corpus)) or None,
         "search": ([search] if isinstance(search, str) else list(search)) or None,
-        "within": f"{within:f}s" if isinstance(within, int | float) else within,
+        "within": within if isinstance(within, str | None) else f"{within:f}s",
         "strategy": strategy,
         "extractor": extractor,
         "allow_private": allow_private,
