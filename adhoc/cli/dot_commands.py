@@ -1,13 +1,15 @@
 """Dot commands. One decorated function gives a command, its help and its completion."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from adhoc.cli.exit_status import Quit
 from adhoc.cli.output import print_table
 from adhoc.cli.runner import Runner, save
 from adhoc.cli.scripts import read_script
 from adhoc.cli.terminal import one_line, say
+from adhoc.export.edit_marks import EditMarks
+from adhoc.export.markup import source_of, stated_by
 from adhoc.model.errors import AdhocError, UsageError
 from adhoc.model.folders import expanded
 from adhoc.model.plurals import counted
@@ -15,7 +17,7 @@ from adhoc.model.relation import Column, Role
 from adhoc.session.evidence import Quote
 from adhoc.session.result import Result
 from adhoc.session.session import Session
-from adhoc.session.settings import READERS, read_setting
+from adhoc.session.settings import READERS, listed_settings, read_setting
 from adhoc.sql.suggestions import did_you_mean
 from adhoc.sql.tokens import quote_name
 
@@ -144,14 +146,15 @@ def explain_row(runner: Runner, argument: str) -> None:
         raise UsageError(
             f"there is no row {argument}: the last answer has {counted(result.row_count, 'row')}"
         )
-    for column, text in zip(result.columns, result.texts(number)[-1], strict=True):
+    for column, text in zip(result.columns, result.readable(number)[-1], strict=True):
         if text is not None:
             say(f"{one_line(column)}: {one_line(text)}")
     by_fact: dict[tuple[str, int], list[Quote]] = {}
     for each in runner.session.evidence(result, number - 1):
         by_fact.setdefault((each.relation, each.fact_id), []).append(each)
     for (relation, fact_id), quotes in by_fact.items():
-        say(f"\n{relation}, fact {fact_id}: {counted(len(quotes), 'mention')}", "bold")
+        remarks = ", ".join([counted(len(quotes), "mention"), *EditMarks.of(quotes).labels])
+        say(f"\n{relation}, fact {fact_id}: {remarks}", "bold")
         for quote in quotes[:MOST_QUOTES]:
             _show_quote(quote)
         if len(quotes) > MOST_QUOTES:
@@ -161,10 +164,12 @@ def explain_row(runner: Runner, argument: str) -> None:
 
 
 def _show_quote(quote: Quote) -> None:
-    stated = ", ".join(f"{name} = {value}" for name, value in quote.fields.items())
+    origin = "added by you" if quote.added else f"confidence {quote.confidence:.2f}"
     published = f", published {quote.published}" if quote.published else ""
+    if quote.gives:
+        say(f"  {source_of(quote)}:")
     say(f"  “{one_line(quote.quote)}”")
-    for line in (stated, quote.url, f"confidence {quote.confidence:.2f}{published}"):
+    for line in (stated_by(quote), quote.url, origin + published):
         say(f"    {one_line(line)}", "dim")
 
 
@@ -196,16 +201,7 @@ def run_file(runner: Runner, name: str) -> None:
 @dot(".settings")
 def list_settings(runner: Runner, _: str) -> None:
     """Show the settings, and where each came from."""
-    settings = runner.settings
-    shown = {name: getattr(settings, name) for name in READERS} | {
-        "within": f"{settings.within:g}s",
-        "corpus": ", ".join(map(str, settings.corpus)),
-        "search": ", ".join(backend.name for backend in runner.session.resources.web),
-        "allow_private": str(settings.allow_private).lower(),
-        "llm_url": settings.llm_url and "(not shown: it may hold a password)",
-    }
-    rows = [(name, value, settings.origins.get(name, "default")) for name, value in shown.items()]
-    print_table(("setting", "value", "from"), [row for row in rows if row[1]])
+    print_table(("setting", "value", "from"), listed_settings(runner.session.settings))
 
 
 @dot(".set", "SETTING VALUE")
@@ -214,10 +210,7 @@ def change_setting(runner: Runner, argument: str) -> None:
     name, _, text = " ".join(argument.replace("=", " ").split()).partition(" ")
     if name in READERS and name not in CHANGEABLE:
         raise UsageError(f"{name} is fixed once adhoc runs; .set changes {', '.join(CHANGEABLE)}")
-    value, old = read_setting(name, text, ".set"), runner.settings
-    runner.settings = replace(old, **{name: value}, origins={**old.origins, name: ".set"})
-    if name != "format":
-        runner.session.options = runner.session.resources.options = runner.settings.options
+    runner.session.change_setting(name, read_setting(name, text, ".set"), ".set")
 
 
 @dot(".format", "FORMAT")

@@ -1,23 +1,20 @@
 """A profile as text to read, or as rows for the other formats."""
 
 import json
-from collections.abc import Sequence
+import sys
+import textwrap
 from dataclasses import replace
 
-from adhoc.cli.terminal import one_line, say
-from adhoc.engine.report import Run
-from adhoc.model.columns import column_group
+from rich.cells import cell_len
+
+from adhoc.cli.terminal import one_line, say, width_of
+from adhoc.export.profile_outline import PagePart, ProfileLine, gaps, in_full, outline
 from adhoc.model.plurals import counted
-from adhoc.session.profile import Fact, Section, Standing
+from adhoc.session.profile import Profile
 from adhoc.session.result import Result
 from adhoc.session.session import Session
 
-GAPS = {
-    Standing.NOT_FOUND: "Searched, and nothing found in these sources",
-    Standing.NOT_REACHED: "Unknown, since the search stopped before it was done",
-    Standing.FAILED: "Unknown, since searches or pages failed",
-    Standing.NOT_SEARCHED: "Unknown, since it was not searched",
-}
+WIDEST_LABEL = 24
 COLUMNS = {
     "relation": "VARCHAR",
     "status": "VARCHAR",
@@ -30,46 +27,85 @@ COLUMNS = {
 }
 
 
-def print_facts(sections: Sequence[Section]) -> None:
-    for section in sections:
-        if not section.facts:
-            continue
+def print_page(profile: Profile, title: str | None) -> None:
+    say(one_line(title or profile.name), "bold")
+    groups = outline(profile)
+    tables = {
+        group.heading: [(line.label, _worded(line)) for line in group.lines]
+        + [("", f"and {group.left_out:,} more")] * bool(group.left_out)
+        for group in groups
+        if group.part is not PagePart.LIST
+    }
+    tables[""] = [
+        (
+            group.heading,
+            "; ".join(map(_worded, group.lines))
+            + f"; and {group.left_out:,} more" * bool(group.left_out),
+        )
+        for group in groups
+        if group.part is PagePart.LIST
+    ]
+    labels = [cell_len(one_line(label)) for rows in tables.values() for label, _ in rows]
+    width = min(max(labels, default=0), WIDEST_LABEL)
+    for heading, rows in tables.items():
+        if rows:
+            say(f"\n{heading}" if heading else "", "bold" if heading else None)
+        for label, text in rows:
+            _print_row(one_line(label), one_line(text), width)
+    _print_gaps(profile)
+    if count := sum(len(section.facts) for section in profile.sections):
+        say(f"\n--full shows the quotes and addresses of {counted(count, 'fact')}.", "dim")
+
+
+def _worded(line: ProfileLine) -> str:
+    remarks = ", ".join(filter(None, [line.note, *line.marks]))
+    return f"{line.text} ({remarks})" if remarks else line.text
+
+
+def _print_row(label: str, text: str, label_width: int) -> None:
+    """The text wraps within its own column."""
+    start = f"  {label}{' ' * (label_width - cell_len(label))}  "
+    lines = textwrap.wrap(
+        text,
+        width_of(sys.stdout) or sys.maxsize,
+        initial_indent=start,
+        subsequent_indent=" " * (label_width + 4),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    say("\n".join(lines) or start.rstrip(), wrap=False)
+
+
+def print_facts(profile: Profile) -> None:
+    for section in (section for section in profile.sections if section.facts):
         count = counted(len(section.facts), "fact")
-        say(f"{section.relation.name}: {count}, {section.standing}", "bold")
+        say(f"\n{section.relation.name}: {count}, {section.status}", "bold")
         for fact in section.facts:
             others = f" (and {counted(fact.sources - 1, 'other source')})" * (fact.sources > 1)
-            say(f"  {one_line(_in_words(section, fact))}")
+            say(f"  {one_line(_worded(ProfileLine('', in_full(fact), '', [fact])))}")
             say(f"    “{one_line(fact.quote)}”\n    {one_line(fact.url)}{others}", "dim")
-        say()
+    _print_gaps(profile)
 
 
-def print_gaps(sections: Sequence[Section]) -> None:
-    for standing, words in GAPS.items():
-        if names := [section.relation.name for section in sections if section.standing is standing]:
-            say(f"{words}:", "bold")
-            say(f"  {', '.join(names)}")
+def _print_gaps(profile: Profile) -> None:
+    for why, names in gaps(profile):
+        say(f"\n{why}:", "bold")
+        say(f"  {', '.join(names)}")
 
 
-def _in_words(section: Section, fact: Fact) -> str:
-    """Dates and prices as the page wrote them, since a bare year is stored as 1 January."""
-    parts = []
-    for column in section.relation.columns:
-        written = f"{column.name}_text"
-        is_written = written in column_group(section.relation, column)
-        if (value := fact.values[written if is_written else column.name]) is not None:
-            parts.append(f"{column.name}: {value}")
-    return "; ".join(parts)
-
-
-def as_result(session: Session, name: str, sections: Sequence[Section], run: Run | None) -> Result:
+def as_result(profile: Profile, session: Session) -> Result:
     """One row a fact, and one for each relation without any, whose status says why."""
     rows: list[dict[str, object]] = []
-    for section in sections:
-        head = {"relation": section.relation.name, "status": section.standing}
-        facts = [{"fact": _in_words(section, fact), **vars(fact)} for fact in section.facts]
+    for section in profile.sections:
+        head = {"relation": section.relation.name, "status": section.status}
+        facts = [
+            {"fact": in_full(fact)} | {name: getattr(fact, name) for name in list(COLUMNS)[3:]}
+            for fact in section.facts
+        ]
         rows += [head | fact for fact in facts or [{}]]
     result = session.sql(
         "SELECT unnest(from_json($rows, $shape), recursive := true)",
-        {"rows": json.dumps(rows, default=str), "shape": json.dumps([COLUMNS])},
+        {"rows": json.dumps(rows), "shape": json.dumps([COLUMNS])},
     )
-    return replace(result, run=run, statement=f"adhoc profile {name}")
+    statement = f"adhoc profile {profile.name}"
+    return replace(result, run=profile.run, statement=statement, question=None)

@@ -1,11 +1,17 @@
 """What someone who is handed an answer should be told of how it was gathered."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 
+from adhoc.model.demand import Demand
+from adhoc.model.name_link import NameMatch
 from adhoc.model.plurals import counted
+from adhoc.model.relation import ColumnType
 from adhoc.model.run import Coverage, Reach, Stop
 from adhoc.session.frames import visible
+from adhoc.session.readable import day_in_words
 from adhoc.session.result import Question, Result
 from adhoc.sql.join_names import fetch_names
 from adhoc.sql.tokens import parameters_in
@@ -21,6 +27,7 @@ REACH = {
     Reach.FOUND: "found",
     Reach.NOT_FOUND: "searched, nothing found",
     Reach.NOT_REACHED: "not fully searched",
+    Reach.AMBIGUOUS: "fits several companies",
     Reach.FAILED: "the search failed",
 }
 _STOPS = {
@@ -34,6 +41,8 @@ _STOPS = {
 
 @dataclass(frozen=True)
 class Account:
+    gathered: str
+    """The first and last day. Empty if the rows rest on no gathered fact."""
     details: list[tuple[str, str]]
     """Labels, with their texts."""
     coverage: list[Coverage]
@@ -44,9 +53,9 @@ def account_of(result: Result, facts: set[int], store: Store) -> Account:
     """`facts` are those behind the rows. The store must be attached."""
     run, question = result.run, result.question
     days = _days_gathered(facts, store) + ([run.started.astimezone().date()] if run else [])
-    details = []
-    if days:
-        details.append(("Gathered", " to ".join(map(str, sorted({min(days), max(days)})))))
+    ends = sorted({min(days), max(days)}) if days else []
+    gathered = " to ".join(map(day_in_words, ends))
+    details = [("Gathered", " to ".join(map(str, ends)))] if ends else []
     details.append(("Exported", f"{datetime.now(UTC).astimezone():%Y-%m-%d %H:%M %Z}"))
     if run:
         read = f"{run.pages_read:,} of {counted(run.pages_seen, 'page')} read"
@@ -59,8 +68,15 @@ def account_of(result: Result, facts: set[int], store: Store) -> Account:
         used = parameters_in(question.sql, question.params)
         details += [(f"${name}", str(value)) for name, value in used.items()]
     if run:
-        return Account(details, list(run.coverage))
-    return Account(details, _stored_coverage(question, store) if question else [])
+        return Account(gathered, details, list(run.coverage))
+    return Account(gathered, details, _stored_coverage(question, store) if question else [])
+
+
+def taken_for(coverage: Coverage) -> str:
+    """The entity that a name stands for if it is called otherwise, or those that it may."""
+    if coverage.candidates:
+        return " or ".join(coverage.candidates)
+    return coverage.matched if coverage.matched and coverage.matched != coverage.name else ""
 
 
 def _days_gathered(facts: set[int], store: Store) -> list[date]:
@@ -74,31 +90,42 @@ def _days_gathered(facts: set[int], store: Store) -> list[date]:
 
 
 def _stored_coverage(question: Question, store: Store) -> list[Coverage]:
-    """With no run of its own, each name is as far as the latest run that wanted it got."""
-    stored = store.connection.execute(
-        f"SELECT relation, name, status FROM {HOME}.coverage ORDER BY run_id"
-    ).fetchall()
     coverage: dict[tuple[str, str], Coverage] = {}
     for demand in question.plan.demands:
-        relation = demand.relation
-        wanted = [(name.column, name.text) for name in demand.names]
+        wanted: dict[str, list[str]] = defaultdict(list)
+        for name in demand.names:
+            wanted[name.column].append(name.text)
         with visible(question.frames, store.connection):
             for query in demand.name_queries:
-                names = fetch_names(store.connection, question.plan, query)
-                wanted += [(query.column, name) for name in names]
-        for column in dict.fromkeys(column for column, _ in wanted):
-            kind = relation.column(column).type
-            reach = {
-                store.entity_key(kind, n): Reach(s) for r, n, s in stored if r == relation.name
-            }
-            found = (
-                store.companies_with(demand.detail)
-                if demand.detail and column == "company"
-                else store.keys_with_facts(relation.name, column)
-            )
-            reach |= dict.fromkeys(found, Reach.FOUND)
-            for name in (name for own, name in wanted if own == column):
-                key = store.entity_key(kind, name)
-                status = reach.get(key, Reach.NOT_REACHED)
-                coverage.setdefault((relation.name, key), Coverage(relation.name, name, status))
+                wanted[query.column] += fetch_names(store.connection, question.plan, query)
+        for column, names in wanted.items():
+            for key, each in _coverage_of(demand, column, names, store):
+                coverage.setdefault((each.relation, key), each)
     return list(coverage.values())
+
+
+def _coverage_of(
+    demand: Demand, column: str, names: list[str], store: Store
+) -> Iterator[tuple[str, Coverage]]:
+    """By key. A name without facts is as far as the latest run that wanted it got."""
+    relation, kind = demand.relation, demand.relation.column(column).type
+    matches = store.match_names(names) if kind is ColumnType.COMPANY else {}
+    earlier = store.connection.execute(
+        f"SELECT name, status FROM {HOME}.coverage WHERE relation = ? ORDER BY run_id",
+        [relation.name],
+    ).fetchall()
+    # That an earlier run found something says nothing of a key figure, or of what is left now.
+    reach = {
+        store.entity_key(kind, name): Reach(status)
+        for name, status in earlier
+        if status not in (Reach.FOUND, Reach.AMBIGUOUS)
+    }
+    if demand.detail and column == relation.summary_key.name:
+        found = store.companies_with(demand.detail)
+    else:
+        found = store.keys_with_facts(relation.name, column)
+    reach |= dict.fromkeys(found, Reach.FOUND)
+    for name in names:
+        key, match = store.entity_key(kind, name), matches.get(name, NameMatch())
+        status = Reach.AMBIGUOUS if match.candidates else reach.get(key, Reach.NOT_REACHED)
+        yield key, Coverage(relation.name, name, status, match.entity, match.candidates)

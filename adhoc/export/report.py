@@ -1,28 +1,30 @@
 """A report in one HTML file, which runs no script and loads nothing."""
 
-import html
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from importlib.resources import files
 
-from adhoc.export.account import PARTIAL, REACH, account_of
+from adhoc.export.account import PARTIAL, REACH, Account, account_of, taken_for
+from adhoc.export.chart import chart, currencies_of
+from adhoc.export.edit_marks import EditMarks
+from adhoc.export.markup import badges, escaped, linked, note_paragraphs, page_start, quote_figure
 from adhoc.export.plot import plot
 from adhoc.model.errors import AdhocError
 from adhoc.model.plurals import counted
 from adhoc.model.run import Coverage, Reach
 from adhoc.session.evidence import Quote, quotes_of
-from adhoc.session.links import is_link
-from adhoc.session.readable import Content
+from adhoc.session.readable import Content, in_words
 from adhoc.session.result import Result
 from adhoc.session.session import Session
-from adhoc.session.text import plain
 from adhoc.session.tracing import facts_behind
 
 MOST_ROWS = 100_000
-MOST_QUOTES = 50  # a row
+MOST_QUOTES = 50  # of a row
+_UNFOLDED_NAMES = 20
+_PHONE_COLUMNS = 3  # with more, a phone shows each row as a card
 
 
 def report(result: Result, session: Session, title: str | None) -> Iterator[str]:
+    """The answer comes first, and how it was gathered last."""
     if (count := result.row_count) > MOST_ROWS:
         raise AdhocError(f"a report holds at most {MOST_ROWS:,} rows: use .csv or .parquet")
     with session.attached():
@@ -30,78 +32,81 @@ def report(result: Result, session: Session, title: str | None) -> Iterator[str]
         facts = set().union(*behind)
         quotes = quotes_of(behind, session.store, MOST_QUOTES)
         account = account_of(result, facts, session.store)
+        currencies = currencies_of(result, facts, session.store)
         figure = plot(facts, session.store)
-    demands = result.question.plan.demands if result.question else ()
-    subject = ", ".join(dict.fromkeys(demand.relation.name for demand in demands))
-    title = _text(title or f"{subject or 'Answer'}: {counted(count, 'row')}")
-    yield files("adhoc.export").joinpath("head.html").read_text(encoding="utf-8")
-    yield f"<title>{title}</title>\n<h1>{title}</h1>\n<pre>{_text(result.statement)}</pre>\n<dl>"
-    yield from (f"<dt>{_text(label)}</dt><dd>{_text(text)}</dd>" for label, text in account.details)
-    yield "</dl>\n"
-    yield from (f'<p class="note">{_text(note)}</p>\n' for note in (PARTIAL, *result.notes))
+    subtitle = counted(count, "row") + f" · gathered {account.gathered}" * bool(account.gathered)
+    yield page_start(title or _subject(result), subtitle)
+    yield chart(result, currencies)
     yield from _table(result, quotes)
-    yield '<div class="after">\n'
+    yield note_paragraphs([*result.notes, PARTIAL])
     yield from _coverage(account.coverage)
-    if figure:
-        yield f"<section><h2>Facts against time</h2>{figure}</section>\n"
-    yield "</div>\n"
+    yield _method(result, account, figure)
 
 
-def _text(text: str) -> str:
-    return html.escape(plain(text))
+def _subject(result: Result) -> str:
+    """The relations that the statement reads, or the summary that it reads them through."""
+    demands = result.question.plan.demands if result.question else ()
+    names = (
+        d.relation.summary.view if d.detail and d.relation.summary else d.relation.name
+        for d in demands
+    )
+    return in_words(", ".join(dict.fromkeys(names)) or "answer").capitalize()
 
 
-def _linked(text: str) -> str:
-    shown = _text(text)
-    return f'<a href="{shown}" rel="noreferrer">{shown}</a>' if is_link(text) else shown
 
 
 def _table(result: Result, quotes: Sequence[Sequence[Quote]]) -> Iterator[str]:
-    styles = [' class="number"' if c is not Content.OTHER else "" for c in result.contents]
-    yield '<div class="scroll"><table id="answer">\n<thead><tr><th></th>'
-    yield from (
-        f"<th{s}>{_text(name)}</th>" for s, name in zip(styles, result.columns, strict=True)
-    )
-    yield "</tr></thead>\n"
-    for row, own in zip(result.texts(), quotes, strict=True):
+    styles = ["" if content is Content.OTHER else ' class="number"' for content in result.contents]
+    names = [escaped(name) for name in result.columns]
+    layout = "cards" if len(names) > _PHONE_COLUMNS else "rows"
+    head = "".join(f"<th{style}>{name}</th>" for style, name in zip(styles, names, strict=True))
+    yield f'<div class="scroll"><table id="answer" class="{layout}">\n'
+    yield f"<thead><tr>{head}<th></th></tr></thead>\n"
+    for row, own in zip(result.readable(), quotes, strict=True):
+        marks = EditMarks.of(own)
+        cells = [linked(text or "") for text in row]
+        for place in marks.places(result.columns, result.relations):
+            cells[place] = f'<ins title="corrected">{cells[place] or "–"}</ins>'
         more = len(own) == MOST_QUOTES
         label = f"{MOST_QUOTES}+ quotes" if more else counted(len(own), "quote")
         opener = f"<details><summary>{label}</summary></details>" if own else ""
-        cells = (f"<td{s}>{_linked(text or '')}</td>" for s, text in zip(styles, row, strict=True))
-        yield f"<tbody><tr><td>{opener}</td>{''.join(cells)}</tr>"
+        yield "<tbody><tr>"
+        for style, name, cell in zip(styles, names, cells, strict=True):
+            yield f'<td{style} data-name="{name}">{cell}</td>'
+        yield f'<td class="opener">{opener}{badges(marks.labels)}</td></tr>'
         if own:
-            yield f'<tr class="quotes"><td></td><td colspan="{len(row)}">'
-            yield from map(_quote, own)
+            yield f'<tr class="quotes"><td colspan="{len(row) + 1}">'
+            yield from map(quote_figure, own)
             yield f"<p>A row shows at most {MOST_QUOTES} quotes.</p>" * more + "</td></tr>"
         yield "</tbody>\n"
     yield "</table></div>\n"
-
-
-def _quote(quote: Quote) -> str:
-    text, marked, done = quote.quote, [], 0
-    for start, end, column in quote.spans():
-        mark = f'<mark title="{_text(column)}">{_text(text[start:end])}</mark>'
-        marked += [_text(text[done:start]), mark]
-        done = end
-    values = ", ".join(f"{column.name}: {value}" for column, value in quote.stated())
-    source = [_linked(quote.url), quote.published, f"confidence {quote.confidence:.2f}"]
-    return (
-        f"<figure><blockquote>{''.join(marked)}{_text(text[done:])}</blockquote><figcaption>"
-        f"{_text(f'{quote.relation} ({values})')}<br>{' · '.join(map(str, filter(None, source)))}"
-        "</figcaption></figure>"
-    )
 
 
 def _coverage(coverage: Sequence[Coverage]) -> Iterator[str]:
     yield '<section id="coverage"><h2>Coverage</h2>\n'
     if not coverage:
         yield "<p>The query asks for no particular names, so how much it missed is not known.</p>"
-    counts = Counter(each.status for each in coverage)
-    for status in (status for status in Reach if counts[status]):
-        names = (each for each in coverage if each.status is status)
-        is_open = " open" * (status is not Reach.FOUND and counts[status] <= 20)
-        yield f"<details{is_open}><summary>{REACH[status].capitalize()}: {counts[status]:,}"
+    by_status: dict[Reach, list[Coverage]] = defaultdict(list)
+    for each in coverage:
+        by_status[each.status].append(each)
+    for status in (status for status in Reach if status in by_status):
+        names: dict[tuple[str, str], list[str]] = defaultdict(list)
+        for each in by_status[status]:
+            names[each.name, taken_for(each)].append(each.relation)
+        is_open = " open" * (status is not Reach.FOUND and len(names) <= _UNFOLDED_NAMES)
+        yield f"<details{is_open}><summary>{REACH[status].capitalize()}: {len(names):,}"
         yield "</summary><ul>"
-        yield from (f"<li>{_text(n.name)} <small>{_text(n.relation)}</small></li>" for n in names)
+        for (name, entity), relations in names.items():
+            shown = f"{name} → {entity}" if entity else name
+            yield f"<li>{escaped(shown)} <small>{escaped(', '.join(relations))}</small></li>"
         yield "</ul></details>\n"
     yield "</section>\n"
+
+
+def _method(result: Result, account: Account, figure: str) -> str:
+    details = (f"<dt>{escaped(label)}</dt><dd>{escaped(t)}</dd>" for label, t in account.details)
+    return (
+        '<footer><h2>How it was gathered</h2><div class="columns">'
+        f"<div><pre>{escaped(result.statement)}</pre><dl>{''.join(details)}</dl></div>"
+        f"<div>{figure}</div></div></footer>\n"
+    )

@@ -1,22 +1,28 @@
-"""Every relation about one company or person: the thesis's GoOlap."""
+"""Gathers every relation about one company or person: the thesis's GoOlap."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from enum import StrEnum
 from typing import Any
 
 from adhoc.engine.report import Run, Watcher
 from adhoc.model.columns import own_columns
 from adhoc.model.errors import UsageError
-from adhoc.model.relation import ColumnType, Relation
-from adhoc.model.run import Reach
+from adhoc.model.relation import SUMMARY_KEY, ColumnType, Relation
+from adhoc.model.run import Reach, Stop
+from adhoc.session.evidence import Quote, quotes_of
 from adhoc.session.session import Session
 from adhoc.sql.tokens import quote_name
+from adhoc.store.database import HOME
 
 KINDS = (ColumnType.COMPANY, ColumnType.PERSON)
+MOST_QUOTES = 5  # of one fact
+_SELECT = "SELECT 'profile'"
+"""Starts each search, by which `runs` tells it from a statement that wanted only some facts."""
 
 
-class Standing(StrEnum):
+class SearchStatus(StrEnum):
     STORED = "stored earlier"
     FOUND = "found"
     NOT_FOUND = "searched, nothing found"
@@ -26,84 +32,208 @@ class Standing(StrEnum):
 
 
 @dataclass(frozen=True)
-class Fact:
+class ProfileFact:
+    relation: Relation
+    role: str
+    """The key in which the profile's name stands."""
     values: Mapping[str, Any]
     confidence: float
     sources: int
     url: str
     quote: str
+    published: date | None
     fact_id: int
+    quotes: Sequence[Quote] = ()
+
+
+@dataclass(frozen=True)
+class KeyFigure:
+    """The fact that a summary view shows, with the values that it shows."""
+
+    fact: ProfileFact
+    rivals: int
 
 
 @dataclass(frozen=True)
 class Section:
+    """What one relation holds about the name."""
+
     relation: Relation
-    columns: tuple[str, ...]
+    roles: tuple[str, ...]
     """The keys in which the name may stand."""
-    facts: tuple[Fact, ...] = ()
-    standing: Standing = Standing.NOT_SEARCHED
+    facts: tuple[ProfileFact, ...] = ()
+    figure: KeyFigure | None = None
+    is_fresh: bool = False
+    """This profile searched for it."""
+    gap: SearchStatus = SearchStatus.NOT_SEARCHED
+    """Why its facts or its key figure are missing, if they are."""
 
     @property
-    def is_personal(self) -> bool:
-        return all(self.relation.column(name).type is ColumnType.PERSON for name in self.columns)
+    def lacks_figure(self) -> bool:
+        return self.has_summary and self.figure is None
 
     @property
-    def source(self) -> str:
-        """The SQL for its facts, from FROM on."""
-        # A symmetric relation answers for both directions when one key is named.
-        columns = self.columns[:1] if self.relation.symmetric else self.columns
-        condition = " OR ".join(f"{quote_name(column)} = $name" for column in columns)
-        return f"FROM {quote_name(self.relation.name)} WHERE {condition}"
+    def has_summary(self) -> bool:
+        return bool(self.relation.summary) and self.relation.summary_key.name in self.roles
+
+    @property
+    def status(self) -> SearchStatus:
+        if not self.facts:
+            return self.gap
+        return SearchStatus.FOUND if self.is_fresh else SearchStatus.STORED
 
 
-def stored(session: Session, name: str, kind: ColumnType | None = None) -> list[Section]:
-    """Without `kind`, the stored facts tell a company from a person; if they can't, it is both."""
+@dataclass(frozen=True)
+class Profile:
+    name: str
+    """As the facts show it, else as it was asked for."""
+    kind: ColumnType | None
+    """None if the facts do not tell a company from a person."""
+    sections: Sequence[Section]
+    run: Run | None
+
+
+def gather_profile(
+    session: Session,
+    name: str,
+    kind: ColumnType | None = None,
+    search_all: bool = False,
+    watch: Watcher | None = None,
+) -> Profile:
+    """Searches for what is missing in one run, under the session's deadline."""
     if not any(character.isalnum() for character in name):
         raise UsageError("a profile needs the name of a company or person")
+    kinds = [kind] if kind else KINDS
     with session.attached():
-        relations = session.relations().values()
-
-        def sections(kinds: Sequence[ColumnType]) -> list[Section]:
-            keys = {r: tuple(key.name for key in r.keys if key.type in kinds) for r in relations}
-            return [_filled(session, name, Section(r, own)) for r, own in keys.items() if own]
-
-        if kind:
-            return sections([kind])
-        by_kind = [sections([each]) for each in KINDS]
-        known = [own for own in by_kind if any(section.facts for section in own)]
-        return known[0] if len(known) == 1 else sections(KINDS)
-
-
-def search(
-    session: Session, name: str, sections: Sequence[Section], watch: Watcher | None = None
-) -> tuple[list[Section], Run | None]:
-    """Searches for all the sections in one run, under the session's deadline."""
-    if not sections:
-        return [], None
-    statement = "\nUNION ALL ".join(f"SELECT fact_id {section.source}" for section in sections)
-    run = session.sql(statement, {"name": name}, watch=watch).run
-    if run is None:
-        return list(sections), None
-    reach = {each.relation: each.status for each in run.coverage}
+        _refuse_if_ambiguous(session, name, kinds)
+        sections = _stored(session, name, kinds)
+    wanted = {s.relation.name: parts for s in sections if (parts := list(_wanted(s, search_all)))}
+    run = None
+    if wanted and session.settings.within:
+        statement = "\nUNION ALL ".join(part for parts in wanted.values() for part in parts)
+        run = session.sql(statement, {"name": name}, watch=watch).run
     with session.attached():
-        filled = [_filled(session, name, section) for section in sections]
-    return [replace(s, standing=_standing(s, reach.get(s.relation.name))) for s in filled], run
+        if run:
+            _refuse_if_ambiguous(session, name, kinds)
+            sections = _stored(session, name, _kinds_of(sections))
+        gaps = _gaps(session, name, sections)
+        sections = [
+            replace(
+                section,
+                is_fresh=bool(run) and section.relation.name in wanted,
+                gap=gaps.get(section.relation.name, section.gap),
+            )
+            for section in sections
+        ]
+    shown = (fact.values[fact.role] for section in sections for fact in section.facts)
+    kinds = _kinds_of(sections)
+    return Profile(next(shown, name), kinds[0] if len(kinds) == 1 else None, sections, run)
 
 
-def _standing(section: Section, reach: Reach | None) -> Standing:
-    if section.facts:
-        return Standing.FOUND
-    if reach in (Reach.NOT_FOUND, Reach.FOUND):  # found, but no fact: the user has rejected it
-        return Standing.NOT_FOUND
-    return Standing.FAILED if reach is Reach.FAILED else Standing.NOT_REACHED
+def _refuse_if_ambiguous(session: Session, name: str, kinds: Sequence[ColumnType]) -> None:
+    if ColumnType.COMPANY in kinds and (fits := session.store.match_names([name])[name].candidates):
+        raise UsageError(f"{name} fits several companies. Ask for one of them: {'; '.join(fits)}")
 
 
-def _filled(session: Session, name: str, section: Section) -> Section:
-    own = list(own_columns(section.relation))
+def _kinds_of(sections: Sequence[Section]) -> list[ColumnType]:
+    types = {section.relation.column(role).type for section in sections for role in section.roles}
+    return [kind for kind in KINDS if kind in types]
+
+
+def _stored(session: Session, name: str, kinds: Sequence[ColumnType]) -> list[Section]:
+    """Of two kinds, only the one that has facts is kept."""
+    sections = []
+    for relation in session.relations().values():
+        # A symmetric relation answers for both directions when its first key is named.
+        keys = [k for place, k in enumerate(relation.keys) if place != 1 or not relation.symmetric]
+        if roles := tuple(key.name for key in keys if key.type in kinds):
+            facts = (fact for role in roles for fact in _facts(session, name, relation, role))
+            sections.append(Section(relation, roles, tuple(facts)))
+    known = {f.relation.column(f.role).type for section in sections for f in section.facts}
+    kept = []
+    for section in sections:
+        column = section.relation.column
+        if roles := tuple(r for r in section.roles if not known or column(r).type in known):
+            section = replace(section, roles=roles)
+            kept.append(replace(section, figure=_figure(session, name, section)))
+    return kept
+
+
+def _facts(session: Session, name: str, relation: Relation, role: str) -> list[ProfileFact]:
+    own = list(own_columns(relation))
     rows = session.sql(
-        f"SELECT {', '.join(map(quote_name, own))}, confidence, sources, url, quote, fact_id "
-        f"{section.source} ORDER BY sources DESC, confidence DESC, fact_id WITHIN 0s",
+        f"""SELECT {", ".join(map(quote_name, own))},
+              confidence, sources, url, quote, published, fact_id
+            FROM {quote_name(relation.name)} WHERE {quote_name(role)} = $name
+            ORDER BY sources DESC, confidence DESC, fact_id WITHIN 0s""",
         {"name": name},
     ).fetchall()
-    facts = tuple(Fact(dict(zip(own, row, strict=False)), *row[len(own) :]) for row in rows)
-    return replace(section, facts=facts, standing=Standing.STORED if facts else section.standing)
+    quotes = quotes_of([row[-1:] for row in rows], session.store, MOST_QUOTES) if rows else []
+    return [
+        replace(
+            ProfileFact(relation, role, dict(zip(own, row, strict=False)), *row[len(own) :]),
+            quotes=its_quotes,
+        )
+        for row, its_quotes in zip(rows, quotes, strict=True)
+    ]
+
+
+def _figure(session: Session, name: str, section: Section) -> KeyFigure | None:
+    summary = section.relation.summary
+    if not (summary and section.has_summary and section.facts):
+        return None
+    rows = session.sql(
+        f"SELECT {', '.join(map(quote_name, summary.view_columns))} "
+        f"FROM {quote_name(summary.view)} WHERE {SUMMARY_KEY} = $name WITHIN 0s",
+        {"name": name},
+    ).fetchall()
+    if not rows or rows[0][0] is None:
+        return None
+    *shown, url, rivals = rows[0]
+    values = {own: value for (_, own), value in zip(summary.columns, shown, strict=True)}
+
+    def key(value: object) -> str | None:
+        return None if value is None else session.store.entity_key(ColumnType.TEXT, str(value))
+
+    def likeness(fact: ProfileFact) -> tuple[object, ...]:
+        same = [fact.values.get(own) == value for own, value in values.items()]
+        needs = [key(fact.values[own]) == key(need) for own, need in fact.relation.summary_needs]
+        return same[0], sum(needs), sum(same)
+
+    fact = max(section.facts, key=likeness)
+    quotes = sorted(fact.quotes, key=lambda quote: quote.url != url)
+    return KeyFigure(replace(fact, values={**fact.values, **values}, quotes=quotes), rivals)
+
+
+def _wanted(section: Section, search_all: bool) -> Iterator[str]:
+    relation = section.relation
+    if search_all or not section.facts:
+        condition = " OR ".join(f"{quote_name(role)} = $name" for role in section.roles)
+        yield f"{_SELECT} FROM {quote_name(relation.name)} WHERE {condition}"
+    if relation.summary and section.lacks_figure:
+        yield (
+            f"{_SELECT} FROM {quote_name(relation.summary.view)} "
+            f"WHERE {SUMMARY_KEY} = $name AND {quote_name(relation.summary.name)} IS NOT NULL"
+        )
+
+
+def _gaps(session: Session, name: str, sections: Sequence[Section]) -> dict[str, SearchStatus]:
+    """By relation, how far the latest profile of this name searched."""
+    store = session.store
+    rows = store.connection.execute(
+        f"""SELECT relation, name, status, stop_reason = '{Stop.EXHAUSTED}' AND run_id NOT IN (
+              SELECT run_id FROM {HOME}.searches WHERE error IS NOT NULL)
+            FROM {HOME}.coverage JOIN {HOME}.runs USING (run_id)
+            WHERE starts_with(statement, ?) ORDER BY run_id""",
+        [_SELECT],
+    ).fetchall()
+    kinds = {s.relation.name: s.relation.column(s.roles[0]).type for s in sections}
+    gaps = {}
+    for relation, wanted, reach, is_complete in rows:
+        kind = kinds.get(relation)
+        if kind and store.entity_key(kind, wanted) == store.entity_key(kind, name):
+            # Where a fact was found, it gives no key figure, or the user has rejected it.
+            is_done = reach == Reach.NOT_FOUND or (reach == Reach.FOUND and is_complete)
+            unknown = SearchStatus.FAILED if reach == Reach.FAILED else SearchStatus.NOT_REACHED
+            gaps[relation] = SearchStatus.NOT_FOUND if is_done else unknown
+    return gaps

@@ -104,7 +104,7 @@ def shortened(number: float) -> str:
     for size, suffix in _SCALES:
         if abs(rounded) >= size:
             return f"{rounded / size:,g}{suffix}"
-    return grouped(round(number)) if abs(number) >= 100 else f"{rounded:g}"
+    return grouped(round(number)) if abs(number) >= 100 else f"{number:.4g}"
 
 
 def money(amount: float, currency: str | None) -> str:

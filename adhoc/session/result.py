@@ -12,7 +12,7 @@ import duckdb
 
 from adhoc.model.errors import AdhocError
 from adhoc.model.plurals import counted
-from adhoc.model.relation import ColumnType
+from adhoc.model.relation import Relation
 from adhoc.session.readable import Content, Texts, contents_of, declared_types, readable_rows
 from adhoc.session.text import plain
 from adhoc.sql.plan import Plan
@@ -83,16 +83,16 @@ class Result:
             return first.project("COLUMNS(*)::VARCHAR").fetchall()
 
     @property
-    def declared(self) -> dict[str, ColumnType]:
-        """The types of the columns of the relations that the statement reads, by name."""
+    def relations(self) -> list[Relation]:
+        """Those that the statement reads."""
         demands = self.question.plan.demands if self.question else ()
-        return declared_types(demand.relation for demand in demands)
+        return [demand.relation for demand in demands]
 
     @cached_property
     def contents(self) -> list[Content]:
         """What each column holds."""
         with self.rows() as rows:
-            return contents_of(rows, self.declared)
+            return contents_of(rows, declared_types(self.relations))
 
     def readable(self, limit: int | None = None) -> list[Texts]:
         """Each value as people read it: quantities have separators."""

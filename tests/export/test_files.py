@@ -93,8 +93,8 @@ def test_a_workbook_has_links_the_date_and_the_coverage(db, tmp_path):
     for text in ("This list is partial", f"Gathered: {date.today()}", "$other: Corvessa", sql):
         assert text in about(book)
     assert list(book["Coverage"].values)[1:] == [
-        ("Halbrecht", "acquisition", "found"),
-        ("Corvessa", "acquisition", "not fully searched"),
+        ("Halbrecht", "acquisition", "found", "Halbrecht"),
+        ("Corvessa", "acquisition", "not fully searched", None),
     ]
 
 
@@ -116,6 +116,34 @@ def test_cells_are_typed_where_excel_can_hold_the_value(db, tmp_path):
     }
     book = sheets(db, tmp_path, f"SELECT {', '.join(f'{sql} AS a' for sql in cells)}")
     assert list(book["Answer"].values) == [("a",) * len(cells), tuple(cells.values())]
+
+
+def test_quantities_have_separators_and_years_and_ids_have_none(db, tmp_path):
+    sql = """SELECT 13.7e9 AS price, 1234.5 AS mean, 0.935 AS share, 1998 AS since,
+             123456789012 AS customer_id"""
+    cells = sheets(db, tmp_path, sql)["Answer"][2]
+    assert [(cell.value, cell.number_format) for cell in cells] == [
+        (13.7e9, "#,##0"),
+        (1234.5, "#,##0.00"),
+        (0.935, "General"),
+        (1998, "0"),
+        (123456789012, "0"),
+    ]
+
+
+def test_a_workbook_shades_and_lists_the_users_edits(mended, tmp_path):
+    book = sheets(mended, tmp_path, "SELECT acquired, price FROM acquisition ORDER BY 1")
+    shaded = [cell.coordinate for row in book["Answer"] for cell in row if cell.fill.fill_type]
+    assert shaded == ["B2", "A3", "B3"]
+    assert list(book["Edits"].values)[1:] == [("2", "price corrected"), ("3", "added")]
+
+
+def test_a_title_heads_a_workbook_and_markdown_and_leaves_csv_alone(db, tmp_path):
+    for name in ("a.xlsx", "a.md", "a.csv"):
+        write(db.sql("SELECT 1 AS a"), tmp_path / name, db, title="=Deals *2025*")
+    assert about(openpyxl.load_workbook(tmp_path / "a.xlsx")).startswith("Title: =Deals *2025*")
+    assert (tmp_path / "a.md").read_text().startswith("# =Deals \\*2025\\*\n\n| a |")
+    assert (tmp_path / "a.csv").read_text() == "a\n1\n"
 
 
 def test_text_is_never_a_formula_a_link_or_markup(db, tmp_path):

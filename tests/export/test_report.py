@@ -8,7 +8,7 @@ import pytest
 from lxml import html
 
 from adhoc.export.files import write
-from tests.session.helper import connect, stocked, tell
+from tests.session.helper import connect, deal, stocked, tell
 
 JOIN = """SELECT acquired, product FROM acquisition JOIN company_product ON company = acquirer
           WHERE acquired = 'Zephyrine' ORDER BY 2"""
@@ -39,6 +39,44 @@ def test_a_joined_row_holds_the_quotes_of_both_sides(db, tmp_path):
     assert page.xpath("//pre/text()") == [JOIN]
     assert page.xpath("//dt[.='Gathered']/following::dd[1]/text()") == [str(date.today())]
     assert page.xpath("//svg/@aria-label") == ["3 facts found in 3.0 s"]
+
+
+def test_the_title_and_the_answer_come_before_the_sql(db, tmp_path):
+    sql = "SELECT company, employees, founded FROM companies"
+    write(db.sql(sql), path := tmp_path / "report.html", db, title="Staff <b>")
+    page = html.parse(path)
+    assert [part.tag for part in page.xpath("//h1 | //table | //pre")] == ["h1", "table", "pre"]
+    assert page.xpath("//title/text() | //h1/text()") == ["Staff <b>"] * 2
+    assert page.xpath("//td[@data-name]/text()") == ["Norvane", "4,200", "1998"]
+    assert page_of(db, sql, tmp_path).xpath("//h1/text()") == ["Companies"]
+
+
+def test_edits_are_marked_and_each_detail_has_its_quote(mended, tmp_path):
+    page = page_of(mended, "SELECT acquired, price FROM acquisition ORDER BY 1", tmp_path)
+    rows = page.xpath("//tbody")
+    marks = [row.xpath("tr[1]//*[@class='edit']/text()") for row in rows]
+    assert marks == [["price corrected"], ["added"], [], []]
+    assert page.xpath("//ins/text()") == ["400,000,000"]
+
+    def source(detail):
+        return rows[2].xpath(f".//figcaption[contains(b, '{detail}')]/a/@href")
+
+    assert source("price") == ["https://news.example/price"]
+    assert source("status") == ["https://news.example/quillbase2"]
+
+
+def test_coverage_names_the_company_that_was_taken_or_those_that_fit(tmp_path):
+    with stocked() as db:
+        for buyer in ("Gilvane Motors", "Gilvane Foods", "Tessaly Marine"):
+            deal(db, buyer, f"Ostlund {len(buyer)}", buyer.replace(" ", "-"))
+        sql = "FROM acquisition WHERE acquirer IN ('Gilvane', 'TESSALY MARINE')"
+        page = page_of(db, sql, tmp_path)
+    assert page.xpath("//*[@id='coverage']//summary/text() | //li/text()") == [
+        "Found: 1",
+        "TESSALY MARINE → Tessaly Marine ",
+        "Fits several companies: 1",
+        "Gilvane → Gilvane Foods or Gilvane Motors ",
+    ]
 
 
 def test_a_run_gives_its_coverage(tmp_path):

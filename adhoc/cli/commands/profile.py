@@ -6,11 +6,11 @@ from typing import Annotated
 
 import typer
 
-from adhoc.cli.options import SETTING_OPTIONS, OutputFile, command
-from adhoc.session.settings import Settings
+from adhoc.cli.options import SETTING_OPTIONS, OutputFile, Title, command
+from adhoc.model.settings import Settings
 
 
-class Kind(StrEnum):
+class ProfileKind(StrEnum):
     COMPANY = auto()
     PERSON = auto()
 
@@ -20,41 +20,46 @@ def profile(
     settings: Settings,
     name: Annotated[str, typer.Argument(metavar="NAME", help="A company or person.")],
     kind: Annotated[
-        Kind | None,
+        ProfileKind | None,
         typer.Option("--as", help="Default: what the stored facts say, else both."),
     ] = None,
-    everything: Annotated[
+    search_all: Annotated[
         bool, typer.Option("--all", help="Search also for relations that have facts already.")
     ] = False,
+    full: Annotated[
+        bool, typer.Option("--full", help="Print every fact, with its quote and address.")
+    ] = False,
+    title: Title = None,
     output: OutputFile = None,
 ) -> None:
-    """Show what is known of a company or person, and search the gaps."""
+    """Search for what is missing about a company or person, and show it all on one page."""
+    from adhoc.cli.contact import with_contact
     from adhoc.cli.output import show
-    from adhoc.cli.profiles import as_result, print_facts, print_gaps
+    from adhoc.cli.profiles import as_result, print_facts, print_page
     from adhoc.cli.runner import conclude, gathering, save
-    from adhoc.export.files import check_destination
+    from adhoc.cli.terminal import tell
+    from adhoc.export.files import check_destination, replacing
+    from adhoc.export.profile_outline import notes
+    from adhoc.export.profile_page import profile_page
     from adhoc.model.relation import ColumnType
-    from adhoc.session.profile import search, stored
+    from adhoc.session.profile import gather_profile
     from adhoc.session.session import Session
 
     if output:
         check_destination(output, settings.db)
-    as_text = settings.format == "table" and not output
-    with Session(settings.db, settings.options) as session:
-        sections = stored(session, name, ColumnType(kind) if kind else None)
-        kept = [section for section in sections if section.facts and not everything]
-        gaps = [section for section in sections if section not in kept]
-        if as_text:
-            print_facts(kept)
+    with Session(settings.db, settings, with_contact) as session:
         with gathering(session) as watch:
-            searched, run = search(session, name, gaps, watch)
-        if as_text:
-            print_facts(searched)
-            print_gaps(searched)
+            found = gather_profile(session, name, kind and ColumnType(kind), search_all, watch)
+        if output and output.suffix.lower() == ".html":
+            with replacing(output) as draft:
+                draft.write_text("".join(profile_page(found, title)), encoding="utf-8")
+            tell(f"Wrote the profile to {output}", "dim")
         elif output:
-            save(as_result(session, name, [*kept, *searched], run), output, session)
+            save(as_result(found, session), output, session, title)
+        elif settings.format != "table":
+            show(as_result(found, session), settings.format)
+        elif full:
+            print_facts(found)
         else:
-            show(as_result(session, name, [*kept, *searched], run), settings.format)
-        people = any(section.facts and section.is_personal for section in sections + searched)
-        notes = ["A person is known by name alone, so a namesake can match: check the quotes."]
-        conclude(session, run and replace(run, coverage=()), notes if people else ())
+            print_page(found, title)
+        conclude(session, found.run and replace(found.run, coverage=()), notes(found))
