@@ -15,7 +15,7 @@ from adhoc.session.readable import day_in_words
 from adhoc.session.result import Question, Result
 from adhoc.sql.join_names import fetch_names
 from adhoc.sql.tokens import parameters_in
-from adhoc.store.database import HOME, to_json
+from adhoc.store.database import HOME, integers
 from adhoc.store.store import Store
 
 PARTIAL = (
@@ -83,8 +83,7 @@ def _days_gathered(facts: set[int], store: Store) -> list[date]:
     runs = store.connection.execute(
         f"""SELECT started FROM {HOME}.runs WHERE run_id IN (
               SELECT run_id FROM {HOME}.evidence
-              WHERE fact_id IN (SELECT unnest(?::JSON::BIGINT[])))""",
-        [to_json(list(facts))],
+              WHERE fact_id IN {integers(facts)})"""
     ).fetchall()
     return [started.astimezone().date() for (started,) in runs]
 

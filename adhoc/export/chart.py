@@ -14,7 +14,7 @@ from adhoc.session.links import is_link
 from adhoc.session.readable import Content, day_in_words, declared_types, in_words, money, shortened
 from adhoc.session.result import Result
 from adhoc.sql.tokens import quote_name
-from adhoc.store.database import HOME, to_json
+from adhoc.store.database import HOME, integers
 from adhoc.store.store import Store
 
 FEWEST_POINTS = 3
@@ -67,8 +67,7 @@ def currencies_of(result: Result, facts: set[int], store: Store) -> set[str]:
             amount, currency, _ = map(quote_name, column_group(relation, column))
             rows = store.connection.execute(
                 f"""SELECT DISTINCT coalesce({currency}, '') FROM {HOME}.{quote_name(relation.name)}
-                    WHERE {amount} IS NOT NULL AND fact_id IN (SELECT unnest(?::JSON::BIGINT[]))""",
-                [to_json(list(facts))],
+                    WHERE {amount} IS NOT NULL AND fact_id IN {integers(facts)}"""
             ).fetchall()
             currencies.update(code for (code,) in rows)
     return currencies

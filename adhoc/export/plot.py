@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from adhoc.model.plurals import counted
-from adhoc.store.database import HOME, to_json
+from adhoc.store.database import HOME, integers
 from adhoc.store.store import Store
 
 WIDTH, HEIGHT = 560, 220
@@ -16,11 +16,10 @@ def plot(facts: set[int], store: Store) -> str:
     found = store.connection.execute(
         f"""WITH firsts AS (
               SELECT run_id, found_after FROM {HOME}.evidence
-              WHERE fact_id IN (SELECT unnest(?::JSON::BIGINT[]))
+              WHERE fact_id IN {integers(facts)} AND NOT added
               QUALIFY row_number() OVER (PARTITION BY fact_id ORDER BY run_id, found_after) = 1)
             SELECT greatest(any_value(seconds), max(found_after)), list(found_after)
-            FROM firsts LEFT JOIN {HOME}.runs USING (run_id) GROUP BY run_id ORDER BY run_id""",
-        [to_json(list(facts))],
+            FROM firsts LEFT JOIN {HOME}.runs USING (run_id) GROUP BY run_id ORDER BY run_id"""
     ).fetchall()
     times: list[float] = []
     total = 0.0

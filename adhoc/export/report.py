@@ -53,8 +53,6 @@ def _subject(result: Result) -> str:
     return in_words(", ".join(dict.fromkeys(names)) or "answer").capitalize()
 
 
-
-
 def _table(result: Result, quotes: Sequence[Sequence[Quote]]) -> Iterator[str]:
     styles = ["" if content is Content.OTHER else ' class="number"' for content in result.contents]
     names = [escaped(name) for name in result.columns]

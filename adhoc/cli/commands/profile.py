@@ -38,10 +38,11 @@ def profile(
     from adhoc.cli.profiles import as_result, print_facts, print_page
     from adhoc.cli.runner import conclude, gathering, save
     from adhoc.cli.terminal import tell
-    from adhoc.export.files import check_destination, replacing
+    from adhoc.export.files import check_destination
     from adhoc.export.profile_outline import notes
     from adhoc.export.profile_page import profile_page
     from adhoc.model.relation import ColumnType
+    from adhoc.session.destinations import replacing
     from adhoc.session.profile import gather_profile
     from adhoc.session.session import Session
 
