@@ -50,8 +50,4 @@ def match_asked_names(
     for demand, column, names, asked in wanted_names(plan, offered):
         if asked and demand.relation.column(column).type is ColumnType.COMPANY:
             companies |= dict.fromkeys(names)
-    return match_names(store, companies) if companies else {}
-
-
-def match_names(store: Store, names: Collection[str]) -> dict[str, NameMatch]:
-    return getattr(store, "match_names", lambda _: {})(names)
+    return store.match_names(companies) if companies else {}

@@ -61,7 +61,8 @@ class Execution:
     def run(self, text: str, params: Mapping[str, object]) -> Result:
         match parse(text):
             case CreateRelation(relation, replacing):
-                self.store.create_relation(relation, replacing)
+                notes = self.store.create_relation(relation, replacing)
+                return Result(statement=text, notes=tuple(notes))
             case DropRelation(name, if_exists):
                 self.store.drop_relation(name, if_exists)
             case LearnRelation() as statement:
@@ -180,14 +181,15 @@ class Execution:
         # Before the statement, which may change what the notes count.
         result = Result(notes=tuple(notes_on(planned, connection)))
         sql = planned.sql
-        if copy := copy_of(sql, planned.params):
-            run_copy(copy, planned, connection)
-        elif not planned.returns_rows:
-            connection.execute(sql, planned.params_for(sql))
-        elif (relation := connection.sql(sql, params=planned.params_for(sql))) is not None:
-            columns = tuple(relation.columns)
-            result = replace(result, relation=relation.materialize(), columns=columns)
-        mark_saved_names(planned, connection)
+        with self.store.giving_way(planned.claims):
+            if copy := copy_of(sql, planned.params):
+                run_copy(copy, planned, connection)
+            elif not planned.returns_rows:
+                connection.execute(sql, planned.params_for(sql))
+            elif (relation := connection.sql(sql, params=planned.params_for(sql))) is not None:
+                columns = tuple(relation.columns)
+                result = replace(result, relation=relation.materialize(), columns=columns)
+            mark_saved_names(planned, connection)
         if planned.edits_facts:
             self.store.refresh()
         return result

@@ -37,6 +37,8 @@ class WantedName:
     """The statement or a list of the user's gives it, and not just a join."""
     private: bool = False
     """It is known only from the user's own sources, so it must not go to a network search."""
+    is_guessed: bool = False
+    """No source gives it yet: the entity that it is taken for only resembles it."""
     others: dict[str, bool] = field(default_factory=dict)
     """Its entity's other names, each with whether it may go to a network search."""
     own_urls: set[str] = field(default_factory=set)
@@ -92,6 +94,10 @@ class Goal:
     @cached_property
     def topic_stems(self) -> frozenset[str]:
         return frozenset(stems(" ".join(self.topics)))
+
+    def note_fact(self) -> None:
+        """A fact of an entity that is only a guess must not end the search for the right one."""
+        self.found |= not (self.name and self.name.is_guessed)
 
     def spend(self, passages: float) -> None:
         self.spent += passages

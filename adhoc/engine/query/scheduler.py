@@ -125,7 +125,7 @@ class Scheduler:
             concerned = [goal for goal in self.goals.open if goal.relation.name == relation.name]
             for goal, column in self.goals.about(relation, mention):
                 if goal.is_met_by(mention):
-                    goal.found = True
+                    goal.note_fact()
                     concerned.append(goal)
                     if self._policy.by_passage and goal.name and goal.name.asked:
                         self._second_looks.note(goal, column, mention)

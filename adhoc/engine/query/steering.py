@@ -10,9 +10,9 @@ from adhoc.engine.query.background import Background
 from adhoc.engine.query.coverage import entity_key
 from adhoc.engine.query.goals import Goal, Goals, WantedName
 from adhoc.engine.query.plan_sql import PlanSql
-from adhoc.engine.wanted_names import match_names
 from adhoc.engine.writer import Clock, Writer
 from adhoc.model.demand import Demand, Name, NameQuery
+from adhoc.model.name_link import NameMatch
 from adhoc.model.relation import ColumnType
 from adhoc.sql.plan import Plan
 
@@ -194,8 +194,9 @@ class Steering:
         for (goal, _), has_facts in zip(
             plain, await self._sql.read(self._have_facts, plain), strict=True
         ):
-            goal.found |= has_facts
-            if self._stored and not has_facts and len(self._stored_goals) < self._stored_taken:
+            if has_facts:
+                goal.note_fact()
+            elif self._stored and len(self._stored_goals) < self._stored_taken:
                 self._stored_goals.append(goal)
         for goal, _, worth in wishes:
             self._raise(goal, worth)
@@ -221,10 +222,11 @@ class Steering:
         if not names:
             return
         started, texts = time.monotonic(), [name.text for name in names]
-        matches = await self._writer.ask(match_names, self._writer.store, texts)
+        matches = await self._writer.ask(self._writer.store.match_names, texts)
         for name in names:
-            match = matches.get(name.text)
-            if match and self._goals.add_other_names(name, match.names, match.public):
+            match = matches.get(name.text, NameMatch())
+            name.is_guessed = match.guessed
+            if self._goals.add_other_names(name, match.names, match.public):
                 self._rename(name)
         self._matching_seconds += time.monotonic() - started
 
