@@ -46,9 +46,9 @@ def summary_cells(merger: Merger, summary: Summary, fact: DerivedFact) -> dict[s
     age = (latest.published or latest.read_on).year - day.year
     if wanted.type in _QUANTITIES and day > date.min and age > _QUANTITY_LASTS and not is_vouched:
         return {RANK: RIVAL}
-    has_city = wanted.parts and row[column_group(relation, wanted)[1]] is not None
+    has_city = wanted.parts and (is_vouched or row[column_group(relation, wanted)[1]] is not None)
     rank = (
-        f"{is_vouched or is_sure(mentions):d}{is_vouched or has_city:d}{day.year:04}"
+        f"{is_vouched or is_sure(mentions):d}{has_city:d}{day.year:04}"
         f"{is_vouched:d}{latest.stated:d}{day}{votes(mentions):015.6f}"
     )
     return {RANK: rank, SUMMARY_URL: latest.url}
@@ -128,7 +128,7 @@ def _listed(relation: Relation) -> str:
 
 
 def _rivals(relation: Relation, summary: Summary) -> str:
-    """ "Munich" and "Munich, Germany" are no rivals, nor are "Munich" and "Germany"."""
+    """Counts the other values. "Munich" is no rival of "Munich, Germany", nor of "Germany"."""
     wanted = relation.column(summary.columns[0][1])
     names = column_group(relation, wanted)[1:] if wanted.parts else [wanted.name]
     is_text = view_columns(relation)[wanted.name] == "VARCHAR"

@@ -13,6 +13,9 @@ from adhoc.store.merging import Merger, significant_digits
 from adhoc.store.stages import event_column, reached, stage_ranks
 from adhoc.store.support import confidence, source_count, votes
 
+_TELLING_KEYS = (ColumnType.DATE, ColumnType.MONEY)
+"""Mentions of one fact may differ in these, and agree in any other key."""
+
 
 @dataclass(eq=False)
 class DerivedFact:
@@ -21,7 +24,7 @@ class DerivedFact:
     corrected: dict[str, Value]
     row: dict[str, Value] = field(default_factory=dict)
     givers: dict[str, Evidence] = field(default_factory=dict)
-    """By declared column, the mention that gave its value."""
+    """By detail, the mention that gave its value."""
 
     @property
     def id(self) -> int:
@@ -46,7 +49,7 @@ def derive_fact(merger: Merger, everyone: list[Evidence], counted: list[Evidence
             giver = _giver(merger, column, _tiers(merger, column, status, reports, counted))
         values = giver.values if giver else {}
         fact.row |= {name: values.get(name) for name in column_group(relation, column)}
-        if giver:
+        if giver and (column.role is Role.DETAIL or column.type in _TELLING_KEYS):
             fact.givers[column.name] = giver
         if column.first:
             stage, name = column.first

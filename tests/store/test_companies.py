@@ -40,7 +40,7 @@ def test_companies_has_one_row_each(store):
         mention("company_ticker", "i", company="Lumetra", ticker="LMT"),
         mention("person_career", "j", person="Ida Brandt", company="Orla", position="clerk"),
     )
-    query = "SELECT COLUMNS(c -> c NOT LIKE '%url' OR c LIKE 'emp%') FROM companies ORDER BY 1"
+    query = "SELECT COLUMNS(lambda c: c NOT LIKE '%url' OR c LIKE 'emp%') FROM companies ORDER BY 1"
     found = store.connection.sql(query)
     lumetra, vantor = (dict(zip(found.columns, row, strict=True)) for row in found.fetchall())
     assert {name: value for name, value in lumetra.items() if value} == {
@@ -152,7 +152,7 @@ def test_a_corrected_date_counts_also_in_a_table_made_anew(store):
 def test_a_users_relation_gives_a_summary_a_column(store):
     def fleet(view, column):
         return relation(
-            "CREATE RELATION fleet (owner company KEY ASK 'Who?', ships integer KEY ASK 'How many?',"
+            "CREATE RELATION fleet (owner company KEY ASK 'Who?', ships integer KEY ASK 'Ships?',"
             f" as_of date AS OF) SUMMARY IN {view} ({column} = ships)"
         )
 

@@ -64,7 +64,7 @@ def test_each_detail_keeps_its_quote(store):
     add(store, told("announced", "2020", price="$5m"), told("completed", "2022", "b"))
     add(store, deal("c", confidence=0.99))
     [quotes] = quotes_of([[1]], store)
-    gives = {quote.url[-1]: set(quote.gives) - {"acquirer", "acquired"} for quote in quotes}
+    gives = {quote.url[-1]: set(quote.gives) for quote in quotes}
     assert gives == {"a": {"price", "announced_on"}, "b": {"status", "date"}, "c": set()}
     write(store, "INSERT INTO corrections VALUES (1, 'date', '2009')")
     assert rows(store, "SELECT date, date_precision FROM acquisition") == [
