@@ -17,10 +17,6 @@ from adhoc.sql.tokens import parameters_in, tokenize
 ABOUT = "adhoc_about"
 BOTH_WAYS = "adhoc_both_ways_"
 NAMES = "names"
-COMPANY_NEEDS = {
-    "employees": (("unit", None), ("location", None)),
-    "headquarters": (("location_type", "headquarters"),),
-}
 GROWING_TABLES = frozenset({ABOUT, NAMES, "evidence", "pages", "searches", "runs", "coverage"})
 EDIT_TABLES = frozenset({"aliases", "rejected", "corrections", "additions", "patterns"})
 
