@@ -6,6 +6,8 @@
 import os
 from typing import NoReturn
 
+from adhoc.model.scratch import remove_scratch_folder
+
 
 def main() -> NoReturn:
     try:
@@ -14,5 +16,6 @@ def main() -> NoReturn:
         status = run()
     except KeyboardInterrupt:
         status = 130
+    remove_scratch_folder()
     # All is closed and flushed, and Python would wait for a name look-up that is stuck on a thread.
     os._exit(status)

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path, PurePath
-from tempfile import TemporaryDirectory, mkdtemp
+from tempfile import mkdtemp
 
 import duckdb
 
@@ -21,6 +21,7 @@ from adhoc.lists.headers import Wanted
 from adhoc.lists.tables import ListOptions, file_bytes, read_table
 from adhoc.model.errors import AdhocError
 from adhoc.model.folders import expanded
+from adhoc.model.scratch import scratch_folder
 from adhoc.sql.arguments import value_at
 from adhoc.sql.catalog import Catalog
 from adhoc.sql.tokens import Token, quote_text, tokenize
@@ -242,8 +243,7 @@ def _clean_file(reference: _Reference, wanted: Wanted) -> _CleanFile:
 
 def _saved(columns: Mapping[str, TypedColumn], stem: str) -> Path:
     """By way of CSV, since DuckDB takes rows from Python only slowly."""
-    Path(_scratch_folder().name).mkdir(0o700, exist_ok=True)  # the system may have cleared it
-    folder = Path(mkdtemp(dir=_scratch_folder().name))
+    folder = Path(mkdtemp(dir=scratch_folder()))
     draft, path = folder / "rows", folder / f"{stem}.parquet"
     with draft.open("w", encoding="utf-8", newline="") as file:
         rows = zip(*(column.values for column in columns.values()), strict=True)
@@ -260,9 +260,3 @@ def _saved(columns: Mapping[str, TypedColumn], stem: str) -> Path:
 
 def _connection() -> duckdb.DuckDBPyConnection:
     return duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False})
-
-
-@cache
-def _scratch_folder() -> TemporaryDirectory[str]:
-    """Only the user can read it, and it goes when the process ends."""
-    return TemporaryDirectory(prefix="adhoc-lists-")

@@ -11,7 +11,7 @@ Codes = tuple[str, ...]
 # What newspapers write, and CLDR does not list.
 _SIGNS = {
     "u.s.$": "USD", "u.s$": "USD", "c$": "CAD", "can$": "CAD", "cdn$": "CAD", "$cdn": "CAD",
-    "cdn": "CAD", "aus$": "AUD", "$a": "AUD", "$us": "USD", "s$": "SGD", "mex$": "MXN",
+    "cdn": "CAD", "aus$": "AUD", "$a": "AUD", "s$": "SGD", "mex$": "MXN",
     "col$": "COP", "rd$": "DOP", "j$": "JMD", "n$": "NAD", "stg": "GBP", "e£": "EGP", "rmb": "CNY",
     "jp¥": "JPY", "ntd": "TWD", "sfr": "CHF", "ffr": "FRF", "dm": "DEM", "₤": "ITL", "dfl": "NLG",
     "skr": "SEK", "nkr": "NOK", "dkr": "DKK", "₽": "RUB", "nis": "ILS", "zł": "PLN", "dh": "AED",
@@ -23,7 +23,7 @@ _UNIT_SIGNS = {"$": "dollar", "¥": "¥", "￥": "¥", "rs": "rupee", "₨": "ru
 _UNIT_SPELLINGS = {
     "dlr": "dollar", "renminbi": "yuan", "reais": "real", "rouble": "ruble", "lire": "lira",
     "krona": "crown", "kronor": "crown", "krone": "crown", "kroner": "crown", "koruna": "crown",
-    "króna": "crown", "krónur": "crown", "zlotie": "zloty",
+    "króna": "crown", "krónur": "crown", "zlotie": "zloty", "złoty": "zloty",
 }  # fmt: skip
 _OWNERS = {
     "us": "USD", "american": "USD", "hk": "HKD", "nz": "NZD", "taiwan": "TWD", "taiwanese": "TWD",
@@ -66,6 +66,8 @@ def by_sign(sign: str) -> Codes:
     code = key.upper()
     if code in tables.codes and (sign.isupper() or code in ("USD", "EUR", "GBP", "CHF", "INR")):
         return (code,)
+    if re.fullmatch(r"\$[a-z]{2,3}", key):  # "$NZ"
+        return by_sign(f"{key[1:]}$")
     if len(key) > 1 and key[-1] in "$¥£€":  # "COP$", "RMB¥", and a country's letters: "US$"
         named = by_sign(code[:-1]) or [each for each in tables.codes if each[:2] == code[:-1]]
         return tuple(each for each in named if fits_sign(each, key[-1]))

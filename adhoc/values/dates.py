@@ -24,7 +24,7 @@ _DAYS_AWAY = {"today": 0, "tonight": 0, "yesterday": -1, "last night": -1, "tomo
 _STEPS = {"last": -1, "this": 0, "next": 1}
 
 _MONTH = f"(?P<month>{MONTH})"
-_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
+DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
 _WHICH = "(?P<which>last|this|next)"
 _IN_YEAR = (
     rf"(?: (?:of |in )?(?:(?P<year>{YEAR})|(?P<which_year>last|this|next) year|(?P<step>{STEP})))"
@@ -32,8 +32,8 @@ _IN_YEAR = (
 _WEEKDAY = f"(?P<weekday>{'|'.join(WEEKDAYS)})"
 _CALENDAR_DATES = (
     rf"(?:{_WEEKDAY} )?(?:(?:{_WHICH}|(?P<told>that|following)) )?{_MONTH}"
-    rf"(?: (?:the )?{_DAY})?{_IN_YEAR}?",
-    rf"(?:{_WEEKDAY} )?(?:the )?{_DAY}[ -](?:of )?{_MONTH}{_IN_YEAR}?",
+    rf"(?: (?:the )?{DAY})?{_IN_YEAR}?",
+    rf"(?:{_WEEKDAY} )?(?:the )?{DAY}[ -](?:of )?{_MONTH}{_IN_YEAR}?",
 )
 _FILLER = re.compile(
     r"^(?:(?:on|in|at|as of|as at|during|effective|dated|since|by|for|early|earlier|late|later|mid"
@@ -47,15 +47,6 @@ _LEFT_OUT_BEFORE = re.compile(
 _LEFT_OUT_AFTER = re.compile(
     rf" (?:of )?(?:{YEAR}(?! [a-z]+s\b(?<!\bwas)(?<!\bits)(?<!\bas))|(?:last|this|next) year"
     r"|(?:that|that same|the (?:same|following|next|previous)) year)"
-)
-_FISCAL_YEAR = re.compile(
-    r"(?:\b(?:fy|fye|fiscal(?: year)?|financial year) ?|\b(?:q[1-4]|h[12])(?: ?fy ?|[ '’]+)"
-    r"|\b(?:[1-4]q|[12]h) ?(?:fy)?)['’]?(?P<year>(?:19|20)?\d\d)(?:[-–/](?P<end>(?:20)?\d\d))?\b"
-    r"|^(?P<from>(?:19|20)\d\d)[-–/](?P<to>(?:20)?\d\d)$"
-)
-_A_YEAR_BACK = re.compile(
-    r"(?:(?:same|comparable) (?:\w+ ){1,2})?(?:(?:a |one )?year[ -](?:ago|earlier|before)"
-    r"|(?:prior|previous|preceding)[ -](?:fiscal )?year)(?: (?:period|quarter))?"
 )
 _FUTURE = re.compile(
     r"\b(?:will|shall|would|expect(?:s|ed)?|plans?|planned|scheduled|due|set to|slated|is to|are to"
@@ -90,7 +81,11 @@ def parse_date(
     """None when the text is no date, could be two, or counts from a date that is not known."""
     span = Span.of(text, quote)
     lead = span.line[: span.start]
-    plain, before, after = _plain(text), f"{_plain(lead[-120:])} ", _plain(span.line[span.end :])
+    plain, before, after = (
+        plain_words(text),
+        f"{plain_words(lead[-120:])} ",
+        plain_words(span.line[span.end :]),
+    )
     left, right = _LEFT_OUT_BEFORE.search(before), _LEFT_OUT_AFTER.match(f" {after}")
     if re.search(rf"\b{MONTH}\b|quarter|half", plain) and not re.search(rf"{YEAR}|year", plain):
         plain += right[0] if right else ""
@@ -103,7 +98,7 @@ def parse_date(
         is_future=_FUTURE.search(before) is not None,
         is_news=context.is_news,
     )
-    plain = _FILLER.sub("", plain)
+    plain = without_filler(plain)
     try:
         for pattern in _CALENDAR_DATES:
             if match := re.fullmatch(pattern, plain):
@@ -118,105 +113,13 @@ def parse_date(
         return None
 
 
-def parse_year(
-    text: str, published: date | None = None, quote: str = "", context: TextContext = NO_CONTEXT
-) -> int | None:
-    """A fiscal year goes by the year in which it ends."""
-    if fiscal := _fiscal_year(text):
-        return fiscal
-    if years := set(re.findall(YEAR, text)):
-        return int(years.pop()) if len(years) == 1 else None
-    if _A_YEAR_BACK.fullmatch(_FILLER.sub("", _plain(text))):
-        return _year_before(text, quote, published, context)
-    dated = parse_date(text, quote, published, context)
-    return dated.first_day.year if dated else None
-
-
-def parse_as_of(
-    text: str, quote: str, published: date | None, context: TextContext = NO_CONTEXT
-) -> date | None:
-    """The day that a span names, or the first day of its month or year."""
-    plain = _plain(text)
-    if plain in ("now", "currently", "at present", "presently"):
-        return published
-    if match := re.fullmatch(rf"(?:\w+ ){{0,3}}(?:end of|year[ -]end) ({YEAR})", plain):
-        return date(int(match[1]), 12, 31)
-    is_comparison = _A_YEAR_BACK.fullmatch(_FILLER.sub("", plain))
-    period_end = re.split(r"(?i)\bend(?:ed|ing) ", text)[-1]
-    if not is_comparison and (dated := parse_date(period_end, quote, published, context)):
-        return dated.first_day
-    if not (year := parse_year(text, published, quote, context)):
-        return None
-    first_day = date(year, 1, 1)
-    return min(first_day, published or first_day) if _fiscal_year(text) else first_day
-
-
-def stated_as_of(quote: str, published: date | None) -> date | None:
-    """When a statement held: the year that its sentence gives for it, else the page's date."""
-    years = {
-        int(match["year"])
-        for match in _STATEMENT_YEAR.finditer(quote)
-        if not _dates_something_else(quote[max(0, match.start() - 80) : match.start()], match)
-    }
-    for match in re.finditer(r"\bFY ?['’]?\d\d(?:\d\d)?(?:[-–/]\d+)?\b", quote):
-        if not _OTHER_EVENT.search(quote[max(0, match.start() - 80) : match.start()]):
-            years.add(_fiscal_year(match[0]) or date.max.year)
-    years = {year for year in years if year <= (published.year if published else 2099)}
-    if not years or (len(years) > 1 and published):
-        return published
-    return date(years.pop(), 1, 1) if len(years) == 1 else None
-
-
-_STATEMENT_YEAR = re.compile(
-    r"\b(?P<cue>as of|as at|in|at|on|by|for|during|end of|ended|until|fiscal|year-end)"
-    rf" (?:(?:the|end|of|fiscal|year|early|late|mid|{_MONTH}|{_DAY})[.,]?[ -]){{0,6}}"
-    rf"(?P<year>{YEAR})(?! (?-i:(?!(?:was|has|as|its|is)\b)[a-z]+s)\b)",  # not "in 2000 shops"
-    re.IGNORECASE,
-)
-_OTHER_EVENT = re.compile(
-    r"\b(?:(?:co-?)?found(?:ed|ing)|established|incorporated|organi[sz]ed|formed|created|started|launched|born"
-    r"|began|inception|acquired|bought|listed|went public|spun (?:off|out)|(?:up|down) from"
-    r"|compared (?:to|with))\b"
-    # The clause goes on, through "Dayton, Ohio," but not past a year of its own.
-    rf"(?:(?!{YEAR})[^,;]|, (?=(?-i:[A-Z][\w.]*(?: [A-Z][\w.]*)?),? $|$))*$",
-    re.IGNORECASE,
-)
-_EVENT_FOLLOWS = re.compile(r",? (?:[\w.]+ ){1,5}(?:founded|established|formed|started)\b")
-
-
-def _dates_something_else(lead: str, year: re.Match[str]) -> bool:
-    if year["cue"].lower() in ("as of", "as at"):
-        return False
-    return bool(_OTHER_EVENT.search(lead) or _EVENT_FOLLOWS.match(year.string, year.end()))
-
-
-def _plain(text: str) -> str:
+def plain_words(text: str) -> str:
     return " ".join(re.sub(r"[,()]|(?<!\d)\.|\.(?!\d)", " ", text.lower()).split())
 
 
-def _fiscal_year(text: str) -> int | None:
-    matches = list(_FISCAL_YEAR.finditer(_FILLER.sub("", _plain(text))))
-    if len(matches) != 1:
-        return None
-    first, last = matches[0]["year"] or matches[0]["from"], matches[0]["end"] or matches[0]["to"]
-    year = int(first) if len(first) == 4 else int(first) + (2000 if int(first) < 70 else 1900)
-    if last is None:
-        return year
-    return year + 1 if (year + 1) % 100 == int(last) % 100 else None
-
-
-def _year_before(text: str, quote: str, published: date | None, context: TextContext) -> int | None:
-    """For "a year ago", which counts from the year that its sentence compares, if it has one."""
-    span = Span.of(text, quote)
-    lead = span.line[: span.start]
-    told = time_after(lead)
-    if year := _fiscal_year(lead) or (told.year if told and told.weight > Weight.ASIDE else None):
-        return year - 1
-    if published and re.search(r"(?i)\blast year\b", lead):
-        return published.year - 2
-    if context.told and context.told.weight >= Weight.EVENT and "ago" not in text:
-        return context.told.year - 1
-    return published.year - 1 if published and published.year > 1 else None
+def without_filler(text: str) -> str:
+    """Gives "march" for "at the end of March"."""
+    return _FILLER.sub("", plain_words(text))
 
 
 def _has_year(match: re.Match[str]) -> bool:

@@ -19,7 +19,10 @@ _SHARE_PRICE_OF = re.compile(r"(?:per[ -]share|share price)(?: [a-z]+){0,2} \S*$
 _NOT_MONEY = re.compile(r" (?:\w+ )?(?:shares|units|pct|cents?|cts|pence)\b|p\b")
 _SIGN = r"[^\W\d][^\W\d]*\.?|(?:[^\W\d]|(?<=[A-Z])\.)*[$¢-¥฿₠-⃀￥][^\W\d]*"
 _SIGNS_BEFORE = re.compile(rf"(?:(?P<first>{_SIGN}) )?(?P<last>{_SIGN}) ?$")
-_SIGN_AFTER = re.compile(r"[ -]?\(?(?P<sign>[^\W\d]*[$¢-¥฿₠-⃀￥][^\W\d]*|[^\W\d]+)(?![\w&]| ?\d)")
+_SIGN_AFTER = re.compile(
+    r"(?:\.(?= [A-Z]{3}\b| €))?[ -]?\(?(?P<sign>[^\W\d]*[$¢-¥฿₠-⃀￥][^\W\d]*|[^\W\d]+)"
+    r"(?![\w&]| ?\d)"
+)
 _NEXT_WORD = re.compile(r"[ -]?([^\W\d]+)")
 _PLAIN_WORD = re.compile(
     "a|about|after|all|almost|an|and|annually|apiece|approximately|around|as|at|before|between|but"

@@ -35,10 +35,13 @@ SCALE_WORD = rf"(?:(?:{'|'.join(_SCALES)})s?|{'|'.join(_SHORT_SCALES)})"
 _WORD = rf"(?:{'|'.join(_WORDS)})\b"
 _SCALE = rf"(?:{'|'.join(_SCALES)})"
 _NUMBER = re.compile(
-    rf"""(?P<digits>(?:[0-9]{{1,3}}(?:[ '’][0-9]{{3}}(?![0-9]))+|\.?[0-9]+)(?:[.,][0-9]+)*)
+    rf"""(?P<digits>(?:[0-9]{{1,3}}(?:[ '’][0-9]{{3}}(?![0-9]))+|(?:(?<![a-z])\.)?[0-9]+)
+                    (?:[.,][0-9]+)*)
          (?P<scales>(?:[ -]?{_SCALE}s?\b)+
                     (?:[ ]cr\b)?
-                   |[ -]?(?:{"|".join(_SHORT_SCALES)})\b(?!&|-(?-i:[A-Z])))?
+                   |[ -]?(?:{"|".join(_SHORT_SCALES)})\b
+                    (?!&|-(?-i:[A-Z])|(?<=[ ]k)-|(?<=t)[ ]?(?:€|eur)
+                      |(?<=ill)[ ](?!(?:in|for|to|and|or|on|of|dollars)\b)[a-z]))?  # 90 mill hands
        | \b(?P<words>(?:{_WORD}|(?:half[ -])?a[ -]{_SCALE}\b)
                      (?:[ -](?:{_WORD}|{_SCALE}\b)|(?<=[dn])[ ]and[ ]{_WORD})*)""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
@@ -47,14 +50,15 @@ _NUMBER = re.compile(
 _VAGUE = re.compile(r"\b(?:half|quarters?|thirds?|percent|per cent)\b|[%½¼¾]|\d(?:s|e\d+)\b", re.I)
 _UNKNOWN_SCALE = re.compile(
     r"[ -]?(?:\w*il[lj]i?(?:on|ard|oen|[oó]n)\w*|m(?:d|ds|ia|rds|dkr)|mila|kharab|wan|yi|oku)\b"
-    r"|[万萬億亿兆千百]",
+    r"| T (?:€|EUR)|[万萬億亿兆千百]",
     re.IGNORECASE,
 )
 _SHARE_OF = re.compile(
-    r" ?(?:%|(?:percent|per cent|pct)\b)|[ ]?[½¼¾]| and a (?:half|quarter)\b", re.I
+    r" ?(?:%|(?:percent|per cent|pct)\b)| ?[½¼¾]| \d/\d| and a (?:half|quarter)\b", re.I
 )
 _CURRENCY_GAP = r"(?:[^\w\s]|[A-Z]{1,3}\$|[A-Z]{3} ?)?"
 _LARGEST = 10**18
+_LONGEST_SIDE = 1000
 REACH = 60
 """How many characters beside a number can say what it is."""
 
@@ -84,7 +88,12 @@ class Span:
         pattern = rf"(?<!\d)(?<!\d[.,]){re.escape(text)}(?![.,]?\d)"
         found = re.search(rf"(?<!\w){pattern}(?!\w)", quote, re.IGNORECASE)
         found = found or re.search(pattern, quote, re.IGNORECASE)
-        return cls(quote, *found.span()) if found else cls(text, 0, len(text))
+        if not found:
+            return cls(text, 0, len(text))
+        # A blank groups thousands inside the span, but beside it parts two cells: "900 850".
+        before = re.sub(r"(?<=\d) $", "\t", quote[: found.start()][-_LONGEST_SIDE:])
+        after = re.sub(r"^ (?=[1-9]\d\d)", "\t", quote[found.end() :][:_LONGEST_SIDE])
+        return cls(before + found[0] + after, len(before), len(before) + len(found[0]))
 
     def numbers(self) -> list[Number]:
         """Those that it touches, each one whole. An end of a range has no value."""
@@ -104,7 +113,8 @@ def find_numbers(text: str) -> Iterator[Number]:
         scale = prod(filter(None, map(scale_of, re.findall("[a-z]+", words))))
         value = _from_words(words) if match["words"] else _from_digits(match["digits"], scale)
         is_cut = _UNKNOWN_SCALE.match(text, match.end()) or _SHARE_OF.match(text, match.end())
-        if is_cut or (value is not None and value >= _LARGEST):
+        is_noun = words.endswith("ill") and (value or 0) >= 1000 * scale  # a $90,000 bill
+        if is_cut or is_noun or (value or 0) >= _LARGEST:
             value = None
         yield Number(value, *match.span(), scale)
 

@@ -49,7 +49,7 @@ def stated_scale(label: str) -> Scale | None:
     for word in words:
         before = label[: word.start()].rstrip()
         # A letter is a scale only in brackets or beside a currency, and "$5 million" is an amount.
-        is_clear = len(word[0]) > 4 or currency or before.endswith("(")
+        is_clear = len(word[0]) > 4 or currency or (before.endswith("(") and word[0] not in "BT")
         if (scale := scale_of(word[0])) and is_clear and not before[-1:].isdigit():
             factors.add(scale)
     return Scale(factors.pop(), choose(currency, label)) if len(factors) == 1 else None

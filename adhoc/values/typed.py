@@ -8,10 +8,11 @@ from adhoc.model.columns import column_group
 from adhoc.model.mention import Value
 from adhoc.model.relation import Column, ColumnType, Relation, Role
 from adhoc.values.context import NO_CONTEXT, TextContext, scale_in
-from adhoc.values.dates import parse_as_of, parse_date, parse_year, stated_as_of
+from adhoc.values.dates import parse_date
 from adhoc.values.money import parse_money
 from adhoc.values.numbers import parse_integer
 from adhoc.values.places import place_parts
+from adhoc.values.years import parse_as_of, parse_year, stated_as_of
 
 
 def typed_values(

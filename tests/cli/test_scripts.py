@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -44,6 +47,14 @@ def test_a_transaction_that_is_left_open_is_an_error(adhoc):
     done = adhoc(stdin=b"BEGIN; CREATE TABLE t (a INT);\n.quit\nCOMMIT;")
     assert done.status == 1 and "not saved" in done.err
     assert adhoc(stdin=b"BEGIN; CREATE TABLE t (a INT); COMMIT; FROM t;").status == 0
+
+
+def test_no_copy_of_a_list_is_left_behind(tmp_path):
+    (scratch := tmp_path / "scratch").mkdir()
+    (file := tmp_path / "list.csv").write_text("name\nBorun\n")
+    command = [sys.executable, "-m", "adhoc", "query", f"FROM '{file}'", "--db", ":memory:"]
+    done = subprocess.run(command, env=os.environ | {"TMPDIR": str(scratch)}, capture_output=True)
+    assert b"Borun" in done.stdout and not list(scratch.iterdir())
 
 
 def test_a_title_heads_the_output(adhoc):

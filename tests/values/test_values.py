@@ -5,11 +5,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from adhoc.model.columns import own_columns
-from adhoc.values.dates import parse_date, stated_as_of
+from adhoc.values.dates import parse_date
 from adhoc.values.money import Money, parse_money
 from adhoc.values.numbers import parse_integer
 from adhoc.values.places import place_parts
 from adhoc.values.typed import typed_values
+from adhoc.values.years import stated_as_of
 from tests.store.helper import builtins, relation
 from tests.values.helper import marked
 
@@ -137,6 +138,11 @@ def test_as_of(quote, year):
         ("3.2 BSEK", 3.2e9, "SEK"),
         ("USDm 140", 140e6, "USD"),
         ("EUR m 140", 140e6, "EUR"),
+        ("840 T€", 840e3, "EUR"),
+        ("1,5 Mio. EUR", 1.5e6, "EUR"),
+        ("Rs.500 crore", 5e9, "INR"),
+        ("$NZ5 million", 5e6, "NZD"),
+        ("$1 1/2 billion", None, None),
         ("450 Mkr", 450e6, None),
         ("approximately $750,000 in cash", 750e3, "USD"),
         ("$1,375 billion", None, None),
@@ -187,6 +193,7 @@ def test_money(text, amount, currency):
         ("Colombo-based Indara paid [Rs 4 billion].", 4e9, "LKR"),
         ("Indara paid [Rs 4 billion].", 4e9, "INR"),
         ("Chile's Andera paid [9 billion pesos].", 9e9, "CLP"),
+        ("It faces a [$90,000] bill.", None, None),
         ("It paid [Rs 75] xyz.", None, None),
         ("It paid [SEK 4,500] miljoner.", None, None),
         ("It will pay [$5] to $10 million.", None, None),
@@ -206,6 +213,10 @@ def test_the_quote_completes_an_amount(quote, amount, currency):
         ("Its staff grew from 900 to [1,150].", 1150),
         ("It grew in 2019 to [2,500] staff.", 2500),
         ("It has [40] T-Mobile shops.", 40),
+        ("It laid off [200] mill workers.", 200),
+        ("It hired [500] K-12 teachers.", 500),
+        ("Employees [900] 850", 900),
+        ("Employees 900 [850]", 850),
         ("It will cut [10] percent of its staff.", None),
         ("It will cut 200 to [300] jobs.", None),
         ("It has [5,000]-6,000 staff.", None),

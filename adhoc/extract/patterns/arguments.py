@@ -10,8 +10,8 @@ from adhoc.extract.naming.vocabulary import OPENERS, PARTICLES
 from adhoc.model.patterns import END, START, TOKEN, is_telling, plain_tokens
 from adhoc.model.relation import ColumnType
 from adhoc.names.keys import LEGAL_FORMS, NAME_TYPES, name_key
-from adhoc.values.dates import parse_year
 from adhoc.values.numbers import parse_integer
+from adhoc.values.years import parse_year
 
 LONGEST_NAME = 7  # tokens
 _JOINERS = PARTICLES | {"&", "of", "am", "upon", "do"}
