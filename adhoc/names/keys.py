@@ -6,7 +6,7 @@ Each pattern must mean the same to Python's `re` (in ASCII mode) and to DuckDB's
 
 import re
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from anyascii import anyascii
@@ -119,9 +119,14 @@ ONE_WORD_PERSON = (
 NAME_TYPES = tuple(SPELLING_RULES)
 
 
+@cache
+def _compiled(rules: tuple[Rule, ...]) -> list[tuple[re.Pattern[str], str]]:
+    return [(re.compile(pattern, re.ASCII), replacement) for pattern, replacement in rules]
+
+
 def _apply(rules: tuple[Rule, ...], text: str) -> str:
-    for pattern, replacement in rules:
-        text = re.sub(pattern, replacement, text, flags=re.ASCII)
+    for pattern, replacement in _compiled(rules):
+        text = pattern.sub(replacement, text)
     return text
 
 

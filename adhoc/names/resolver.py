@@ -5,30 +5,35 @@ on each other only through links, so each linked group of stems can be resolved 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import permutations
 
 from adhoc.model.name_link import LinkKind, NameLink
 from adhoc.model.relation import ColumnType
-from adhoc.names.keys import company_parts, name_key, spelling_key
+from adhoc.names.keys import spelling_key
+from adhoc.names.name_groups import (
+    AGREED,
+    CLEAR_LEAD,
+    STATED,
+    Group,
+    NameGroups,
+    Variant,
+    leader,
+    share_a_country,
+)
 from adhoc.names.short_names import (
     adds_little,
     adds_trade,
-    ascii_forms,
     is_acronym,
     remainder,
     stem,
     words,
 )
+from adhoc.names.shown_names import shown_name
 
 SPLIT = "="
 """Starts the key of an entity that shares its name key with another."""
-CLEAR_LEAD = 4
-"""How many times more sources one entity needs than its rivals, to take a name that they claim."""
-
-_STATED = (LinkKind.LEGAL, LinkKind.REDIRECT, LinkKind.FORMER, LinkKind.TRADING)
-AGREED = (LinkKind.SAME_EVENT, LinkKind.SAME_FACT)
 
 
 @dataclass(frozen=True)
@@ -50,39 +55,8 @@ class Entity:
     """The spellings that a link gives it, but that it could not take."""
 
 
-class _Variant(NamedTuple):
-    """The spellings that are always one name: those with equal words and legal forms."""
-
-    key: str
-    forms: tuple[str, ...]
-
-
-@dataclass(eq=False)
-class _Group:
-    """The variants that are so far known to be one entity."""
-
-    variants: set[_Variant]
-    pages: set[str] = field(default_factory=set)
-    countries: frozenset[str] = frozenset()
-    """Where its legal forms exist. Empty if it has none."""
-    entries: set[int] = field(default_factory=set)
-    """For each page of its own, the latest year that it tells of, or 0."""
-    tickers: set[str] = field(default_factory=set)
-    others: set[_Variant] = field(default_factory=set)
-    """Names that are known to be another company's."""
-
-
 def resolve(kind: ColumnType, evidence: NameEvidence) -> list[Entity]:
     return _Resolver(kind, evidence).entities()
-
-
-def _leader(votes: Mapping[_Group, int]) -> _Group | None:
-    """The only one, or the one with a clear lead."""
-    if not votes:
-        return None
-    best = max(votes, key=votes.__getitem__)
-    rest = sum(votes.values()) - votes[best]
-    return best if len(votes) == 1 or votes[best] >= CLEAR_LEAD * max(rest, 1) else None
 
 
 class _Resolver:
@@ -90,53 +64,21 @@ class _Resolver:
         self._kind, self._evidence = kind, evidence
         order = list(LinkKind)
         self._links = sorted(
-            evidence.links,
+            (link for link in evidence.links if not _leads_to_parent(link)),
             key=lambda k: (k.corpus or "", order.index(k.kind), k.other, k.name, k.url, k.quote),
         )
-        self._links = [link for link in self._links if not _leads_to_parent(link)]
-        given = {*evidence.pages, *evidence.chosen}
-        given.update(name for link in self._links for name in (link.name, link.other))
-        self._ascii = sorted((name, plain) for name in given for plain in ascii_forms(name))
-        self._given = given
-        self._variant = {
-            name: self._variant_of(name) for name in sorted(given | {a for _, a in self._ascii})
-        }
-        self._group = {variant: _Group({variant}) for variant in sorted(self._variant.values())}
-        self._by_key: dict[str, list[_Variant]] = defaultdict(list)
-        for variant in self._group:
-            self._by_key[variant.key].append(variant)
+        self._given = {*evidence.pages, *evidence.chosen}
+        self._given.update(name for link in self._links for name in (link.name, link.other))
+        self._groups = NameGroups(kind, self._given, evidence.pages, self._links)
+        self._variant, self._group_of = self._groups.variant, self._groups.of
         self._by_stem: dict[str, list[str]] = defaultdict(list)
         for name in self._variant:
             self._by_stem[stem(kind, name)].append(name)
-        self._describe_groups()
-        self._links += self._links_by_ticker()
-        self._claims: dict[_Variant, list[NameLink]] = defaultdict(list)
+        self._links += [*self._links_by_ticker(), *self._links_by_page()]
+        self._claims: dict[Variant, list[NameLink]] = defaultdict(list)
         for link in self._links:
             if link.kind not in (LinkKind.USUAL, LinkKind.RELATED):
                 self._claims[self._variant[link.other]].append(link)
-
-    def _variant_of(self, name: str) -> _Variant:
-        forms = company_parts(name).added_words if self._kind is ColumnType.COMPANY else ()
-        return _Variant(name_key(self._kind, name), forms)
-
-    def _group_of(self, name: str) -> _Group:
-        return self._group[self._variant[name]]
-
-    def _describe_groups(self) -> None:
-        for name, variant in self._variant.items():
-            group = self._group[variant]
-            group.pages.update(self._evidence.pages.get(name, ()))
-            if variant.forms:
-                group.countries = company_parts(name).countries
-        for link in self._links:
-            name, other = self._variant[link.name], self._variant[link.other]
-            if link.kind is LinkKind.USUAL:
-                self._group[name].entries.add(link.year or 0)
-            elif link.kind is LinkKind.TICKER:
-                self._group[name].tickers.add(other.key)
-            elif link.kind is LinkKind.RELATED and name.key != other.key:
-                self._group[name].others.add(other)
-                self._group[other].others.add(name)
 
     def _links_by_ticker(self) -> list[NameLink]:
         """Between names with one ticker, of which one starts the other."""
@@ -152,73 +94,31 @@ class _Resolver:
             if remainder(short, long)
         ]
 
+    def _links_by_page(self) -> Iterator[NameLink]:
+        """Between "Tarn" and "Tarn Technologies" in facts of one page, or a listed "Tarn Foods"."""
+        pages = self._evidence.pages
+        for names in self._by_stem.values() if self._kind is ColumnType.COMPANY else ():
+            used = [name for name in names if name in pages]
+            for short, long in permutations(used, 2):
+                own, owner = self._group_of(short), self._group_of(long)
+                if own.pages.isdisjoint(owner.pages) or not adds_trade(short, long):
+                    continue
+                is_listed = owner.tickers and len(owner.pages) > len(own.pages)
+                for url in sorted(own.pages & owner.pages):
+                    if is_listed or adds_little(short, long):
+                        yield NameLink(long, short, LinkKind.SHORT, "", url)
+
     def entities(self) -> list[Entity]:
-        self._join_spellings()
-        while self._join_claims(_STATED) or self._join_claims(tuple(LinkKind)):
+        self._groups.join_spellings()
+        while self._join_claims(STATED) or self._join_claims(tuple(LinkKind)):
             pass
         return self._named_groups()
-
-    def _join(self, one: _Group, other: _Group) -> None:
-        if one is other:
-            return
-        one.variants |= other.variants
-        one.pages |= other.pages
-        one.countries = one.countries & other.countries or one.countries | other.countries
-        one.entries |= other.entries
-        one.tickers |= other.tickers
-        one.others |= other.others
-        for variant in other.variants:
-            self._group[variant] = one
-
-    def _join_spellings(self) -> None:
-        for name, plain in self._ascii:
-            self._join(self._group_of(name), self._group_of(plain))
-        # A source that gives both "Tarn" and "Tarn AG" settles whose the bare name is.
-        formed = {variant for variant, group in self._group.items() if group.countries}
-        settled: dict[_Variant, list[_Variant]] = defaultdict(list)
-        for link in self._links:
-            one, other = self._variant[link.name], self._variant[link.other]
-            if link.kind in _STATED and one.key == other.key:
-                settled[one].append(other)
-                settled[other].append(one)
-                if formed >= {one, other}:
-                    self._join(self._group[one], self._group[other])
-        for variants in self._by_key.values():
-            if len(variants) > 1:
-                self._join_legal_forms([v for v in variants if v in formed])
-                self._join_bare_names([v for v in variants if v not in formed], formed, settled)
-
-    def _join_bare_names(
-        self, bare: list[_Variant], formed: set[_Variant], settled: dict[_Variant, list[_Variant]]
-    ) -> None:
-        """They go to the one company with a legal form. Of several, to the one that is meant."""
-        variants = self._by_key[bare[0].key] if bare else []
-        pages = {self._group[v]: len(self._group[v].pages) for v in variants if v in formed}
-        usual, undecided = _leader(pages), []
-        for variant in bare:
-            named = dict.fromkeys((self._group[v] for v in settled[variant] if v in formed), 1)
-            if owner := _leader(named) if named else usual:
-                self._join(owner, self._group[variant])
-            else:
-                undecided.append(variant)
-        for variant in undecided:
-            self._join(self._group[undecided[0]], self._group[variant])
-
-    def _join_legal_forms(self, variants: list[_Variant]) -> None:
-        """Joins those whose forms exist in one country, starting from the most used."""
-        groups: list[_Group] = []
-        for variant in sorted(variants, key=lambda v: -len(self._group[v].pages)):
-            if (group := self._group[variant]) not in groups:
-                if fitting := next((g for g in groups if _share_a_country(g, group)), None):
-                    self._join(fitting, group)
-                else:
-                    groups.append(group)
 
     def _join_claims(self, kinds: Collection[LinkKind]) -> bool:
         """Gives each name to the one entity that claims it. False if nothing changed."""
         changed = False
         for variant in sorted(self._claims):
-            own = self._group[variant]
+            own = self._groups.group[variant]
             claims = [
                 link
                 for each in sorted(own.variants)
@@ -226,11 +126,14 @@ class _Resolver:
                 for link in self._claims.get(each, ())
                 if link.kind in kinds and self._variant[link.name].key != variant.key
             ]
+            # Another company's ticker is no rival for a name that facts use.
+            if own.pages and any(link.kind is not LinkKind.TICKER for link in claims):
+                claims = [link for link in claims if link.kind is not LinkKind.TICKER]
             sources = {(self._group_of(link.name), link.url) for link in claims}
             # A sentence's first words are often taken for a part of the name before a ticker.
             if all(link.kind is LinkKind.TICKER for link in claims):
                 sources = {source for source in sources if source[0].pages} or sources
-            owner = _leader(Counter(group for group, _ in sources))
+            owner = leader(Counter(group for group, _ in sources))
             claims = [link for link in claims if self._group_of(link.name) is owner]
             if owner is None or owner is own:
                 continue
@@ -242,7 +145,7 @@ class _Resolver:
             is_local = not elsewhere or 2 * elsewhere < len(own.pages)
             is_known = own.entries or own.tickers or own.countries
             if (is_local and not is_known) or any(map(self._holds_elsewhere, claims)):
-                self._join(owner, own)
+                self._groups.join(owner, own)
                 changed = True
         return changed
 
@@ -257,22 +160,20 @@ class _Resolver:
             return not own.entries
         if link.kind is LinkKind.FORMER:
             # A namesake's entry is as fresh as the claimant's. One from before the renaming is not.
-            return (
-                not (own.entries and owner.entries)
-                or max(own.entries) + 1 < max(owner.entries)
-                or not max(own.entries | owner.entries)
-            )
+            old, new = max(own.entries, default=0), max(owner.entries, default=0)
+            return not (old and new) or old + 1 < new
         is_slight = adds_little(link.other, link.name)
         is_better_known = len(own.pages) > CLEAR_LEAD * max(len(owner.pages), 1)
         # A nickname that has a legal form elsewhere is another company's real name.
-        is_taken = bool(own.entries or own.countries) and not self._variant[link.other].forms
+        is_formal = own.countries and 2 * len(own.formal_pages) >= len(own.pages)
+        is_taken = bool(own.entries or is_formal) and not self._variant[link.other].forms
         if link.kind is LinkKind.TRADING:
             return is_slight or not (is_taken or (is_better_known and link.other.isupper()))
         if link.kind is LinkKind.TICKER or _differ(owner, own):
             return False
         if link.kind in AGREED and is_slight:
             return not (own.entries and owner.entries)
-        if is_better_known or own.entries:
+        if own.entries or (is_better_known and not (is_slight and owner.tickers)):
             return False
         if link.kind is LinkKind.SAME_EVENT:
             return not own.countries or bool(owner.tickers & own.tickers)
@@ -290,12 +191,12 @@ class _Resolver:
             if (group := self._group_of(name)) not in (owner, own) and adds_trade(link.other, name)
             if adds_little(link.other, name) or not group.pages.isdisjoint(own.pages - owner.pages)
         }
-        return _leader({g: max(len(g.pages), 1) for g in (owner, *rivals)}) is not owner
+        return leader({g: max(len(g.pages), 1) for g in (owner, *rivals)}) is not owner
 
     def _named_groups(self) -> list[Entity]:
-        names: dict[_Group, dict[str, NameLink | None]] = defaultdict(dict)
-        contested: dict[_Group, dict[str, NameLink]] = defaultdict(dict)
-        links: dict[_Group, list[NameLink]] = defaultdict(list)
+        names: dict[Group, dict[str, NameLink | None]] = defaultdict(dict)
+        contested: dict[Group, dict[str, NameLink]] = defaultdict(dict)
+        links: dict[Group, list[NameLink]] = defaultdict(list)
         for name in self._variant:
             names[self._group_of(name)][name] = None
         for link in self._links:
@@ -316,43 +217,17 @@ class _Resolver:
                 entities.append(Entity(self._key(group, shown), shown, own, contested[group]))
         return entities
 
-    def _key(self, group: _Group, shown: str) -> str:
+    def _key(self, group: Group, shown: str) -> str:
         key = self._variant[shown].key
-        holders = {self._group[variant] for variant in self._by_key[key]}
-        holds_key = len(holders) == 1 or _Variant(key, ()) in group.variants
+        holders = {self._groups.group[variant] for variant in self._groups.by_key[key]}
+        holds_key = len(holders) == 1 or Variant(key, ()) in group.variants
         return key if holds_key else SPLIT + spelling_key(self._kind, shown)
 
     def _shown(self, names: Collection[str], links: list[NameLink]) -> str:
-        """The user's choice, else the present name: its entry's title, or the most used."""
-        if len(names) == 1:
-            return next(iter(names))
-        key = {name: self._variant[name].key for name in names}
-        renamings = [k for k in links if k.kind is LinkKind.FORMER and key[k.name] != key[k.other]]
-        former = {key[link.other] for link in renamings}
-        present = {stem(self._kind, k.name) for k in renamings if key[k.name] not in former}
-        titles = {link.name for link in links if link.kind is LinkKind.USUAL}
-        leading = {link.name for link in links}
-        symbols = {link.other for link in links if link.kind is LinkKind.TICKER} - leading
-        short = {key[k.other] for k in links if k.kind in (LinkKind.SHORT, *AGREED)}
+        if chosen := [name for name in names if name in self._evidence.chosen]:
+            return min(chosen)
         pages = {name: len(self._evidence.pages.get(name, ())) for name in names}
-        pages_by_key = _sums((key[name], count) for name, count in pages.items())
-        return max(
-            sorted(names),
-            key=lambda name: (
-                name in self._evidence.chosen,
-                key[name] not in former,
-                stem(self._kind, name) in present,
-                name in titles,
-                name not in symbols,
-                # A short name tells less, so it must be by far the more usual.
-                (pages_by_key[key[name]] or 0.5) / (CLEAR_LEAD if key[name] in short else 1),
-                not (name.islower() or (name.isupper() and len(key[name]) > len("ABCD"))),
-                pages[name],
-                name in leading,
-                not name.isascii(),
-                len(name),
-            ),
-        )
+        return shown_name(self._kind, pages, links)
 
 
 def _leads_to_parent(link: NameLink) -> bool:
@@ -361,19 +236,7 @@ def _leads_to_parent(link: NameLink) -> bool:
     return bool(is_longer) and not adds_little(link.name, link.other)
 
 
-def _sums(counts: Iterable[tuple[str, int]]) -> Counter[str]:
-    sums: Counter[str] = Counter()
-    for name, count in counts:
-        sums[name] += count
-    return sums
-
-
-def _share_a_country(one: _Group, other: _Group) -> bool:
-    """Whether their legal forms could be of one country, as "Inc." and "LLC" could."""
-    return not (one.countries and other.countries) or not one.countries.isdisjoint(other.countries)
-
-
-def _differ(one: _Group, other: _Group) -> bool:
+def _differ(one: Group, other: Group) -> bool:
     """Whether their legal forms or tickers speak against a link that no source states outright."""
     has_own_ticker = one.tickers and other.tickers and one.tickers.isdisjoint(other.tickers)
-    return bool(has_own_ticker) or not _share_a_country(one, other)
+    return bool(has_own_ticker) or not share_a_country(one, other)

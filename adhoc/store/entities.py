@@ -16,7 +16,7 @@ from adhoc.store.asked_names import AskedNames
 from adhoc.store.database import HOME, Database, Row, digest
 from adhoc.store.entity_keys import EntityKeys, Move
 from adhoc.store.macros import create_macros
-from adhoc.store.name_evidence import NameEvidenceTables, Statement, among, stem_of
+from adhoc.store.name_evidence import NameEvidenceTables, NamingMention, among, stem_of
 from adhoc.store.resolution import MOVE_COLUMNS, SPELLING_COLUMNS, Resolution, Spelling
 
 _ENTITY_TYPES = [kind for kind in NAME_TYPES if kind.is_entity]
@@ -72,7 +72,7 @@ class Entities:
     def add(
         self,
         relations: Mapping[str, Relation],
-        mentions: Iterable[Statement],
+        mentions: Iterable[NamingMention],
         links: Iterable[NameLink] = (),
     ) -> set[int]:
         """What is already stored is ignored."""

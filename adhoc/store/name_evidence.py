@@ -1,5 +1,6 @@
 """The tables of what facts, pages and registers say about names."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
@@ -11,7 +12,7 @@ from adhoc.model.relation import ColumnType, Relation
 from adhoc.names.keys import name_key
 from adhoc.names.short_names import stem
 from adhoc.names.uses import NameUse, agreement, uses_in
-from adhoc.store.database import HOME, Database, Row, digest, integers, storable, to_json
+from adhoc.store.database import HOME, Database, Row, integers, storable, to_json
 
 _USES = {
     "id": "BIGINT", "stem": "BIGINT", "type": "VARCHAR", "spelling": "VARCHAR",
@@ -26,7 +27,7 @@ _LINKS = {
 _LONG_LIST = 50
 
 
-class Statement(Protocol):
+class NamingMention(Protocol):
     """The parts of a mention that tell about names."""
 
     @property
@@ -54,7 +55,7 @@ class UsedName(NamedTuple):
 
 @lru_cache(maxsize=1 << 16)
 def stem_of(kind: ColumnType, name: str) -> int:
-    return digest(kind, stem(kind, name))
+    return _quick_digest(kind, stem(kind, name))
 
 
 def among(numbers: Collection[int]) -> str:
@@ -71,7 +72,7 @@ class NameEvidenceTables:
     def add(
         self,
         relations: Mapping[str, Relation],
-        mentions: Iterable[Statement],
+        mentions: Iterable[NamingMention],
         links: Iterable[NameLink],
     ) -> set[int]:
         """Stores what is new, and returns the stems that it is about."""
@@ -82,7 +83,7 @@ class NameEvidenceTables:
             if (relation := relations.get(mention.relation)) is None:
                 continue
             for use in uses_in(relation, mention.values):
-                trait = digest(use.trait) if use.trait else None
+                trait = _quick_digest(*use.trait) if use.trait else None
                 uses.append(_use_row(use, trait, mention))
                 if trait:
                     traits[trait] = use
@@ -170,11 +171,17 @@ class NameEvidenceTables:
         return {name for name in names if name_key(ColumnType.COMPANY, name) in known - public}
 
 
+def _quick_digest(*parts: object) -> int:
+    """Several times quicker than going through JSON, and there are three for each name."""
+    text = "\x1f".join(map(str, parts)).encode(errors="replace")
+    return int.from_bytes(hashlib.blake2b(text, digest_size=8).digest(), signed=True)
+
+
 def _is_sound(link: NameLink) -> bool:
     return all(name_key(ColumnType.COMPANY, name) for name in (link.name, link.other))
 
 
-def _use_row(use: NameUse, trait: int | None, mention: Statement) -> Row:
+def _use_row(use: NameUse, trait: int | None, mention: NamingMention) -> Row:
     spelling = storable(use.spelling)
     party_stem = stem_of(use.type, storable(use.party)) if use.party else None
     said = (
@@ -186,10 +193,10 @@ def _use_row(use: NameUse, trait: int | None, mention: Statement) -> Row:
         trait,
         use.party,
     )
-    return digest(said, use.seat), stem_of(use.type, spelling), *said, party_stem, use.seat
+    return _quick_digest(*said, use.seat), stem_of(use.type, spelling), *said, party_stem, use.seat
 
 
 def _link_row(kind: ColumnType, link: NameLink, relation: str | None) -> Row:
     name, other = storable(link.name), storable(link.other)
     said = (kind, name, other, link.kind, link.quote, link.url, link.corpus, link.year, relation)
-    return digest(said), stem_of(kind, name), stem_of(kind, other), *said
+    return _quick_digest(*said), stem_of(kind, name), stem_of(kind, other), *said

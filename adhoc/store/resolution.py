@@ -7,7 +7,8 @@ from typing import NamedTuple
 from adhoc.model.name_link import LinkKind, NameLink
 from adhoc.model.relation import ColumnType
 from adhoc.names.keys import company_parts, name_key, spelling_key
-from adhoc.names.resolver import AGREED, resolve
+from adhoc.names.name_groups import AGREED
+from adhoc.names.resolver import resolve
 from adhoc.store.database import Row, digest
 from adhoc.store.entity_keys import EntityKeys
 from adhoc.store.name_evidence import UsedName, stem_of

@@ -40,7 +40,7 @@ def short_names_in(prose: Prose) -> Iterator[StatedName]:
         if position is None or prose.uses_in_lower_case(short.lower()):
             continue
         alone = [start for start, rest in uses_of(text, short) if not rest]
-        owners = [at for at in alone if OWNER_FOLLOWS.search(text, max(0, at - 120), at)]
+        owners = [at for at in alone if _is_its_owner(text, at, short)]
         is_doubtful = any(OWNS.search(text, max(0, at - 45), at + len(short) + 30) for at in alone)
         if owners and not adds_little(short, long):
             yield StatedName(long, short, LinkKind.RELATED, owners[0])
@@ -70,6 +70,16 @@ def _long_names(text: str) -> list[str]:
         if not text.endswith(names, 0, found.end()) and (name := name_before(text, found.end())):
             names += (name.text,)
     return list(names)
+
+
+def _is_its_owner(text: str, position: int, short: str) -> bool:
+    """Not in "Gull Boats, a subsidiary of Tarn", which says nothing of Tarn Motors."""
+    start = max(0, position - 120)
+    if not OWNER_FOLLOWS.search(text, start, position):
+        return False
+    apposition = max(text.rfind(f", {article} ", start, position) for article in ("a", "an", "the"))
+    owned = name_before(text, apposition) if apposition > 0 else None
+    return owned is None or owned.text.startswith(short)
 
 
 def _starts_another(text: str, short: str, long: str) -> bool:

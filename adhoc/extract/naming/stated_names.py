@@ -15,6 +15,7 @@ from adhoc.model.name_link import LinkKind
 from adhoc.names.keys import COMMON_WORDS
 from adhoc.names.search_names import bare_name
 from adhoc.names.short_names import is_acronym, remainder, words
+from adhoc.values.places import is_country
 
 SYMBOL = re.compile(
     r"\b(?:NYSE|N(?i:asdaq)|OTC|TSX|CSE|CBOE|NEO|LSE|ASX|AIM|AMEX|FWB|FSE|FRA|ETR|SIX|TYO|SEHK|HKEX"
@@ -112,7 +113,7 @@ class StatedNames:
         for short in (" ".join(parts[:count]).rstrip(",") for count in range(1, len(parts))):
             if (position := first_alone(self._text, short)) is None:
                 continue
-            if entry.names_owner(short):
+            if entry.names_owner(short) or is_country(heading.removeprefix(short)):
                 yield StatedName(heading, short, LinkKind.RELATED, position)
             elif entry.is_short_name(short) and short.lower() not in COMMON_WORDS:
                 yield StatedName(heading, short, LinkKind.SHORT, position)
