@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from adhoc.model.name_link import LinkKind, NameLink
 from adhoc.model.relation import ColumnType
-from adhoc.names.keys import NAME_TYPES, has_legal_form, is_one_word_person, name_key, spelling_key
+from adhoc.names.keys import NAME_TYPES, has_legal_form, name_key, spelling_key
 from adhoc.names.resolver import NameEvidence
 
 
@@ -23,9 +23,6 @@ class Aliases:
         """The same for the other aliases, by their name keys."""
         for kind in NAME_TYPES:
             self._resolve(kind)
-        self.shown = {
-            k: {self.key(k, a): self.name_for(k, a) for a, _ in self.rows} for k in NAME_TYPES
-        }
 
     def target(self, kind: ColumnType, spelling: str) -> str | None:
         """The name that an alias gives a spelling."""
@@ -72,13 +69,6 @@ class Aliases:
         return NameEvidence(
             {n: urls for n, urls in renamed.items() if n not in apart}, kept, chosen
         )
-
-    def key(self, kind: ColumnType, spelling: str) -> str:
-        name = self.name_for(kind, spelling)
-        return "=" + spelling_key(kind, name) if self.is_split(kind, name) else name_key(kind, name)
-
-    def is_ambiguous(self, kind: ColumnType, key: str) -> bool:
-        return kind is ColumnType.PERSON and key not in self.shown[kind] and is_one_word_person(key)
 
     def _resolve(self, kind: ColumnType) -> None:
         # Of two rows for one alias, the later counts.

@@ -9,9 +9,9 @@ from adhoc.model.relation import ColumnType
 from adhoc.names.keys import name_key, spelling_key
 from adhoc.names.matching import Fit, KnownName, fitting, readings
 from adhoc.names.resolver import SPLIT
-from adhoc.store.database import HOME, Database, digest, storable, to_json
+from adhoc.store.database import HOME, Database, digest, integers, storable, to_json
 from adhoc.store.entity_keys import EntityKeys
-from adhoc.store.name_evidence import NameEvidenceTables, among, stem_of
+from adhoc.store.name_evidence import NameEvidenceTables, stem_of
 
 _COMPANY = ColumnType.COMPANY
 _TABLE = f"{HOME}.adhoc_asked"
@@ -38,14 +38,16 @@ class AskedNames:
         return {spelling_key(_COMPANY, name): key for name, key in rows}
 
     def with_stems(self, stems: Collection[int]) -> list[str]:
-        query = f"SELECT DISTINCT name FROM {_TABLE} WHERE stem IN {among(stems)}"
+        query = f"SELECT DISTINCT name FROM {_TABLE} WHERE stem IN {integers(stems)}"
         return [name for (name,) in self._db.run(query)]
 
     def unsaved(self, keys: Mapping[str, str | None]) -> dict[str, str | None]:
         if not keys:
             return {}
         stems = {stem_of(_COMPANY, name) for name in keys}
-        saved = dict(self._db.run(f"SELECT name, key FROM {_TABLE} WHERE stem IN {among(stems)}"))
+        saved = dict(
+            self._db.run(f"SELECT name, key FROM {_TABLE} WHERE stem IN {integers(stems)}")
+        )
         return {name: key for name, key in keys.items() if saved.get(name, _KNOWN) != key}
 
     def save(self, keys: Mapping[str, str | None]) -> None:
@@ -95,7 +97,7 @@ class AskedNames:
     def _known(self, column: str, digests: Collection[int]) -> list[tuple[int, KnownName]]:
         rows = self._db.run(
             f"SELECT stem, spelling, key, shown, kind, contested, local FROM {HOME}.adhoc_spellings"
-            f" WHERE {column} IN {among(digests)}"
+            f" WHERE {column} IN {integers(digests)}"
         )
         return [(row[0], KnownName(*row[1:])) for row in rows]
 

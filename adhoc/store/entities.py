@@ -13,10 +13,10 @@ from adhoc.model.relation import ColumnType, Relation
 from adhoc.names.keys import NAME_TYPES, is_one_word_person, spelling_key
 from adhoc.store.aliases import Aliases
 from adhoc.store.asked_names import AskedNames
-from adhoc.store.database import HOME, Database, Row, digest
+from adhoc.store.database import HOME, Database, Row, digest, integers
 from adhoc.store.entity_keys import EntityKeys, Move
 from adhoc.store.macros import create_macros
-from adhoc.store.name_evidence import NameEvidenceTables, NamingMention, among, stem_of
+from adhoc.store.name_evidence import NameEvidenceTables, NamingMention, stem_of
 from adhoc.store.resolution import MOVE_COLUMNS, SPELLING_COLUMNS, Resolution, Spelling
 
 _ENTITY_TYPES = [kind for kind in NAME_TYPES if kind.is_entity]
@@ -64,7 +64,7 @@ class Entities:
     def shown(self, entities: Collection[int]) -> dict[int, str]:
         """The name under which to show each of these digests, where one is known."""
         query = (
-            f"SELECT entity, shown FROM {HOME}.adhoc_spellings WHERE entity IN {among(entities)}"
+            f"SELECT entity, shown FROM {HOME}.adhoc_spellings WHERE entity IN {integers(entities)}"
         )
         chosen = {each: self._chosen[each] for each in entities if each in self._chosen}
         return chosen | dict(self._db.run(query) if entities else ())
@@ -178,9 +178,9 @@ class Entities:
     ) -> set[Row]:
         """Makes these the rows of these stems, and returns those that were."""
         where = f"FROM {HOME}.{table} WHERE stem IN"
-        old = set(self._db.run(f"SELECT {', '.join(columns)} {where} {among(stems)}"))
+        old = set(self._db.run(f"SELECT {', '.join(columns)} {where} {integers(stems)}"))
         if outdated := {row[0] for row in old.difference(rows)}:
-            self._db.run(f"DELETE {where} {among(outdated)}")
+            self._db.run(f"DELETE {where} {integers(outdated)}")
         self._db.insert(table, columns, [r for r in rows if r[0] in outdated or r not in old])
         return old
 

@@ -24,7 +24,6 @@ _LINKS = {
     "other": "VARCHAR", "kind": "VARCHAR", "quote": "VARCHAR", "url": "VARCHAR",
     "corpus": "VARCHAR", "year": "INTEGER", "relation": "VARCHAR",
 }  # fmt: skip
-_LONG_LIST = 50
 
 
 class NamingMention(Protocol):
@@ -56,13 +55,6 @@ class UsedName(NamedTuple):
 @lru_cache(maxsize=1 << 16)
 def stem_of(kind: ColumnType, name: str) -> int:
     return _quick_digest(kind, stem(kind, name))
-
-
-def among(numbers: Collection[int]) -> str:
-    """The right side of an IN. DuckDB parses one string far quicker than many numbers."""
-    if len(numbers) < _LONG_LIST:
-        return integers(numbers)
-    return f"(SELECT unnest('[{','.join(map(str, numbers))}]'::JSON::BIGINT[]))"
 
 
 class NameEvidenceTables:
@@ -99,7 +91,9 @@ class NameEvidenceTables:
     def _insert_new(self, table: str, columns: dict[str, str], rows: Sequence[Row]) -> list[Row]:
         new = {row[0]: row for row in rows}
         if new:
-            for (known,) in self._db.run(f"SELECT id FROM {HOME}.{table} WHERE id IN {among(new)}"):
+            for (known,) in self._db.run(
+                f"SELECT id FROM {HOME}.{table} WHERE id IN {integers(new)}"
+            ):
                 del new[known]
             self._db.insert(table, columns, list(new.values()))
         return list(new.values())
@@ -111,7 +105,7 @@ class NameEvidenceTables:
         sharers: dict[int, list[Row]] = defaultdict(list)
         for trait, *use in self._db.run(
             f"SELECT DISTINCT trait, spelling, url, corpus, relation FROM {HOME}.adhoc_name_uses"
-            f" WHERE trait IN {among(traits)}"
+            f" WHERE trait IN {integers(traits)}"
         ):
             sharers[trait].append(tuple(use))
         return [
@@ -134,15 +128,15 @@ class NameEvidenceTables:
     def links_touching(self, stems: Collection[int]) -> list[tuple[ColumnType, NameLink]]:
         rows = self._db.run(
             f"SELECT type, name, other, kind, quote, url, corpus, year FROM {HOME}.adhoc_name_links"
-            f" WHERE stem IN {among(stems)} OR other_stem IN {among(stems)}"
+            f" WHERE stem IN {integers(stems)} OR other_stem IN {integers(stems)}"
         )
         return [(ColumnType(r[0]), NameLink(r[1], r[2], LinkKind(r[3]), *r[4:])) for r in rows]
 
     def uses(self, stems: Collection[int]) -> list[UsedName]:
         rows = self._db.run(
             "SELECT type, spelling, list(url), bool_or(corpus IS NULL),"
-            f" coalesce(list(party) FILTER (party_stem IN {among(stems)}), [])"
-            f" FROM {HOME}.adhoc_name_uses WHERE stem IN {among(stems)} GROUP BY type, spelling"
+            f" coalesce(list(party) FILTER (party_stem IN {integers(stems)}), [])"
+            f" FROM {HOME}.adhoc_name_uses WHERE stem IN {integers(stems)} GROUP BY type, spelling"
         )
         return list(map(UsedName._make, rows))
 
@@ -150,13 +144,13 @@ class NameEvidenceTables:
         """Spellings, each with a place at which it is based."""
         return self._db.run(
             f"SELECT DISTINCT spelling, seat FROM {HOME}.adhoc_name_uses"
-            f" WHERE stem IN {among(stems)} AND seat IS NOT NULL"
+            f" WHERE stem IN {integers(stems)} AND seat IS NOT NULL"
         )
 
     def private(self, names: Iterable[str], allowed_corpora: Collection[str]) -> set[str]:
         """The companies' names that only other local corpora give, in any spelling."""
         names = set(names)
-        stems = among({stem_of(ColumnType.COMPANY, name) for name in names})
+        stems = integers({stem_of(ColumnType.COMPANY, name) for name in names})
         rows = self._db.run(
             "SELECT name, bool_or(corpus IS NULL OR list_contains(?::JSON::VARCHAR[], corpus)) FROM"
             f" (SELECT spelling AS name, corpus FROM {HOME}.adhoc_name_uses WHERE stem IN {stems}"

@@ -69,18 +69,6 @@ class Entry:
             return False
         return any(core(r.text) == core(name) for r in sentence.runs if r not in self._definition)
 
-    @cached_property
-    def own_names(self) -> list[str]:
-        """Those that mean this company on any page: its title, and its name with a legal form."""
-        # "Mercury (software)" admits that there are other Mercuries.
-        title = None if "(" in self._prose.title else self._prose.heading
-        return [name for name in (title, self.legal_name) if name and self.exists]
-
-    @cached_property
-    def names(self) -> list[str]:
-        """All that its first sentence says it goes by."""
-        return [*self.own_names, self._prose.heading, *self.other_names] if self.exists else []
-
     def is_short_name(self, name: str) -> bool:
         """Whether it stands for the company here, as "Tarn" does on the page of Tarn Foods."""
         short, whole = core(name), core(self._prose.heading)
