@@ -8,7 +8,7 @@ from adhoc.cli.contact import with_contact
 from adhoc.cli.exit_status import Quit, Status
 from adhoc.cli.live import watching
 from adhoc.cli.output import show
-from adhoc.cli.scripts import Step, check, check_commits, located, read_parameters
+from adhoc.cli.scripts import ScriptStep, check, check_commits, located, read_parameters
 from adhoc.cli.terminal import tell
 from adhoc.engine.report import Run, Watcher
 from adhoc.export.files import check_destination, write
@@ -31,7 +31,7 @@ class Runner:
         self.reading: list[Path] = []
         """The scripts that `.read` is inside of."""
 
-    def run(self, steps: Sequence[Step], output: Path | None = None) -> None:
+    def run(self, steps: Sequence[ScriptStep], output: Path | None = None) -> None:
         """The last answer goes to `output`. Ctrl-C is raised once what was found is shown."""
         answering = [index for index, step in enumerate(steps) if self._check(step)]
         if output and not answering:
@@ -45,7 +45,7 @@ class Runner:
                 else:
                     self._statement(step.text, output if answering[-1:] == [index] else None)
 
-    def _check(self, step: Step) -> bool:
+    def _check(self, step: ScriptStep) -> bool:
         with located(step.place):
             if not step.is_dot_command:
                 return check(step, self.params, self.session.store.connection)
@@ -112,7 +112,7 @@ def conclude(session: Session, run: Run | None, notes: Sequence[str] = ()) -> No
 
 
 def run_steps(
-    steps: Sequence[Step],
+    steps: Sequence[ScriptStep],
     settings: Settings,
     params: Sequence[str],
     new: bool,

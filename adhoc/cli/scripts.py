@@ -24,7 +24,7 @@ _GIVE_ROWS = {"SELECT", "EXPLAIN", "CALL", "PRAGMA", "MULTI"}
 
 
 @dataclass(frozen=True)
-class Step:
+class ScriptStep:
     """A statement or a dot command."""
 
     text: str
@@ -47,7 +47,7 @@ def located(place: str | None) -> Iterator[None]:
         raise
 
 
-def read_script(file: Path | None) -> list[Step]:
+def read_script(file: Path | None) -> list[ScriptStep]:
     """None reads stdin."""
     name = str(file or "stdin")
     try:
@@ -62,14 +62,14 @@ def read_script(file: Path | None) -> list[Step]:
         return steps_of(text, name)
 
 
-def steps_of(text: str, name: str | None = None) -> list[Step]:
+def steps_of(text: str, name: str | None = None) -> list[ScriptStep]:
     """A line that starts with a dot is a dot command, unless a statement is under way."""
     text = text.replace("\r\n", "\n")
-    steps: list[Step] = []
+    steps: list[ScriptStep] = []
     start, line = 0, 1
 
     def add(piece: str, line: int) -> None:
-        steps.append(Step(piece, name and f"{name}:{line}"))
+        steps.append(ScriptStep(piece, name and f"{name}:{line}"))
 
     for match in (*_DOT_LINE.finditer(text), None):
         sql = text[start : match.start() if match else None]
@@ -83,7 +83,9 @@ def steps_of(text: str, name: str | None = None) -> list[Step]:
     return steps
 
 
-def check(step: Step, params: Mapping[str, object], connection: duckdb.DuckDBPyConnection) -> bool:
+def check(
+    step: ScriptStep, params: Mapping[str, object], connection: duckdb.DuckDBPyConnection
+) -> bool:
     """Fails for a statement's syntax or a missing parameter. Tells whether it may give rows."""
     parsed = parse(step.text)
     query = parsed.query if isinstance(parsed, Explain) else parsed
@@ -101,7 +103,7 @@ def check(step: Step, params: Mapping[str, object], connection: duckdb.DuckDBPyC
     return query is not parsed or any(each.type.name in _GIVE_ROWS for each in statements)
 
 
-def check_commits(steps: Sequence[Step]) -> None:
+def check_commits(steps: Sequence[ScriptStep]) -> None:
     """Refuses a script whose last BEGIN nothing can end, before it does any work that it loses."""
     for step in reversed(steps):
         word = step.text.split()[0].upper() if step.is_dot_command else tokenize(step.text)[0].word

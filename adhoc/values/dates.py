@@ -17,7 +17,7 @@ from adhoc.values.narrative import (
     month_number,
     time_after,
 )
-from adhoc.values.numbers import Span, parse_integer
+from adhoc.values.numbers import QuotedSpan, parse_integer
 
 _ORDINALS = ("first", "second", "third", "fourth")
 _DAYS_AWAY = {"today": 0, "tonight": 0, "yesterday": -1, "last night": -1, "tomorrow": 1}
@@ -79,7 +79,7 @@ def parse_date(
     text: str, quote: str, published: date | None, context: TextContext = NO_CONTEXT
 ) -> Dated | None:
     """None when the text is no date, could be two, or counts from a date that is not known."""
-    span = Span.of(text, quote)
+    span = QuotedSpan.of(text, quote)
     lead = span.line[: span.start]
     plain, before, after = (
         plain_words(text),

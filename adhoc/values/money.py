@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from adhoc.values.context import NO_CONTEXT, TextContext, scale_in
 from adhoc.values.currencies import Codes, by_owner, by_sign, by_words, choose, fits_sign
-from adhoc.values.numbers import REACH, Number, Span, find_numbers, is_vague
+from adhoc.values.numbers import REACH, Number, QuotedSpan, find_numbers, is_vague
 from adhoc.values.scales import scaled_sign
 
 _PER_SHARE = re.compile(
@@ -59,7 +59,7 @@ def parse_money(text: str, quote: str = "", context: TextContext = NO_CONTEXT) -
 
     The quote around the text supplies what its span left out: "$", "million" or "a share".
     """
-    span = Span.of(text, quote)
+    span = QuotedSpan.of(text, quote)
     numbers = span.numbers()
     amounts = [_amount(number, span, context) for number in numbers]
     if len(numbers) > 1:
@@ -71,7 +71,7 @@ def parse_money(text: str, quote: str = "", context: TextContext = NO_CONTEXT) -
     return min(amounts, key=lambda money: money.per_share)
 
 
-def _amount(number: Number, span: Span, context: TextContext) -> Money:
+def _amount(number: Number, span: QuotedSpan, context: TextContext) -> Money:
     line = span.line
     before = line[max(0, number.start - REACH) : number.start]
     after = line[number.end : number.end + REACH]
@@ -146,7 +146,7 @@ def _mark_after(after: str, left: _Mark, in_span: bool) -> _Mark:
     return mark if mark.codes else _Mark()
 
 
-def _has_unknown_part(number: Number, span: Span, left: _Mark, right: _Mark) -> bool:
+def _has_unknown_part(number: Number, span: QuotedSpan, left: _Mark, right: _Mark) -> bool:
     """Whether a word or sign beside the number could be a scale or a currency that we missed."""
     line, start, end = span.line, number.start - left.length, number.end + right.length
     if re.search(r"(?:[^\W\d]|[$¢-¥฿₠-⃀])$", line[:start]) or line[end : end + 1].isalpha():

@@ -74,7 +74,7 @@ class Number:
 
 
 @dataclass(frozen=True, slots=True)
-class Span:
+class QuotedSpan:
     """A span inside its quote, so that its neighbours can be read."""
 
     line: str
@@ -82,7 +82,7 @@ class Span:
     end: int
 
     @classmethod
-    def of(cls, text: str, quote: str) -> "Span":
+    def of(cls, text: str, quote: str) -> "QuotedSpan":
         """A text that the quote does not hold stands alone."""
         text, quote = " ".join(text.split()), " ".join(quote.split())
         pattern = rf"(?<!\d)(?<!\d[.,]){re.escape(text)}(?![.,]?\d)"
@@ -133,7 +133,7 @@ def parse_integer(text: str, quote: str = "", scale: int = 1) -> int | None:
 
     The quote supplies a scale word that the span left out. Without one, `scale` applies.
     """
-    span = Span.of(text, quote)
+    span = QuotedSpan.of(text, quote)
     numbers = span.numbers()
     if len(numbers) != 1 or is_vague(text) or (value := numbers[0].value) is None:
         return None

@@ -6,7 +6,7 @@ from datetime import date
 from adhoc.values.context import NO_CONTEXT, TextContext
 from adhoc.values.dates import DAY, parse_date, plain_words, without_filler
 from adhoc.values.narrative import MONTH, YEAR, Weight, time_after
-from adhoc.values.numbers import Span
+from adhoc.values.numbers import QuotedSpan
 
 _FISCAL_YEAR = re.compile(
     r"(?:\b(?:fy|fye|fiscal(?: year)?|financial year) ?|\b(?:q[1-4]|h[12])(?: ?fy ?|[ '’]+)"
@@ -102,7 +102,7 @@ def _fiscal_year(text: str) -> int | None:
 
 def _year_before(text: str, quote: str, published: date | None, context: TextContext) -> int | None:
     """For "a year ago", which counts from the year that its sentence compares, if it has one."""
-    span = Span.of(text, quote)
+    span = QuotedSpan.of(text, quote)
     lead = span.line[: span.start]
     told = time_after(lead)
     if year := _fiscal_year(lead) or (told.year if told and told.weight > Weight.ASIDE else None):
