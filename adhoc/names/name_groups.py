@@ -147,11 +147,11 @@ class NameGroups:
             if group.countries:
                 group.formal_pages.update(pages.get(name, ()))
         for link in self._links:
-            name, other = self.variant[link.name], self.variant[link.other]
+            one, other = self.variant[link.name], self.variant[link.other]
             if link.kind is LinkKind.USUAL:
-                self.group[name].entries.add(link.year or 0)
+                self.group[one].entries.add(link.year or 0)
             elif link.kind is LinkKind.TICKER:
-                self.group[name].tickers.add(other.key)
-            elif link.kind is LinkKind.RELATED and name.key != other.key:
-                self.group[name].others.add(other)
-                self.group[other].others.add(name)
+                self.group[one].tickers.add(other.key)
+            elif link.kind is LinkKind.RELATED and one.key != other.key:
+                self.group[one].others.add(other)
+                self.group[other].others.add(one)

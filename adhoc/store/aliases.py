@@ -11,7 +11,7 @@ from adhoc.names.resolver import NameEvidence
 
 
 class Aliases:
-    """An alias with a legal form ("Merck KGaA") moves that spelling alone. Any other ("P&G") moves
+    """An alias with a legal form ("Tarn KGaA") moves that spelling alone. Any other ("H&R") moves
     every spelling with its name key. One that is its own name stands apart from all other names.
     """
 

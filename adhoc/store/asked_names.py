@@ -45,7 +45,7 @@ class AskedNames:
         if not keys:
             return {}
         stems = {stem_of(_COMPANY, name) for name in keys}
-        saved = dict(
+        saved: dict[str, str | None] = dict(
             self._db.run(f"SELECT name, key FROM {_TABLE} WHERE stem IN {integers(stems)}")
         )
         return {name: key for name, key in keys.items() if saved.get(name, _KNOWN) != key}
@@ -67,8 +67,8 @@ class AskedNames:
         stems = {name: _stems(name) for name in names.values()}
         wanted = frozenset[int]().union(*stems.values())
         known: dict[int, list[KnownName]] = defaultdict(list)
-        for stem, name in self._known("stem", wanted):
-            known[stem].append(name)
+        for stem, each in self._known("stem", wanted):
+            known[stem].append(each)
 
         @cache
         def seats() -> dict[str, list[str]]:
@@ -80,7 +80,8 @@ class AskedNames:
                 found[keys.key(_COMPANY, spelling)].append(seat)
             return found
 
-        fits, kept = {}, {}
+        fits: dict[str, Fit] = {}
+        kept: dict[str, str | None] = {}
         for given, name in names.items():
             near = [each for stem in stems[name] for each in known.get(stem, ())]
             if keys.aliases.target(_COMPANY, storable(given)):

@@ -68,7 +68,7 @@ class Resolution:
         self._entities = resolve(kind, evidence)
 
     def spellings(self) -> Iterator[Spelling]:
-        owners = {}
+        owners: dict[str, tuple[str, str]] = {}
         for entity in self._entities:
             for names, contested in ((entity.names, False), (entity.contested, True)):
                 for name, link in names.items():
