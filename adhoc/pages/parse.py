@@ -36,8 +36,8 @@ _plain_text = partial(extract_plain_text, list_bullets=False, alt_texts=False)
 
 def parse(document: Document, *, rough: bool = False) -> Page:
     """Raises AdhocError when it can't be read. A page with nothing to read has empty text."""
-    given = Page(document.url, document.title, "", document.published, document.id, document.corpus)
-    given = replace(given, gaps=document.gaps) if document.gaps else given
+    origin = (document.published, document.id, document.corpus)
+    given = Page(document.url, document.title, "", *origin, gaps=document.gaps)
     try:
         page = _read(_gunzipped(document), given, rough)
     except AdhocError:
