@@ -9,8 +9,10 @@ from tokenizers import Tokenizer
 
 from adhoc.extract.neural.encoder import Encoder, Outputs
 from adhoc.extract.neural.prompts import is_item
+from adhoc.extract.neural.weights import MINILM, PROPOSER, prepare
 from adhoc.model.page import Passage
 from adhoc.model.relation import ColumnType
+from adhoc.model.settings import current_settings
 
 NAME_TYPES = (ColumnType.COMPANY, ColumnType.PERSON, ColumnType.PLACE, ColumnType.TEXT)
 """A token's first outputs score these. One output for each relation follows."""
@@ -77,3 +79,15 @@ class Proposer:
 def tokens_within(glance: Glance, start: int, end: int) -> list[int]:
     """The first token stands in for a name that lies past the last one kept."""
     return [i for i, (a, b) in enumerate(glance.offsets) if start <= a < b <= end] or [0]
+
+
+def proposer_folder() -> Path | None:
+    """None where the user's own folder of base models has no copy of the proposer's."""
+    local = current_settings().base_model
+    if local and not (local / MINILM.subfolder).is_dir():
+        return None
+    return prepare(PROPOSER, MINILM)
+
+
+def open_proposer() -> Proposer | None:
+    return Proposer(folder) if (folder := proposer_folder()) else None
