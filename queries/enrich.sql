@@ -5,6 +5,6 @@ FROM 'queries/targets.csv' t
 LEFT JOIN companies c ON c.company = t.name
 WITHIN 30s;
 
-SELECT name, relation, status
+SELECT name, relation, status, matched, candidates
 FROM coverage
 WHERE run_id = (SELECT max(run_id) FROM runs) AND status <> 'found';

@@ -79,7 +79,8 @@ def depths(tokens: list[Token]) -> list[int]:
 
 def with_numbered_parameters(sql: str) -> str:
     """With `$1`, `$2` and so on for each `?`, so that a part of it can be moved or run alone."""
-    pieces, copied, number = [], 0, 0
+    pieces: list[str] = []
+    copied = number = 0
     for token in tokenize(sql) if "?" in sql else ():
         if token.kind != "operator":
             continue

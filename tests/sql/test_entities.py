@@ -49,7 +49,8 @@ def rows(session, sql):
     [
         "CREATE TABLE deals AS FROM acquisition",
         "CREATE TEMP TABLE Deals AS SELECT acquired, acquirer FROM acquisition",
-        "CREATE TABLE deals (acquired, acquirer) AS SELECT acquired AS x, acquirer AS y FROM acquisition",
+        "CREATE TABLE deals (acquired, acquirer) AS SELECT acquired AS x, acquirer"
+        " AS y FROM acquisition",
         "CREATE TABLE deals AS SELECT COLUMNS('acq.*') FROM acquisition",
         "CREATE VIEW deals AS FROM acquisition",
         "CREATE TABLE deals (acquired text, acquirer text);"
@@ -60,8 +61,10 @@ def rows(session, sql):
         "INSERT INTO deals BY NAME SELECT acquirer, acquired FROM acquisition",
         "CREATE TABLE deals AS FROM (VALUES ('borun', ''), ('cask', '')) t(x, acquirer);"
         "ALTER TABLE deals ADD acquired text;"
-        "UPDATE deals SET acquirer = a.acquirer, acquired = a.acquired FROM acquisition a WHERE x = a.acquired",
-        "CREATE TABLE a AS FROM acquisition; CREATE TABLE deals AS SELECT acquirer, acquired FROM a",
+        "UPDATE deals SET acquirer = a.acquirer, acquired = a.acquired FROM"
+        " acquisition a WHERE x = a.acquired",
+        "CREATE TABLE a AS FROM acquisition; CREATE TABLE deals AS SELECT acquirer,"
+        " acquired FROM a",
         "CREATE TABLE a AS FROM acquisition; CREATE VIEW deals AS FROM a",
         "CREATE TABLE a AS SELECT acquirer AS b, acquired FROM acquisition;"
         "ALTER TABLE a RENAME b TO acquirer; ALTER TABLE a RENAME TO deals",
@@ -146,11 +149,13 @@ def test_groups_by_entity(session, sql, expected):
         ("FROM targets UNION SELECT acquirer FROM acquisition", "ARVEL Halbrecht Nobody borun"),
         ("SELECT acquired FROM acquisition UNION FROM targets", "ARVEL Borun Cask Fyn Nobody"),
         (
-            "SELECT acquired AS name FROM acquisition UNION BY NAME FROM targets ORDER BY name LIMIT 2",
+            "SELECT acquired AS name FROM acquisition UNION BY NAME FROM targets"
+            " ORDER BY name LIMIT 2",
             "ARVEL Borun",
         ),
         (
-            "SELECT acquired FROM acquisition UNION FROM targets UNION SELECT 'FYN' UNION SELECT 'arvel ag'",
+            "SELECT acquired FROM acquisition UNION FROM targets UNION SELECT 'FYN'"
+            " UNION SELECT 'arvel ag'",
             "ARVEL Borun Cask Fyn Nobody",
         ),
         (
@@ -253,7 +258,8 @@ def test_a_symmetric_relation_is_counted_for_both_sides(session):
     "sql",
     [
         "FROM {} t LEFT JOIN company_founded ON company = t.name",
-        "SELECT t.name, count(acquired) FROM acquisition RIGHT JOIN {} t ON acquirer = name GROUP BY ALL",
+        "SELECT t.name, count(acquired) FROM acquisition RIGHT JOIN {} t ON"
+        " acquirer = name GROUP BY ALL",
         "WITH r AS (SELECT DISTINCT t.* FROM {} t LEFT JOIN acquisition ON acquirer = name) FROM r",
         "SELECT name, (SELECT min(year) FROM company_founded WHERE company = name) FROM {}",
     ],
