@@ -142,21 +142,28 @@ def _kinds_of(sections: Sequence[Section]) -> list[ColumnType]:
 
 def _stored(session: Session, name: str, kinds: Sequence[ColumnType]) -> list[Section]:
     """Of two kinds, only the one that has facts is kept."""
+    # A symmetric relation answers for both directions when its first key is named.
+    keys = [
+        (relation, key)
+        for relation in session.relations().values()
+        for place, key in enumerate(relation.keys)
+        if key.type in kinds and not (relation.symmetric and place == 1)
+    ]
+    tests = (
+        f"SELECT {number} FROM {quote_name(relation.name)} WHERE {quote_name(key.name)} = $name"
+        for number, (relation, key) in enumerate(keys)
+    )
+    rows = session.sql(f"{' UNION ALL '.join(tests)} WITHIN 0s", {"name": name}).fetchall()
+    filled = {keys[number] for (number,) in rows}
+    known = {key.type for _, key in filled} or kinds
     sections = []
-    for relation in session.relations().values():
-        # A symmetric relation answers for both directions when its first key is named.
-        keys = [k for place, k in enumerate(relation.keys) if place != 1 or not relation.symmetric]
-        if roles := tuple(key.name for key in keys if key.type in kinds):
-            facts = (fact for role in roles for fact in _facts(session, name, relation, role))
-            sections.append(Section(relation, roles, tuple(facts)))
-    known = {f.relation.column(f.role).type for section in sections for f in section.facts}
-    kept = []
-    for section in sections:
-        column = section.relation.column
-        if roles := tuple(r for r in section.roles if not known or column(r).type in known):
-            section = replace(section, roles=roles)
-            kept.append(replace(section, figure=_figure(session, name, section)))
-    return kept
+    for relation in dict.fromkeys(relation for relation, key in keys if key.type in known):
+        roles = [key for own, key in keys if own is relation and key.type in known]
+        names = (key.name for key in roles if (relation, key) in filled)
+        facts = tuple(fact for role in names for fact in _facts(session, name, relation, role))
+        section = Section(relation, tuple(key.name for key in roles), facts)
+        sections.append(replace(section, figure=_figure(session, name, section)))
+    return sections
 
 
 def _facts(session: Session, name: str, relation: Relation, role: str) -> list[ProfileFact]:
@@ -168,7 +175,7 @@ def _facts(session: Session, name: str, relation: Relation, role: str) -> list[P
             ORDER BY sources DESC, confidence DESC, fact_id WITHIN 0s""",
         {"name": name},
     ).fetchall()
-    quotes = quotes_of([row[-1:] for row in rows], session.store, MOST_QUOTES) if rows else []
+    quotes = quotes_of([row[-1:] for row in rows], session.store, MOST_QUOTES)
     return [
         replace(
             ProfileFact(relation, role, dict(zip(own, row, strict=False)), *row[len(own) :]),

@@ -108,7 +108,8 @@ def test_a_users_relations_find_their_place_by_their_declarations():
         db.sql("""
             CREATE RELATION recall (maker company KEY ASK 'Who?', units integer ASK 'How many?',
                                     day date ASK 'When?');
-            CREATE RELATION supplies (supplier company KEY ASK 'Who?', customer company KEY ASK 'To?');
+            CREATE RELATION supplies (supplier company KEY ASK 'Who?',
+                                      customer company KEY ASK 'To?');
             CREATE RELATION fleet (owner company KEY ASK 'Who?', ships integer KEY ASK 'How many?')
               SUMMARY IN companies (ships = ships)""")
         state(db, "recall", maker=NAME, units="2,000", day="2022")

@@ -18,7 +18,8 @@ def tell(session, relation, quote, url, found_after=1.0, **spans):
     with session.attached():
         store = session.store
         values = typed_values(store.relations()[relation], spans, quote, DAY)
-        mention = Mention(relation, values, 0.9, quote, url, url, DAY, frozenset(), hash(url))
+        source = (quote, url, url, DAY, frozenset(), hash(url))
+        mention = Mention(relation, values, 0.9, *source, held_on=DAY)
         store.commit(store.runs.start("a test"), found_after, [], [mention])
 
 
