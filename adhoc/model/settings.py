@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from pathlib import Path
-from typing import Self
 
 from platformdirs import user_cache_path, user_data_path
 
@@ -52,18 +51,6 @@ class Settings:
     )
     origins: Mapping[str, str] = field(default_factory=dict, compare=False)
     """Where each setting that is not at its default came from, by the name that users write."""
-
-    @property
-    def options(self) -> Self:
-        return self
-
-    @property
-    def corpus(self) -> tuple[Path, ...]:
-        return self.corpora
-
-    @property
-    def search(self) -> tuple[str, ...]:
-        return self.searches
 
 
 _in_use: list[Settings] = []

@@ -13,8 +13,7 @@ from platformdirs import user_config_path
 
 from adhoc.model.errors import AdhocError, UsageError
 from adhoc.model.folders import expanded
-from adhoc.model.settings import Settings as Settings
-from adhoc.model.settings import Strategy
+from adhoc.model.settings import Settings, Strategy
 from adhoc.sql.durations import parse_duration
 from adhoc.sql.suggestions import did_you_mean
 
