@@ -24,7 +24,7 @@ BREAK = Line(PAGE_BREAK)
 
 
 @dataclass(frozen=True, slots=True)
-class Content:
+class PageContent:
     lines: Sequence[Line]
     title: str = ""
     published: date | None = None
@@ -37,7 +37,7 @@ def stated(text: str, cells: Cells, about: str = "", held_on: str = "") -> Line:
     return Line(text, (Record(0, 0, cells, held_on=held_on, about=about),))
 
 
-def to_page(content: Content, given: Page) -> Page:
+def to_page(content: PageContent, given: Page) -> Page:
     """What the content does not say about itself is taken from `given`."""
     pieces: list[str] = []
     records: list[Record] = []

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from adhoc.pages.content import Content, Line, stated
+from adhoc.pages.content import Line, PageContent, stated
 from adhoc.pages.dates import WRITTEN_DATE, read_date
 
 COVER_LINES = 120
@@ -72,7 +72,7 @@ def cover_lines(cover: Cover, held_on: str) -> list[Line]:
     return [line] if cover.town else []
 
 
-def with_filer(content: Content) -> Content:
+def with_filer(content: PageContent) -> PageContent:
     """For a filing that was printed or saved in another format. Other content stays as it is."""
     cover = read_cover([line.text for line in content.lines[:COVER_LINES]])
     if not cover.filer:

@@ -7,7 +7,7 @@ from datetime import date
 
 from lxml.html import HtmlElement
 
-from adhoc.pages.content import Content, Line, stated
+from adhoc.pages.content import Line, PageContent, stated
 from adhoc.pages.covers import cover_lines, read_cover, usual_case
 from adhoc.pages.html_lines import html_tree, lines_of
 from adhoc.pages.html_marks import drop_marks
@@ -24,7 +24,7 @@ _BREAK_STYLE = re.compile(r"break-(before|after): ?(?:always|page)", re.IGNORECA
 _ENVELOPE = re.compile(r"\A\s*<DOCUMENT>.{0,1000}?<TEXT>", re.DOTALL)
 
 
-def read_filing(source: str, filed: date | None) -> Content | None:
+def read_filing(source: str, filed: date | None) -> PageContent | None:
     """None if it names no filer. Without the day on which it was filed, that of signing counts."""
     root = html_tree(_ENVELOPE.sub("", source))
     tagged = TaggedFacts(root)
@@ -49,7 +49,7 @@ def read_filing(source: str, filed: date | None) -> Content | None:
         for name, position in signers(signatures, filer, text).items():
             cells = (("Name", name), ("Position", position))
             lines.append(stated(f"Signed by {name}, {position}", cells, filer, held_on))
-    return Content(lines, cover.title, published, filer)
+    return PageContent(lines, cover.title, published, filer)
 
 
 def _body(root: HtmlElement) -> Iterator[Line]:

@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from lxml.html import HtmlElement
 
-from adhoc.pages.content import Content, Line
+from adhoc.pages.content import Line, PageContent
 from adhoc.pages.fields import describes_company, infobox_lines
 from adhoc.pages.html_head import Head
 from adhoc.pages.html_lines import html_tree, is_links, lines_of
@@ -29,7 +29,7 @@ _LINKED_IN_TEASERS = 0.25
 _QUALIFIER = re.compile(r" \([^()]*\)$")  # "Norvane (company)"
 
 
-def read_html(source: str, head: Head) -> Content:
+def read_html(source: str, head: Head) -> PageContent:
     root = html_tree(source)
     drop_marks(root)
     article = wiki_article(root) if head.is_wiki else None
@@ -41,7 +41,7 @@ def read_html(source: str, head: Head) -> Content:
     subject, boxed = _read_infoboxes(infoboxes, title, head)
     # Infoboxes go last, since the opening paragraph says what a page is about.
     lines = [*([] if main is None else rows.lines(main)), *boxed]
-    return Content(lines, title, head.published(), subject)
+    return PageContent(lines, title, head.published(), subject)
 
 
 def _main_text(root: HtmlElement) -> HtmlElement | None:

@@ -7,7 +7,7 @@ from typing import Any
 from zipfile import BadZipFile, ZipFile
 
 from adhoc.model.errors import AdhocError
-from adhoc.pages.content import BREAK, Content, Line
+from adhoc.pages.content import BREAK, Line, PageContent
 from adhoc.pages.limits import MAX_CORPUS_BYTES, too_large
 from adhoc.pages.tables import Cell, Row, table_lines
 
@@ -19,16 +19,16 @@ _SEEN_RUNS = ".//w:r[not(ancestor::w:del or ancestor::w:moveFrom or ancestor::w:
 _TEXT_BOXES = ".//w:txbxContent[not(ancestor::*[local-name() = 'Fallback'])]"
 
 
-def read_word(body: bytes) -> Content:
+def read_word(body: bytes) -> PageContent:
     import docx
 
     document = docx.Document(_checked(body))
     lines = list(_word_lines(document.element.body))
     opening = next((line.text for line in lines if line.text.strip()), "")
-    return Content(lines, _title(opening, document.core_properties.title))
+    return PageContent(lines, _title(opening, document.core_properties.title))
 
 
-def read_slides(body: bytes) -> Content:
+def read_slides(body: bytes) -> PageContent:
     import pptx
 
     deck = pptx.Presentation(_checked(body))
@@ -43,7 +43,7 @@ def read_slides(body: bytes) -> Content:
             lines += map(Line, _frame_texts(slide.notes_slide.notes_text_frame))
         lines.append(BREAK)
     parts = tuple(f"slide={number}" for number in range(1, len(titles) + 1))
-    return Content(lines, _title("".join(titles[:1]), deck.core_properties.title), parts=parts)
+    return PageContent(lines, _title("".join(titles[:1]), deck.core_properties.title), parts=parts)
 
 
 def _checked(body: bytes) -> BytesIO:

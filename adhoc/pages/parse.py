@@ -11,7 +11,7 @@ from resiliparse.parse.html import HTMLTree
 
 from adhoc.model.errors import AdhocError
 from adhoc.model.page import PAGE_BREAK, Document, Page
-from adhoc.pages.content import Content, Line, to_page
+from adhoc.pages.content import Line, PageContent, to_page
 from adhoc.pages.covers import NAMES_FILER, with_filer
 from adhoc.pages.formats import GZIP_MAGIC, Format, format_of
 from adhoc.pages.html_head import Head
@@ -66,7 +66,7 @@ def _read(document: Document, given: Page, rough: bool) -> Page:
     return to_page(with_filer(_content(document, kind)), given)
 
 
-def _content(document: Document, kind: Format) -> Content:
+def _content(document: Document, kind: Format) -> PageContent:
     if kind is Format.MARKDOWN:
         from adhoc.pages.markdown import read_markdown
 
@@ -101,7 +101,7 @@ def _read_text(source: str, given: Page) -> Page:
     drop_running_lines(pages, plain_text)
     mend_sentences(pages)
     lines = [line for page in pages for line in page]
-    return to_page(with_filer(Content(lines, published=given.published)), given)
+    return to_page(with_filer(PageContent(lines, published=given.published)), given)
 
 
 def _read_html(document: Document, given: Page, rough: bool) -> Page:
@@ -127,5 +127,5 @@ def _read_html(document: Document, given: Page, rough: bool) -> Page:
     if len(text) < _SHORTEST_MAIN_TEXT:
         # A page whose text the heuristics miss would never rank high enough to be cleaned.
         text = _plain_text(_source(body, document.media_type, html=True))
-    page = to_page(Content([Line(text)], head.title(), head.published()), given)
+    page = to_page(PageContent([Line(text)], head.title(), head.published()), given)
     return replace(page, rough=True)

@@ -10,7 +10,7 @@ import pypdfium2
 from pypdfium2 import raw
 
 from adhoc.model.errors import AdhocError
-from adhoc.pages.content import BREAK, Content
+from adhoc.pages.content import BREAK, PageContent
 from adhoc.pages.limits import MAX_PDF_PAGES
 from adhoc.pages.pagination import drop_running_lines, mend_sentences
 from adhoc.pages.pdf_layout import PrintedLine, Word, page_lines, printed_lines
@@ -31,7 +31,7 @@ Stroke = tuple[float, float, float]
 """Its height on the page, and its left and right ends."""
 
 
-def read_pdf(body: bytes) -> Content:
+def read_pdf(body: bytes) -> PageContent:
     try:
         with closing(pypdfium2.PdfDocument(body)) as pdf:
             if len(pdf) > MAX_PDF_PAGES:
@@ -48,7 +48,7 @@ def read_pdf(body: bytes) -> Content:
     pages = [page_lines(page) for page in printed]
     mend_sentences(pages)
     lines = [line for page in pages for line in (*page, BREAK)]
-    return Content(lines, "" if _NO_TITLE.search(title) else title, gaps=gaps)
+    return PageContent(lines, "" if _NO_TITLE.search(title) else title, gaps=gaps)
 
 
 def _lines(page: pypdfium2.PdfPage) -> list[PrintedLine]:
