@@ -6,7 +6,6 @@ from datetime import date
 from functools import cached_property, lru_cache
 from itertools import combinations
 
-from adhoc.extract.naming.entries import Entry
 from adhoc.extract.naming.runs import Prose
 from adhoc.extract.references import References
 from adhoc.extract.stories import story_of
@@ -16,7 +15,8 @@ from adhoc.model.mention import Finding, Mention, Value
 from adhoc.model.page import Page, Passage, Record
 from adhoc.model.relation import Relation, Role
 from adhoc.names.keys import name_key
-from adhoc.values.context import context_at
+from adhoc.values.context import TextContext, context_at
+from adhoc.values.narrative import Weight
 from adhoc.values.typed import typed_values
 from adhoc.values.words import stems
 
@@ -55,10 +55,6 @@ def _distinct(relation: Relation, mentions: Iterable[Mention | None]) -> Iterato
         if not _names_one_twice(relation, mention.values):
             best.setdefault(_identity(relation, mention.values), mention)
     return iter(best.values())
-
-
-def entry_on(page: Page) -> Entry:
-    return _source_of(page).references.entry
 
 
 def _names_one_twice(relation: Relation, values: Mapping[str, Value]) -> bool:
@@ -112,10 +108,10 @@ class _Source:
         values = typed_values(relation, spans, passage.sentence, published, context)
         if not values:
             return None
-        told = date(context.year, 1, 1) if context.year else None
         mention = self._mention(relation, passage, finding, values)
         if finding.present is not None:
-            mention = _dated(relation, mention, spans, published if finding.present else told)
+            day = published if finding.present else _year_told(relation, values, context)
+            mention = _dated(relation, mention, spans, day)
         if finding.follows:
             gap = " " if finding.follows == passage.before else " … "
             quote = finding.follows + gap + passage.sentence
@@ -168,6 +164,16 @@ class _Source:
     def _opening_stems(self) -> frozenset[str]:
         first = (self._prose.opening or [paragraph_at(self._page.text, 0, 0)])[0]
         return frozenset(stems(f"{self._page.title}\n{first[:REACH]}"))
+
+
+def _year_told(
+    relation: Relation, values: Mapping[str, Value], context: TextContext
+) -> date | None:
+    """The year in which the text is set. A state that is over did not end in that year."""
+    is_over = any(c.present and values[c.name] not in (c.present, None) for c in relation.columns)
+    if is_over or not context.told or context.told.weight < Weight.SCENE:
+        return None
+    return date(context.told.year, 1, 1)
 
 
 def _dated(
