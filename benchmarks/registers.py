@@ -35,7 +35,7 @@ STARTS = [
 ENDS = ["ava", "bridge", "dane", "eon", "field", "gate", "haven", "ix", "mont", "wick"]
 NAMES = [f"{start}{end} Works" for start, end in product(STARTS, ENDS)]
 QUERY = """SELECT t.name, c.employees, c.founded, c.headquarters
-  FROM targets t LEFT JOIN companies c ON c.company = t.name WITHIN 2m"""
+  FROM targets t LEFT JOIN companies c ON c.company = t.name"""
 
 app = typer.Typer()
 
@@ -53,14 +53,16 @@ def page(number: int, name: str) -> str:
     )
 
 
-def run(service: str, stand_in: Wikipedia | Sec, names: list[str], pages: str) -> Server:
+def run(
+    service: str, stand_in: Wikipedia | Sec, names: list[str], pages: str, within: str
+) -> Server:
     with Server() as server:
         server.answer = stand_in
         options = {"contact": "ada@analysts.example", "allow_private": True}
         with adhoc.connect(":memory:", search=f"{service}={server.url}", **options) as db:
             db.sql("CREATE TABLE targets AS SELECT unnest(?) AS name", [names])
             started = time.monotonic()
-            result = db.sql(QUERY)
+            result = db.sql(f"{QUERY} WITHIN {within}")
             show(
                 "seconds, and why it stopped",
                 f"{time.monotonic() - started:.0f}, {result.run and result.run.stop_reason}",
@@ -81,7 +83,7 @@ def run(service: str, stand_in: Wikipedia | Sec, names: list[str], pages: str) -
 def wikipedia() -> None:
     """200 names that have articles, and three relations."""
     pages = {name: company(page(number, name)) for number, name in enumerate(NAMES)}
-    server = run("wikipedia", Wikipedia(pages), NAMES, "/wiki/")
+    server = run("wikipedia", Wikipedia(pages), NAMES, "/wiki/", "2m")
     asked = [each.query for each in server.requests if each.path == "/w/api.php"]
     by_title = sum("titles" in query for query in asked)
     show("API requests by title, and searches", f"{by_title}, {len(asked) - by_title}")
@@ -93,7 +95,7 @@ def sec() -> None:
     """100 listed companies, and three relations."""
     names = NAMES[:100]
     filers = [Filer(f"{name} Inc", (f"W{n}",), html=page(n, name)) for n, name in enumerate(names)]
-    server = run("edgar", Sec(filers), names, "/Archives/")
+    server = run("edgar", Sec(filers), names, "/Archives/", "1m")
     show("most requests in a second", most_within(1, server.requests))
 
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from pathlib import Path
@@ -53,19 +54,25 @@ class Settings:
     """Where each setting that is not at its default came from, by the name that users write."""
 
 
+_own: ContextVar[Settings | None] = ContextVar("settings", default=None)
 _in_use: list[Settings] = []
 
 
 def current_settings() -> Settings:
-    """The settings of the command or statement under way, for its folders and its model."""
-    return next(iter(_in_use[-1:]), None) or Settings()
+    """The settings of the command or statement under way, for its folders and its model.
+
+    A thread that has no context of its own, such as a pool's, gets those of the latest one.
+    """
+    return _own.get() or next(iter(_in_use[-1:]), None) or Settings()
 
 
 @contextmanager
 def using(settings: Settings) -> Iterator[None]:
-    """Makes these the current settings, on every thread."""
+    earlier = _own.get()
+    _own.set(settings)
     _in_use.append(settings)
     try:
         yield
     finally:
         _in_use.remove(settings)
+        _own.set(earlier)

@@ -52,7 +52,7 @@ def examine(settings: Settings) -> Iterator[Check]:
     with closing(Resources(replace(settings, corpora=(Path(),), searches=()))) as resources:
         yield from _extraction(resources)
     for corpus in settings.corpora:
-        remedy = "give --corpus a file or folder of .html, .txt, .md, .pdf, .jsonl or .warc"
+        remedy = "give --corpus a file or folder of documents, such as .html, .pdf or .docx"
         yield _check("corpus", partial(_corpus, corpus), remedy)
     for spec in chosen_searches(settings):
         remedy = "check its URL, its key and the network, or choose another with --search"

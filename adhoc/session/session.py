@@ -73,14 +73,6 @@ class Session:
     def settings(self) -> Settings:
         return self._settings
 
-    @property
-    def options(self) -> Settings:
-        return self._settings
-
-    @options.setter
-    def options(self, settings: Settings) -> None:
-        self._settings = settings
-
     def change_setting(self, name: str, value: Any, origin: str) -> None:
         """For those that no worker or backend holds: within, strategy and format."""
         origins = {**self._settings.origins, name: origin}

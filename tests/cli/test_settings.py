@@ -1,10 +1,13 @@
 import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 from adhoc import connect
 from adhoc.model.errors import UsageError
+from adhoc.model.settings import Settings, current_settings, using
 from adhoc.session.settings import load_settings, save_setting
 from tests.cli.helpers import WEB
 
@@ -102,6 +105,20 @@ def test_a_files_cache_folder_holds_for_python(tmp_path):
     with connect(":memory:", corpus=WEB / "encyclopedia") as session:
         assert session.sql("FROM acquisition").row_count
     assert (tmp_path / "kept" / "indexes").is_dir()
+
+
+def test_sessions_on_two_threads_keep_their_own_settings():
+    both_inside = threading.Barrier(2)
+
+    def server_of(url):
+        with using(Settings(llm_url=url)):
+            both_inside.wait()
+            seen = current_settings().llm_url
+            both_inside.wait()
+        return seen
+
+    with ThreadPoolExecutor(2) as threads:
+        assert list(threads.map(server_of, "ab")) == ["a", "b"]
 
 
 def test_saving_a_setting_keeps_the_rest_of_the_file():
