@@ -24,7 +24,6 @@ HOME = f"{CATALOG}.main"
 MEMORY = ":memory:"
 _STORAGE_VERSION = "v1.4.0"
 _RETRY_SECONDS = 0.05
-_LONG_LIST = 50
 
 Row = tuple[Any, ...]
 
@@ -38,11 +37,8 @@ def literal(text: str) -> str:
 
 
 def integers(numbers: Iterable[int]) -> str:
-    """The right side of an IN. DuckDB parses one string far quicker than many numbers."""
-    texts = list(map(str, numbers))
-    if len(texts) < _LONG_LIST:
-        return f"({','.join(texts) or 'NULL'})"
-    return f"(SELECT unnest('[{','.join(texts)}]'::JSON::BIGINT[]))"
+    """The right side of an IN. For a list of constants, DuckDB would read every row in full."""
+    return f"(SELECT unnest('[{','.join(map(str, numbers))}]'::JSON::BIGINT[]))"
 
 
 def storable(text: str) -> str:

@@ -114,11 +114,14 @@ class MentionTable:
         day = "coalesce(held_on, published, DATE '0001-01-01')"
         orders = ("confidence", day, "coalesce(DATE '9999-01-01' - published, 0)")
         best = " || ".join(f"arg_max(mention_id, ({by}, content), {_SAMPLE})" for by in orders)
-        among = integers(keys)
+        found = " UNION ALL ".join(
+            f"SELECT rowid FROM {TABLE} WHERE {column} IN {integers(keys)}"
+            for column in ("own_keys", "fact_keys", "rivals")
+        )
         rows = self._db.run(
             f"""SELECT min(mention_id), count(*),
-                  least(count(DISTINCT story), count(DISTINCT wording)), list_distinct({best})
-                FROM {TABLE} WHERE own_keys IN {among} OR fact_keys IN {among} OR rivals IN {among}
+                  least(list_unique(list(story)), list_unique(list(wording))), list_distinct({best})
+                FROM {TABLE} WHERE rowid IN ({found})
                 GROUP BY own_keys, claim, superseded,
                   CASE WHEN mention_id IN {integers(edited)} THEN mention_id END"""
         )
@@ -175,7 +178,8 @@ class MentionTable:
         """Moves all the mentions that have an `own_keys` and a `claim`, loaded or not."""
         rows = [(*claim, *place) for claim, place in placements.items()]
         unedited = f"AND (m.mention_id IN {integers(edited)}) IS NOT TRUE"
-        self._update(["own_keys", "claim"], _PLACEMENT, rows, unedited)
+        elsewhere = " OR ".join(f"m.{name} IS DISTINCT FROM u.{name}" for name in _PLACEMENT)
+        self._update(["own_keys", "claim"], _PLACEMENT, rows, f"{unedited} AND ({elsewhere})")
 
     def set_digests(self, mentions: Iterable[StoredMention]) -> None:
         self._update(["mention_id"], _DIGESTS, [(m.evidence.id, *m.digests) for m in mentions])

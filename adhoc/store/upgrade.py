@@ -127,7 +127,8 @@ def _shown_facts(relation: Relation, summary: Summary) -> str:
     key, (name, own) = identifier(relation.summary_key.name), summary.columns[0]
     return (
         f"SELECT f.fact_id, s.{identifier(name + '_url')} AS url FROM {_OLD_FACTS} f"
-        f" JOIN {_SHOWN} s ON f.{key} = s.{SUMMARY_KEY} AND f.{identifier(own)} = s.{identifier(name)}"
+        f" JOIN {_SHOWN} s ON f.{key} = s.{SUMMARY_KEY}"
+        f" AND f.{identifier(own)} = s.{identifier(name)}"
     )
 
 

@@ -31,7 +31,15 @@ PAGES = [
     *((None, f"{a} supplies parts to {b}.") for a, b in zip(SUPPLIERS, BUYERS, strict=True)),
 ]
 SEEDS = ", ".join(f"('{a}', '{b}')" for a, b in zip(SUPPLIERS[:4], BUYERS, strict=False))
-GATHERED = ["acquisition", "company_employees_number", "company_location", "company_founded", "company_ticker", "person_career", "partnership"]
+GATHERED = [
+    "acquisition",
+    "company_employees_number",
+    "company_location",
+    "company_founded",
+    "company_ticker",
+    "person_career",
+    "partnership",
+]
 SCRIPT = f"""
 CREATE RELATION partnership (
   firm company KEY ASK 'Which company is buying another?',
@@ -47,7 +55,16 @@ INSERT INTO rejected SELECT fact_id FROM acquisition WHERE acquired = 'Brisk Coa
 INSERT INTO corrections
   SELECT fact_id, 'price', '7e6' FROM acquisition WHERE acquired = 'Marlick Pumps' WITHIN 0s;
 """
-TABLES = [*GATHERED, *["supplies", "companies", "names", "layoff", "aliases", "rejected", "corrections"]]
+TABLES = [
+    *GATHERED,
+    "supplies",
+    "companies",
+    "names",
+    "layoff",
+    "aliases",
+    "rejected",
+    "corrections",
+]
 WATCHED = ["FROM acquisition", "SELECT company, employees FROM companies", "FROM companies"]
 
 
