@@ -217,4 +217,4 @@ def _compare(
         if before[column.name] == after[column.name]:
             texts = ((new[name], old[name]) for name in column_group(relation, column))
             respelt.update((a, b) for a, b in texts if a != b and type(a) is type(b) is str)
-    return before == after
+    return before == after and all(old[name] == new[name] for name in first_columns(relation))

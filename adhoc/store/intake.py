@@ -14,7 +14,7 @@ from adhoc.names.titles import posts, split_posts
 from adhoc.store.database import digest, storable, to_json
 from adhoc.store.evidence import Evidence
 from adhoc.store.facts import Facts, NewFact
-from adhoc.store.mentions import Origin, StoredMention
+from adhoc.store.mentions import Provenance, StoredMention
 from adhoc.store.readings import reader_of
 
 
@@ -85,6 +85,10 @@ class Intake:
     def _edited(self) -> list[StoredMention]:
         return self._mentions.load(self._facts.edits.pins.keys())
 
+    def _is_learned(self, relation: str) -> bool:
+        """Its mentions stand or fall with their patterns, and no pattern need find a seed."""
+        return self._facts.relations[relation].learned
+
     def _reader(self, read: PageRead) -> int:
         return reader_of(self._facts.relations[read.relation].fingerprint, read.extractor)
 
@@ -100,10 +104,9 @@ class Intake:
             for read in () if is_exempt else by_page[page]:
                 is_old = (read.page_url, version) not in current and version != read.version
                 is_reread = read.relation == relation and sentence in read.sentences
-                if is_reread and (is_old or reader != self._reader(read)):
-                    yield mention_id
-                    break
-                if is_old and _is_gone(sentence, version, read):
+                is_reread = is_reread and not self._is_learned(relation)
+                is_replaced = is_reread and (is_old or reader != self._reader(read))
+                if is_replaced or (is_old and _is_gone(sentence, version, read)):
                     yield mention_id
                     break
 
@@ -143,7 +146,7 @@ class Intake:
                 mention_id, run_id, seconds, *old_mark = known[content]
                 old = earlier[mention_id]
                 is_reread = mark is not None and list(mark) != old_mark
-                if not is_reread and self._stands(old, mention):
+                if (not is_reread or self._is_learned(old.relation)) and self._stands(old, mention):
                     continue
                 stored.evidence = replace(stored.evidence, id=mention_id, seen=old.evidence.seen)
                 stored.placement = old.placement
@@ -153,7 +156,7 @@ class Intake:
             stems = mention.context if mention.key_context is None else mention.key_context
             sentence = mention.sentence if mention.sentence not in ("", mention.quote) else None
             found = (sorted(stems), mention.corpus, run_id, seconds, sentence)
-            rows.append((stored, Origin(*found, *(mark or (None, None)))))
+            rows.append((stored, Provenance(*found, *(mark or (None, None)))))
             written.append((stored, mention))
         self._mentions.delete(earlier.keys() & {stored.evidence.id for stored, _ in rows})
         self._mentions.insert(rows)

@@ -18,7 +18,7 @@ _EVIDENCE = {
     "seen": "VARCHAR", "patterns": "VARCHAR[]", "held_on": "DATE",
     **dict.fromkeys(["present", "stated", "added", "superseded"], "BOOLEAN"),
 }  # fmt: skip
-_ORIGIN = {
+_PROVENANCE = {
     "stems": "VARCHAR[]", "corpus": "VARCHAR", "run_id": "BIGINT", "found_after": "DOUBLE",
     "sentence": "VARCHAR", "version": "BIGINT", "reader": "BIGINT",
 }  # fmt: skip
@@ -45,7 +45,7 @@ class Digests(NamedTuple):
     entities: list[int]
 
 
-class Origin(NamedTuple):
+class Provenance(NamedTuple):
     """How a mention was found."""
 
     stems: Sequence[str]
@@ -146,17 +146,17 @@ class MentionTable:
             return []
         return self._db.run(f"SELECT {columns} FROM {TABLE} WHERE {by} IN {integers(numbers)}")
 
-    def insert(self, mentions: Iterable[tuple[StoredMention, Origin]]) -> None:
+    def insert(self, mentions: Iterable[tuple[StoredMention, Provenance]]) -> None:
         rows = []
-        for stored, origin in mentions:
+        for stored, provenance in mentions:
             e = stored.evidence
             said = (e.id, to_json(e.values), e.confidence, e.quote, e.url, e.page_url, e.published)
             flags = (e.present, e.stated, e.added, e.superseded)
             rest = (e.story, e.seen, e.patterns or None, e.held_on, *flags)
             rows.append(
-                (stored.relation, *stored.placement, *stored.digests, *said, *rest, *origin)
+                (stored.relation, *stored.placement, *stored.digests, *said, *rest, *provenance)
             )
-        columns = {"relation": "VARCHAR"} | _PLACEMENT | _DIGESTS | _EVIDENCE | _ORIGIN
+        columns = {"relation": "VARCHAR"} | _PLACEMENT | _DIGESTS | _EVIDENCE | _PROVENANCE
         self._db.insert("adhoc_mentions", columns, rows)
 
     def delete(self, ids: Collection[int]) -> None:

@@ -43,7 +43,7 @@ def _finding(
     return Finding(spans, confidence, tuple(patterns), *rest)
 
 
-class Readings:
+class ReadingTable:
     def __init__(self, db: Database) -> None:
         self._db = db
 

@@ -18,7 +18,7 @@ FORMAT = 2
 upgrade.py, and a database of the released format in tests/store/formats."""
 
 
-class CatalogEntry(NamedTuple):
+class TableOrView(NamedTuple):
     is_view: bool
     sql: str
     comment: str
@@ -56,14 +56,14 @@ def stored_format(db: Database) -> int:
     return version
 
 
-def catalog_entries(db: Database, catalog: str = CATALOG) -> dict[str, CatalogEntry]:
+def catalog_entries(db: Database, catalog: str = CATALOG) -> dict[str, TableOrView]:
     """The tables and views, by their names in lower case."""
     where = f"WHERE database_name = '{catalog}' AND schema_name = 'main'"
     rows = db.run(
         f"SELECT table_name, false, sql, comment FROM duckdb_tables() {where} UNION ALL"
         f" SELECT view_name, true, sql, comment FROM duckdb_views() {where} AND NOT internal"
     )
-    return {row[0].lower(): CatalogEntry(row[1], row[2] or "", row[3] or "") for row in rows}
+    return {row[0].lower(): TableOrView(row[1], row[2] or "", row[3] or "") for row in rows}
 
 
 def require_free(db: Database, names: Iterable[str]) -> None:

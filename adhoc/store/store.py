@@ -22,7 +22,7 @@ from adhoc.store.intake import Intake
 from adhoc.store.mentions import MentionTable
 from adhoc.store.pages import Pages
 from adhoc.store.patterns import LearnedPattern, insert_learned, with_patterns
-from adhoc.store.readings import Reading, Readings
+from adhoc.store.readings import Reading, ReadingTable
 from adhoc.store.runs import Runs
 from adhoc.store.scans import Scans
 from adhoc.store.schema import FORMAT, create_tables, stored_format
@@ -39,7 +39,7 @@ class Store:
         self.connection = self._db.connection
         self.runs = Runs(self._db)
         self.pages = Pages(self._db)
-        self.readings = Readings(self._db)
+        self.readings = ReadingTable(self._db)
         self.scans = Scans(self._db)
         self.history = History(self._db)
         self._entities = Entities(self._db)

@@ -16,12 +16,14 @@ from adhoc.store.database import identifier
 from adhoc.store.evidence import Evidence
 from adhoc.store.fact_tables import RANK, SUMMARY_URL, facts_table
 from adhoc.store.merging import Merger
-from adhoc.store.periods import likely_period
+from adhoc.store.periods import held_period, likely_period
 from adhoc.store.support import is_sure, votes
 from adhoc.store.voting import DerivedFact
 
 RIVAL = ""
 """The rank of a fact that is counted among the other values, but is never shown."""
+_STATED, _GUESSED = "s", "g"
+"""These end a rank. A labelled field beats prose of its own page whose time is only a guess."""
 _QUANTITIES = (ColumnType.INTEGER, ColumnType.MONEY)
 _TIMES = (ColumnType.DATE, ColumnType.YEAR)
 _QUANTITY_LASTS = 15
@@ -51,6 +53,8 @@ def summary_cells(merger: Merger, summary: Summary, fact: DerivedFact) -> dict[s
         f"{is_vouched or is_sure(mentions):d}{has_city:d}{day.year:04}"
         f"{is_vouched:d}{latest.stated:d}{day}{votes(mentions):015.6f}"
     )
+    is_guessed = day > date.min and not (is_vouched or held_period(latest))
+    rank += _STATED if latest.stated else _GUESSED if is_guessed else ""
     return {RANK: rank, SUMMARY_URL: latest.url}
 
 
@@ -98,11 +102,15 @@ def _query(view: str, givers: list[tuple[Relation, Summary]]) -> str:
         names.append(f"SELECT {key} AS {SUMMARY_KEY} FROM {table}{_listed(relation)}")
         shown = [identifier(own) for _, own in summary.columns]
         fields = ", ".join(f"c{i} := {own}" for i, own in enumerate([*shown, SUMMARY_URL]))
+        fields_of_page = (
+            f"SELECT ({key}, {SUMMARY_URL}) FROM {table} WHERE {RANK} LIKE '%{_STATED}'"
+        )
+        is_beaten = f"{RANK} LIKE '%{_GUESSED}' AND ({key}, {SUMMARY_URL}) IN ({fields_of_page})"
         joins.append(
             f"LEFT JOIN (SELECT {key} AS {SUMMARY_KEY}, {_rivals(relation, summary)} AS rivals,"
-            f" arg_max(struct_pack({fields}), ({RANK}, {shown[0]})) FILTER ({RANK} <> '{RIVAL}')"
-            f" AS best FROM {table} WHERE {RANK} IS NOT NULL GROUP BY {key})"
-            f" s{number} USING ({SUMMARY_KEY})"
+            f" arg_max(struct_pack({fields}), ({RANK}, {shown[0]}))"
+            f" FILTER ({RANK} <> '{RIVAL}' AND NOT ({is_beaten})) AS best"
+            f" FROM {table} WHERE {RANK} IS NOT NULL GROUP BY {key}) s{number} USING ({SUMMARY_KEY})"
         )
         values = [f"s{number}.best.c{i}" for i in range(len(shown) + 1)]
         values.append(f"CASE WHEN {values[0]} IS NULL THEN 0 ELSE s{number}.rivals END")

@@ -124,6 +124,8 @@ class _Tenure:
             return False
         if not self._ends and is_outvoted(other._holdings, self._holdings):
             return self._is_recent()
+        if _corrects(own.mention, theirs.mention) or _corrects(theirs.mention, own.mention):
+            return own.mention.stated
         if own.period.is_before(theirs.period):
             return False
         if theirs.period.is_before(own.period):
@@ -173,6 +175,11 @@ class _Tenure:
             return
         fact.row[name], fact.givers[name] = giver.values[name], giver
         fact.quote_from(giver)
+
+
+def _corrects(field: Evidence, prose: Evidence) -> bool:
+    """An infobox is kept up to date better than what its page says in the present tense."""
+    return field.stated and prose.present and not prose.stated and field.page_url == prose.page_url
 
 
 def _firmness(claim: _Claim) -> int:

@@ -11,7 +11,7 @@ from adhoc.model.reserved import RESERVED_NAMES
 from adhoc.store.database import HOME, Database, digest, identifier, literal
 from adhoc.store.evidence import inverses, swapped_columns
 from adhoc.store.fact_tables import facts_table
-from adhoc.store.schema import CatalogEntry, catalog_entries, definitions
+from adhoc.store.schema import TableOrView, catalog_entries, definitions
 from adhoc.store.summaries import summary_views
 
 ADDITIONS, _SPARE_ADDITIONS = "additions", "adhoc_additions"
@@ -32,7 +32,7 @@ def both_ways_view(relation: str) -> str:
     return f"adhoc_both_ways_{relation}"
 
 
-def is_ours(name: str, entry: CatalogEntry) -> bool:
+def is_ours(name: str, entry: TableOrView) -> bool:
     """Told by what it is, so that a file that was exported and imported again still opens."""
     if entry.is_view:
         return _READS_OURS.search(entry.sql) is not None
@@ -60,7 +60,7 @@ class Views:
                 self._db.run(";".join(steps))
 
     def _table_steps(
-        self, entries: dict[str, CatalogEntry], queries: Mapping[str, str]
+        self, entries: dict[str, TableOrView], queries: Mapping[str, str]
     ) -> Iterator[str]:
         tables = definitions("schema.sql")
         yield from (tables[n] for n in tables if n not in entries and not n.startswith("adhoc_"))
@@ -99,7 +99,7 @@ def _rename(table: str, name: str) -> str:
 
 
 def _view_steps(
-    entries: Mapping[str, CatalogEntry], queries: Mapping[str, str], anew: bool
+    entries: Mapping[str, TableOrView], queries: Mapping[str, str], anew: bool
 ) -> Iterator[str]:
     for name, entry in entries.items():
         if entry.is_view and entry.comment.startswith(_STAMP) and name not in queries:

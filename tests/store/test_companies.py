@@ -78,6 +78,10 @@ CHOICES = {
             [staff("a", 300, held="2023-01-01", stated=True), staff("b", 400, "2024-06-05")],
             400,
         ),
+        "a field over its page's undated prose": (
+            [staff("a", 301, held="2019-01-01", stated=True), staff("a", 300, present=True)],
+            301,
+        ),
         "sure over doubtful": (
             [staff("a", 300, ago(3)), staff("b", 40, ago(1), confidence=0.6)],
             300,

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from adhoc.model.mention import PageRead
-from tests.store.helper import deal, mention, rows, write
+from tests.store.helper import deal, mention, relation, rows, write
 
 STAFF = "company_employees_number"
 
@@ -61,3 +61,11 @@ def test_edits_hold(store):
     )
     read(store, 2, 20, replace(staff("950"), quote="It has 950 staff."))
     assert counts(store) == [(1, 901)]
+
+
+def test_a_seed_stays_though_no_pattern_finds_it_again(store):
+    supplies = relation("LEARN RELATION supplies (maker company, buyer company) FROM 'seeds.csv'")
+    seed = mention(supplies, "a", maker="Orla", buyer="Pell")
+    store.create_learned(supplies, [], 1, 0, [seed])
+    store.commit(2, 0, [], [], reads=[PageRead(seed.page_url, 1, "supplies", "one", [seed.quote])])
+    assert rows(store, "SELECT maker FROM supplies") == [("Orla",)]

@@ -57,6 +57,7 @@ HISTORIES = {
     "someone else who left long after": ([became(IDA, 20), left(OLU, 8)], []),
     "a forerunner who stayed a while": ([became(IDA, 9), left(OLU, 8)], [IDA]),
     "an appointment that an undated page may not know": ([holds(IDA, "b"), became(OLU, 2)], [OLU]),
+    "an infobox and its prose": ([holds(IDA), holds(OLU, stated=True, held=year(4))], [OLU]),
     "two undated pages": ([holds(IDA), holds(OLU, "b")], []),
     "two undated pages and an appointment": ([holds(IDA), holds(OLU, "b"), became(OLU, 6)], [OLU]),
     "a doubtful successor": (
@@ -140,7 +141,7 @@ def test_one_page_or_one_surname_makes_no_rivals(store):
     assert current(store) == ["Bill Orr", "Ida Brandt", "Olu Marsh", "William H. Orr"]
 
 
-@pytest.mark.parametrize(("years", "left"), [(0.5, 0), (3, 2)])
+@pytest.mark.parametrize(("years", "left"), [(0.5, 0), (3, 1)])
 def test_leaving_ends_every_post_held_before(store, years, left):
     add(store, job("a"), job("b", position="director"))
     add(store, job("c", position="", status="past", years=years))
