@@ -1,13 +1,13 @@
 """A database that has grown: what a commit and `FROM companies` cost at 300,000 mentions."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import date, timedelta
 from pathlib import Path
 from statistics import median
 
-from adhoc.model.mention import Mention, PageRead
+from adhoc.model.mention import Mention, PageRead, Value
 from adhoc.session.session import builtin_relations
 from adhoc.store.fact_tables import facts_table
 from adhoc.store.store import Store
@@ -28,13 +28,14 @@ def made_up(number: int) -> Mention:
     day = date.today() - timedelta(days=number % 3000)
     deal = {"acquirer": firm, "acquired": other, "status": "completed"}
     post = {"person": f"Ida {other}", "company": firm, "position": "CEO", "status": "current"}
-    relation, values = [
+    kinds: list[tuple[str, Mapping[str, Value]]] = [
         ("acquisition", deal),
         ("company_employees_number", {"company": firm, "employees": number, "as_of": day}),
         ("company_location", {"company": firm, "location": other, "location_type": "headquarters"}),
         ("company_product", {"company": firm, "product": f"Gull {number}"}),
         ("person_career", post),
-    ][number % 5]
+    ]
+    relation, values = kinds[number % 5]
     url, quote = f"https://news.example/{number}", f"{firm} and {other}, page {number}. " * 4
     return Mention(relation, values, 0.9, quote, url, url, day, STEMS, number, None, (), day, True)
 

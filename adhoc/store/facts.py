@@ -84,7 +84,8 @@ class Facts:
         Returns the id of each fact that views did not have before, by the ids of its mentions.
         """
         loaded, merged = self._merge(touched)
-        moves, new = {}, {}
+        moves: dict[int, Placement] = {}
+        new: dict[int, int] = {}
         for name, facts in merged.items():
             merger = self._mergers[name]
             derived = []

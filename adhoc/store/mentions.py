@@ -133,11 +133,16 @@ class MentionTable:
 
     def load(self, ids: Collection[int]) -> list[StoredMention]:
         """Oldest first."""
-        columns = ", ".join([*_PLACEMENT, *_DIGESTS, *_EVIDENCE]).replace("seen", "seen::VARCHAR")
+        read_as = {"seen": "seen::VARCHAR", "patterns": "coalesce(patterns, [])"}
+        columns = ", ".join(read_as.get(c, c) for c in (*_PLACEMENT, *_DIGESTS, *_EVIDENCE))
         mentions = []
-        for row in self.select(f"relation, {columns}", "mention_id", ids):
-            said = Evidence(row[10], json.loads(row[11]), *row[12:19], row[19] or (), *row[20:])
-            mentions.append(StoredMention(row[0], said, Placement(*row[1:4]), Digests(*row[4:10])))
+        for relation, *row in self.select(f"relation, {columns}", "mention_id", ids):
+            placement, digests, said = row[:3], row[3:9], row[9:]
+            said[1] = json.loads(said[1])
+            evidence = Evidence(*said)
+            mentions.append(
+                StoredMention(relation, evidence, Placement(*placement), Digests(*digests))
+            )
         return sorted(mentions, key=lambda mention: mention.evidence.id)
 
     def select(self, columns: str, by: str, numbers: Collection[int]) -> list[Row]:

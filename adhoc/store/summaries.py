@@ -110,7 +110,8 @@ def _query(view: str, givers: list[tuple[Relation, Summary]]) -> str:
             f"LEFT JOIN (SELECT {key} AS {SUMMARY_KEY}, {_rivals(relation, summary)} AS rivals,"
             f" arg_max(struct_pack({fields}), ({RANK}, {shown[0]}))"
             f" FILTER ({RANK} <> '{RIVAL}' AND NOT ({is_beaten})) AS best"
-            f" FROM {table} WHERE {RANK} IS NOT NULL GROUP BY {key}) s{number} USING ({SUMMARY_KEY})"
+            f" FROM {table} WHERE {RANK} IS NOT NULL GROUP BY {key})"
+            f" s{number} USING ({SUMMARY_KEY})"
         )
         values = [f"s{number}.best.c{i}" for i in range(len(shown) + 1)]
         values.append(f"CASE WHEN {values[0]} IS NULL THEN 0 ELSE s{number}.rivals END")
