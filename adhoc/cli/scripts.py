@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -51,7 +51,7 @@ def read_script(file: Path | None) -> list[ScriptStep]:
     """None reads stdin."""
     name = str(file or "stdin")
     try:
-        with file.open("rb") if file else sys.stdin.buffer as stream:
+        with file.open("rb") if file else nullcontext(sys.stdin.buffer) as stream:
             raw = stream.read(MAX_BYTES + 1)
         if len(raw) > MAX_BYTES:
             raise AdhocError(f"{name} is over {MAX_BYTES:,} bytes: put long lists in a CSV file")
