@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from adhoc.model.run import Coverage, RunRecord
@@ -37,6 +37,11 @@ class Tally:
     """By suffix, the files of a corpus that are of no kind that can be read."""
     stage: str = ""
     """How far LEARN RELATION is, in words."""
+
+    def snapshot(self) -> "Tally":
+        """A copy that another thread can read while this one goes on counting."""
+        counters = ("failed_pages", "failed_searches", "gaps")
+        return replace(self, **{name: getattr(self, name).copy() for name in counters})
 
 
 @dataclass(frozen=True, slots=True)

@@ -71,12 +71,3 @@ class RunRecord:
     pages_seen: int
     pages_read: int
     new_facts: int
-
-
-@dataclass(frozen=True, slots=True)
-class Alias:
-    """A row for `aliases`, with the page which says that the two are one company."""
-
-    alias: str
-    name: str
-    url: str

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
 
 from adhoc.model.errors import AdhocError
 from adhoc.model.mention import Mention, PageRead
@@ -193,12 +192,6 @@ class Store:
             if new := intake.add(mentions, links, reads, current):
                 self.runs.count_facts(run_id, found_after, len(new))
         return new
-
-    def known_companies(self, names: Iterable[str]) -> dict[str, str]:
-        return {}
-
-    def adopt_aliases(self, offers: Iterable[Any]) -> list[Any]:
-        return []
 
     def entity_key(self, kind: str, spelling: str) -> str:
         """What the macro of that name gives."""

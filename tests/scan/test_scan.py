@@ -8,6 +8,7 @@ import pytest
 
 import adhoc
 from adhoc.model.folders import cache_folder
+from adhoc.session.session import builtin_relations
 from tests.cli.helpers import ADHOC, WEB
 from tests.scan.archive import (
     NOTING,
@@ -194,3 +195,26 @@ def test_a_full_cache_folder_is_named():
 def test_wrong_arguments(arguments, message):
     with pytest.raises(adhoc.UsageError, match=message):
         scan(WEB, **arguments)
+
+
+@pytest.mark.parametrize("pages", [3, 60])
+def test_a_file_that_is_rewritten_during_a_scan_is_read_as_it_is_now(notes, pages):
+    corpus = write(Path("a.jsonl"), range(pages))
+    (hold := notes / "hold").write_text("Buyer0 ")
+
+    def watch(progress):
+        if progress.step == "reading" and hold.exists():
+            write(corpus, range(1000, 1000 + pages))
+            hold.unlink()
+
+    done = scan(corpus, workers=1, watch=watch)
+    assert (done.stop_reason, done.changed, done.pages) == ("exhausted", (), pages)
+    assert set(range(1000, 1000 + pages)) <= set(buyers())
+
+
+def test_all_stands_for_every_relation_and_other_files_are_counted():
+    write(Path("c/a.jsonl"), [1])
+    Path("c/logo.png").touch()
+    done = scan("c", relations="all", workers=1)
+    assert len(take_read()) == 9 * len(builtin_relations())
+    assert (buyers(), done.tally.other_files) == ([1], {".png": 1})

@@ -37,6 +37,8 @@ class WantedName:
     """The statement or a list of the user's gives it, and not just a join."""
     private: bool = False
     """It is known only from the user's own sources, so it must not go to a network search."""
+    searched: set[str | None] = field(default_factory=set)
+    """The spellings under which it was searched for, or found in a register."""
     is_guessed: bool = False
     """No source gives it yet: the entity that it is taken for only resembles it."""
     others: dict[str, bool] = field(default_factory=dict)

@@ -77,6 +77,7 @@ class LookUps:
         for name, text in (each for each in batch if each not in self._queue):
             if hits := found.get(text, ()):
                 self.found.add(name)
+                name.searched.add(text)
                 name.own_urls.update(hit.url for hit in hits)
             for goal in list(name.goals):
                 await self._pages.offer(goal, hits)

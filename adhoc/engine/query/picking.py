@@ -2,7 +2,6 @@
 
 import heapq
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +15,9 @@ TOO_POOR_TO_JOIN = 0.1  # of the batch's first passage
 class Pick(NamedTuple):
     page: RankedPage
     row: int
+    chosen_for: Sequence[str]
     relations: Sequence[str]
+    """Those it was chosen for, and those that cost little besides."""
     value: float
 
     @property
@@ -37,13 +38,13 @@ def pick_batch(
     floor = 0.0
     best = heapq.merge(*(_best_of(page, size) for page in pages), key=lambda each: -each[0])
     for priority, page, row in best:
-        value = float(page.values()[row])
+        value = page.value(row)
         is_guess = by_passage and not rough and any(goal.ranker.is_guess for goal in page.goals)
         if len(picks) == size or priority < floor or (value < least_value and not is_guess):
             break
         if page.document is None:
             floor = floor or TOO_POOR_TO_JOIN * priority
-            picks.append(Pick(page, row, page.worth_reading(row), value))
+            picks.append(Pick(page, row, *page.worth_reading(row), value))
         else:
             rough.append(page)
             least_value = PROMISING if by_passage else float("inf")
@@ -52,9 +53,11 @@ def pick_batch(
 
 def _best_of(page: RankedPage, size: int) -> Iterator[tuple[float, RankedPage, int]]:
     priorities = page.priorities()
-    rows = np.argsort(-priorities, kind="stable")[:size].tolist()
-    unread = ((float(priorities[row]), page, row) for row in rows if priorities[row])
-    return islice(unread, size if page.document is None else 1)
+    first = int(priorities.argmax())
+    yield float(priorities[first]), page, first
+    if page.document is None:  # most pages are never asked for a second passage
+        rows = np.argsort(-priorities, kind="stable")[1:size].tolist()
+        yield from ((float(priorities[row]), page, row) for row in rows if priorities[row])
 
 
 def doubted(page: RankedPage, relations: Sequence[str]) -> Pick | None:
@@ -62,5 +65,5 @@ def doubted(page: RankedPage, relations: Sequence[str]) -> Pick | None:
     for goal in page.goals:
         if goal.relation.name in relations and len(rows := np.flatnonzero(page.values(goal))):
             row = int(rows[goal.ranker.doubted(goal.ranker.chances(page.features(goal))[rows])])
-            return Pick(page, row, page.worth_reading(row), float(page.values(goal)[row]))
+            return Pick(page, row, *page.worth_reading(row), float(page.values(goal)[row]))
     return None

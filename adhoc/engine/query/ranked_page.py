@@ -58,7 +58,10 @@ class RankedPage:
         """A row for each goal. What was read for a goal's relation is worth 0."""
         self._groups = np.zeros((0, 0))
         """A row for each reading that a passage can need, with ones for the goals it serves."""
-        self._priority: tuple[list[float], float] = [], 0.0
+        self._weights: list[float] = []
+        """The goals' weights when the priorities were worked out. Empty if values have changed."""
+        self._priorities: Floats = np.zeros(0)
+        self._priority = 0.0
 
     @property
     def is_at_hand(self) -> bool:
@@ -146,7 +149,7 @@ class RankedPage:
             self._values[number] = self._policy.values(chances, steered, self.order) + LEAST_VALUE
             if name in self._read:
                 self._values[number, self._read[name]] = 0
-        self._priority = [], 0.0
+        self._weights = []
 
     def mark_read(self, relations: Collection[str], rows: Sequence[int]) -> None:
         for name in relations:
@@ -156,35 +159,39 @@ class RankedPage:
         for number, goal in enumerate(self.goals):
             if goal.relation.name in relations:
                 self._values[number, rows] = 0
-        self._priority = [], 0.0
+        self._weights = []
 
     def values(self, goal: Goal | None = None) -> Floats:
         """For each passage, what reading it is worth to one goal, or to the one it suits best."""
         values: Floats = self._values[self.goals.index(goal)] if goal else self._values.max(axis=0)
         return values
 
+    def value(self, row: int) -> float:
+        return float(self._values[:, row].max())
+
     def priorities(self) -> Floats:
         """For each passage, what its best reading is worth to all the goals that it serves."""
-        weights = [goal.weight for goal in self.goals]
-        priorities: Floats = (self._groups * weights @ self._values).max(axis=0)
-        return priorities
+        if (weights := [goal.weight for goal in self.goals]) != self._weights:
+            self._weights = weights
+            self._priorities = (self._groups * weights @ self._values).max(axis=0)
+            self._priority = float(self._priorities.max())
+        return self._priorities
 
     @property
     def priority(self) -> float:
-        if (weights := [goal.weight for goal in self.goals]) != self._priority[0]:
-            self._priority = weights, float(self.priorities().max())
-        return self._priority[1]
+        self.priorities()
+        return self._priority
 
-    def worth_reading(self, row: int) -> list[str]:
-        """The relations for which a passage should be read now."""
-        worth = dict.fromkeys(self._together, 0.0)
+    def worth_reading(self, row: int) -> tuple[list[str], list[str]]:
+        """The relations for which a passage is worth reading, and all to read it for with them."""
+        worth: dict[str, float] = {}
         for goal, value in zip(self.goals, self._values[:, row].tolist(), strict=True):
             worth[goal.relation.name] = worth.get(goal.relation.name, 0.0) + goal.weight * value
         least = WORTH_ITS_COST * max(worth.values())
-        chosen = {name for name, own in worth.items() if own >= least}
-        if any(worth[name] for name in self._together):
-            chosen.update(self._together)
-        return [n for n in worth if n in chosen and not (n in self._read and self._read[n][row])]
+        chosen = [name for name, own in worth.items() if own >= least]
+        cheap = self._together if any(map(worth.get, self._together)) else ()
+        unread = (name for name in cheap if not (name in self._read and self._read[name][row]))
+        return chosen, list(dict.fromkeys((*chosen, *unread)))
 
     def served(self, row: int, relations: Collection[str]) -> list[Goal]:
         """The goals for which a passage is read: those that it suits, or else all."""

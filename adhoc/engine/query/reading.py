@@ -119,7 +119,7 @@ class Reader:
         return rough
 
     def _take(self, picks: Sequence[Pick]) -> None:
-        for page, row, relations, _ in picks:
+        for page, row, _, relations, _ in picks:
             page.mark_read(relations, [row])
             for goal in page.served(row, relations):
                 goal.spend(1)
@@ -132,7 +132,7 @@ class Reader:
         if self._owed_to_doubt < 1 or page not in self._frontier or page.document:
             return None
         self._owed_to_doubt = min(self._owed_to_doubt - 1, 1)
-        return doubted(page, picks[0].relations)
+        return doubted(page, picks[0].chosen_for)
 
     async def _read(self, picks: list[Pick], done: asyncio.Event) -> None:
         # A copy of a passage that another batch has is answered from that one's findings.
@@ -143,7 +143,7 @@ class Reader:
         await self._extract(picks)
         rows = defaultdict(list)
         for pick in picks:
-            rows[pick.page, tuple(pick.relations)].append(pick.row)
+            rows[pick.page, tuple(sorted(pick.relations))].append(pick.row)
             if self._being_read.get(pick.digest) is done:
                 del self._being_read[pick.digest]
             if failed := [n for n in pick.relations if pick.digest not in self._findings[n]]:
@@ -181,7 +181,8 @@ class Reader:
     def _learn(self, pick: Pick, relation: str, facts: int) -> None:
         page = pick.page
         self._pages_read.add(page.split.page.url)
-        if goal := next((each for each in page.goals if each.relation.name == relation), None):
+        if relation in pick.chosen_for:
+            goal = next(each for each in page.goals if each.relation.name == relation)
             goal.ranker.learn(page.features(goal), [pick.row], [facts])
             goal.ranker.picker.observe([page.split.sentence(pick.row)], [facts])
 

@@ -4,7 +4,6 @@ import asyncio
 import threading
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from copy import deepcopy
 from typing import Any
 
 from adhoc.engine import tasks
@@ -216,7 +215,7 @@ class Scheduler:
                     self._background.spawn(self._find_phrases(job, goal))
         if seconds >= self._reported + PROGRESS_EVERY:
             self._reported = seconds
-            self._emit(Progress(seconds, self._clock.budget, deepcopy(self.tally)))
+            self._emit(Progress(seconds, self._clock.budget, self.tally.snapshot()))
         if seconds >= self._saved + SAVE_EVERY:
             self._saved = seconds
             self._save()

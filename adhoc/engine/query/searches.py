@@ -9,6 +9,7 @@ from adhoc.engine.query.fetch_queue import FetchQueue
 from adhoc.engine.query.goals import PROMISING, Goal, WantedName
 from adhoc.engine.query.look_ups import LookUps
 from adhoc.engine.query.queues import BestFirst
+from adhoc.engine.query.ranked_page import OWN_PAGE
 from adhoc.engine.query.requests import TRIES, PacedBackend
 from adhoc.names.search_names import bare_name
 from adhoc.search.protocol import Capabilities, KeywordQuery, Register, Results, SearchError
@@ -44,6 +45,14 @@ class Search:
         if (query.name, query.dates) != (goal.name.text if goal.name else None, goal.dates):
             parts.append(repr((query.name, query.dates)))
         return "|".join(parts)
+
+    @property
+    def priority(self) -> float:
+        """The first under a name of the user's may find its own page, for all its goals."""
+        name = self.goal.name
+        if name and name.asked and self.is_worthwhile and self.query.name not in name.searched:
+            return OWN_PAGE * len(name.goals) * self.goal.weight * self.promise
+        return self.goal.weight * self.promise
 
     @property
     def is_worthwhile(self) -> bool:
@@ -87,8 +96,7 @@ class Searches:
         self._backends, self._pages, self._background = backends, pages, background
         self._saved = dict(saved)
         self._queues: dict[PacedBackend, BestFirst[Search]] = {
-            backend: BestFirst(lambda search: search.goal.weight * search.promise)
-            for backend in backends
+            backend: BestFirst(lambda search: search.priority) for backend in backends
         }
         self._look_ups = {
             each: LookUps(each, each.backend.names_at_once, pages, self._release)
@@ -187,10 +195,10 @@ class Searches:
         queue, look_ups = self._queues[backend], self._look_ups.get(backend)
         search = queue.best()
         priority = queue.priority(search) if search else 0.0
-        if look_ups and look_ups.best_priority >= priority:
+        if look_ups and (wanted := look_ups.best_priority) >= (search.goal.weight if search else 0):
             # A request for many names is cheap enough to go ahead of any reading.
             is_cheap = len(look_ups) > 1 and look_ups.at_once > 1
-            if is_cheap or is_worth(look_ups.best_priority, backend.can.local):
+            if is_cheap or is_worth(OWN_PAGE * wanted, backend.can.local):
                 return lambda: self._background.spawn(look_ups.send(look_ups.take()))
         elif search and is_worth(priority, backend.can.local):
             # Fetches share a service's rate, and own pages are worth more than a poor search.
@@ -201,6 +209,8 @@ class Searches:
 
     def _start(self, search: Search) -> None:
         self._queues[search.backend].discard(search)
+        if search.goal.name:
+            search.goal.name.searched.add(search.query.name)
         self._background.spawn(self._send(search))
 
     async def _send(self, search: Search) -> None:

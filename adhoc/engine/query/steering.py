@@ -117,9 +117,7 @@ class Steering:
     ) -> list[tuple[NameSource, Name]]:
         """Takes up a long list as fast as it is searched, and stored names while they pay."""
         if self._listed:
-            self._untried = [
-                n for n in self._untried if not any(g.spent or g.seen for g in n.goals)
-            ]
+            self._untried = [name for name in self._untried if not name.searched]
             is_due = idle or len(self._untried) < MOST_UNTRIED
             return _take(self._listed, NAMES_A_STEP if is_due else 0)
         if not self._stored:
