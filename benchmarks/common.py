@@ -93,11 +93,13 @@ class Measured:
     stderr: str
 
 
-def adhoc_command(*arguments: object) -> Measured:
+def adhoc_command(*arguments: object, program: str = "") -> Measured:
+    """Runs this checkout's adhoc, or another `program`."""
     with TemporaryFile("w+") as stdout, TemporaryFile("w+") as stderr:
         started, megabytes = time.monotonic(), []
-        command = [sys.executable, "-m", "adhoc", *map(str, arguments)]
-        environment = os.environ | {"PYTHONPATH": str(Path.cwd())}
+        start = [program] if program else [sys.executable, "-m", "adhoc"]
+        command = [*start, *map(str, arguments)]
+        environment = os.environ | ({} if program else {"PYTHONPATH": str(Path.cwd())})
         process = psutil.Popen(command, stdout=stdout, stderr=stderr, env=environment)
         while process.poll() is None:
             if time.monotonic() - started > (len(megabytes) + 1) / 2:

@@ -55,12 +55,14 @@ def gathered(corpus: Path, strategy: str, mentions: int, most: float) -> dict[st
     with empty_database() as db, adhoc.connect(db, corpus=corpus, strategy=strategy) as session:
         store_commit, count = session.store.commit, 0
 
-        def counting_commit(run_id: int, after: float, readings: Any, found: Any) -> Any:
+        def counting_commit(
+            run_id: int, after: float, readings: Any, found: Any, *rest: Any
+        ) -> Any:
             nonlocal count
             count += len(found)
             if count > (SHARE + 0.03) * mentions and after > 30:
                 session.interrupt()
-            return store_commit(run_id, after, readings, found)
+            return store_commit(run_id, after, readings, found, *rest)
 
         session.store.commit = counting_commit
         session.sql(f"FROM acquisition WITHIN {most:.0f}s")

@@ -14,6 +14,7 @@ STATED = {
     "company_employees_number": rf"(?P<company>{NAME}) (?:employs|had) (?P<employees>\d+)",
     "person_career": rf"(?P<person>{NAME}), (?P<position>CEO) of (?P<company>\w+)",
 }
+PAST = re.compile(" had | said ")
 ALWAYS = {
     "company_location": {"location_type": "headquarters"},
     "person_career": {"status": "current"},
@@ -39,7 +40,10 @@ class Stated:
     def extract(self, relation, passages):
         fixed = ALWAYS.get(relation.name, {})
         found = (re.finditer(STATED[relation.name], each.sentence) for each in passages)
-        return [[Finding(match.groupdict() | fixed, 0.9) for match in own] for own in found]
+        return [
+            [Finding(m.groupdict() | fixed, 0.9, present=not PAST.search(m.string)) for m in own]
+            for own in found
+        ]
 
 
 @pytest.fixture(scope="module")

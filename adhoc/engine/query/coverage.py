@@ -14,6 +14,7 @@ from adhoc.store.store import Store
 
 ORDER = [Reach.FOUND, Reach.AMBIGUOUS, Reach.FAILED, Reach.NOT_REACHED, Reach.NOT_FOUND]
 """A name with several goals for one relation gets the status that comes first."""
+MOST_COMPARED = 10_000  # of a longer list, each spelling that was not reached has a row
 _UNMATCHED = NameMatch()
 
 
@@ -32,28 +33,28 @@ def coverage(
     matches = match_asked_names(plan, offered, store)
     filled, stored = cache(store.companies_with), cache(store.keys_with_facts)
     rows: dict[tuple[str, str], Coverage] = {}
-    keys = cache(lambda kind, text: (key_of(kind, text), entity_key(store, kind, text)))
     for demand, column, texts, _ in wanted_names(plan, offered):
         relation, kind = demand.relation, demand.relation.column(column).type
         fills_summary = bool(demand.detail) and column == relation.summary_key.name
+        by_store = fills_summary or not demand.topics
         with_facts: Collection[str] = ()
-        if texts and (fills_summary or not demand.topics):
+        if texts and by_store:
             with_facts = filled(demand.detail) if fills_summary else stored(relation.name, column)
         for text in texts:
-            (key, entity), match = keys(kind, text), matches.get(text, _UNMATCHED)
-            goal = goals.find(demand, kind, key)
+            goal, match = goals.find(demand, kind, text), matches.get(text, _UNMATCHED)
+            may_have_facts = with_facts and (match.entity or text not in matches)
             if match.candidates:
                 status = Reach.AMBIGUOUS
-            elif entity in with_facts or (
-                goal and goal.found and demand.topics and not fills_summary
-            ):
+            elif may_have_facts and entity_key(store, kind, text) in with_facts:
                 status = Reach.FOUND
+            elif goal:
+                status = Reach.FOUND if goal.found and not by_store else reach(goal)
             else:
-                status = reach(goal) if goal else Reach.NOT_REACHED
+                status = Reach.NOT_REACHED
+            key = key_of(kind, text) if goal or len(texts) <= MOST_COMPARED else text
             other = rows.get((relation.name, key))
             if other is None or ORDER.index(status) < ORDER.index(other.status):
                 name = other.name if other else text
-                rows[relation.name, key] = Coverage(
-                    relation.name, name, status, match.entity, match.candidates
-                )
+                own = Coverage(relation.name, name, status, match.entity, match.candidates)
+                rows[relation.name, key] = own
     return list(rows.values())

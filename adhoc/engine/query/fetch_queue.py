@@ -224,9 +224,7 @@ class FetchQueue:
         try:
             limit = tasks.parse_limit(source for _, source in batch)
             arguments = jobs, self._extraction, featurizers, topics
-            results = await self._parsers.map(
-                parse_for_ranking, *arguments, limit=limit
-            )
+            results = await self._parsers.map(parse_for_ranking, *arguments, limit=limit)
             ranked = {}
             for (page, source), parsed in zip(batch, results, strict=True):
                 url = page.hit.url

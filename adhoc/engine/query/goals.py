@@ -128,6 +128,7 @@ class Goals:
         """By type and key."""
         self.open: list[Goal] = []
         """Those for facts about anyone."""
+        self._by_spelling: dict[tuple[ColumnType, str], WantedName] = {}
         self._goals: dict[tuple[object, ...], Goal] = {}
         self._by_other_name: defaultdict[tuple[ColumnType, str], list[WantedName]] = defaultdict(
             list
@@ -145,6 +146,7 @@ class Goals:
             if (wanted := self.names.get((kind, key_of(kind, name.text)))) is None:
                 wanted = WantedName(name.text, kind)
                 self.names[kind, wanted.key] = wanted
+            self._by_spelling[kind, name.text] = wanted
         limits = _limits(demand)
         if (goal := self._goals.get((relation.name, wanted, limits))) is None:
             if relation.name not in self.rankers:
@@ -157,10 +159,10 @@ class Goals:
             self._columns[relation.name] |= goal.columns
         return goal
 
-    def find(self, demand: Demand, kind: ColumnType, key: str) -> Goal | None:
-        if (name := self.names.get((kind, key))) is None:
-            return None
-        return self._goals.get((demand.relation.name, name, _limits(demand)))
+    def find(self, demand: Demand, kind: ColumnType, text: str) -> Goal | None:
+        """The goal that `goal` gave for this spelling, if it was asked."""
+        name = self._by_spelling.get((kind, text))
+        return name and self._goals.get((demand.relation.name, name, _limits(demand)))
 
     def sharing_pages(self, goal: Goal) -> list[Goal]:
         """All the goals that a page found for this one is valued by."""

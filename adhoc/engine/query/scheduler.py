@@ -250,7 +250,7 @@ class Scheduler:
     async def coverage(self, interrupted: threading.Event) -> list[Coverage]:
         """After the run. It first reads the user's lists that the run ended too soon to look at."""
         queries = {query for demand in self._plan.demands for query in demand.name_queries}
-        for query in () if self.error else queries - self._steering.offered.keys():
+        for query in () if self.error else queries - self._steering.covered.keys():
             if not (query.grows or interrupted.is_set()):
                 work = asyncio.create_task(self._steering.new_names(query))
                 while not work.done():
@@ -271,7 +271,7 @@ class Scheduler:
             is_waiting = self._pages.has_promising(goal) or self._frontier.has_promising(goal)
             return Reach.NOT_REACHED if is_waiting else Reach.NOT_FOUND
 
-        return coverage(self._plan, self._steering.offered, self.goals, self._writer.store, reach)
+        return coverage(self._plan, self._steering.covered, self.goals, self._writer.store, reach)
 
     def remainder(self) -> Remainder:
         promising, expected = 0, 0.0

@@ -26,6 +26,7 @@ MOST_UNTRIED = 400  # names with goals and no search yet, past which a long list
 FIRST_STORED_NAMES = 20
 PASSAGES_A_STORED_NAME = 50
 STORED_NAMES_A_SUCCESS = 3
+MOST_COVERED = 2000
 NAMES_MATCHED = 2000  # in one look for other names
 
 NameSource = NameQuery | Demand
@@ -66,13 +67,15 @@ class Steering:
         for demand in plan.demands:
             for query in demand.name_queries:
                 self._uses.setdefault(query, []).append(demand)
-        self.offered: dict[NameQuery, dict[str, None]] = {}
+        self._offered: dict[NameQuery, dict[str, None]] = {}
         """The names that each query has given so far."""
+        self.covered: dict[NameQuery, dict[str, None]] = {}
+        """Those for `coverage`: all of a list's, and a join's but for a great many stored ones."""
         self._listed: deque[tuple[NameSource, Name]] = deque()
         self._stored: deque[tuple[NameSource, Name]] = deque()
         """Both have names with no goals yet: the user's, and a join's from earlier runs."""
         self._untried: list[WantedName] = []
-        self._stored_taken = 0
+        self._stored_cost = 0.0
         self._stored_goals: list[Goal] = []
         self._to_match: deque[WantedName] = deque()
         self._offers: Counter[tuple[int, str, Goal]] = Counter()
@@ -89,7 +92,7 @@ class Steering:
     @property
     def names_wanted(self) -> int:
         """With a name counted once for each relation."""
-        listed = sum(len(self._uses[query]) * len(own) for query, own in self.offered.items())
+        listed = sum(len(self._uses[query]) * len(own) for query, own in self.covered.items())
         return listed + sum(len(demand.names) for demand in self._plan.demands)
 
     def dispatch(self, idle: bool, is_hungry: bool, passages_read: int) -> None:
@@ -100,8 +103,10 @@ class Steering:
         revision, work = self._writer.revision, None
         if self._revision != revision and (idle or self._sql.seconds <= budget):
             work = self._look()
-        elif names := self._next_names(idle, is_hungry, passages_read):
-            work = self._want(names)
+        elif self._listed and (idle or self._untried_count() < MOST_UNTRIED):
+            work = self._want_listed()
+        elif count := self._stored_names_due(idle or is_hungry, passages_read):
+            work = self._want_stored(count)
         elif self._matched_revision != revision and (idle or self._matching_seconds <= budget):
             work = self._match_again()
         if work:
@@ -112,23 +117,30 @@ class Steering:
         await work
         self._is_running = False
 
-    def _next_names(
-        self, idle: bool, is_hungry: bool, passages: int
-    ) -> list[tuple[NameSource, Name]]:
-        """Takes up a long list as fast as it is searched, and stored names while they pay."""
-        if self._listed:
-            self._untried = [name for name in self._untried if not name.searched]
-            is_due = idle or len(self._untried) < MOST_UNTRIED
-            return _take(self._listed, NAMES_A_STEP if is_due else 0)
+    def _untried_count(self) -> int:
+        self._untried = [name for name in self._untried if not name.searched]
+        return len(self._untried)
+
+    async def _want_listed(self) -> None:
+        """A long list is taken up as fast as it is searched."""
+        goals = await self._want(_take(self._listed, NAMES_A_STEP))
+        self._untried += {goal.name for goal in goals if goal.name and self._listed}
+
+    def _stored_names_due(self, has_time: bool, passages_read: int) -> int:
+        """A large database offers a join far more names than it can try, so they have to pay."""
         if not self._stored:
-            return []
-        successes = sum(goal.found for goal in self._stored_goals)
-        allowed = FIRST_STORED_NAMES + passages // PASSAGES_A_STORED_NAME
-        allowed += STORED_NAMES_A_SUCCESS * successes - self._stored_taken
-        is_due = idle or is_hungry or allowed >= FIRST_STORED_NAMES / 2
-        names = _take(self._stored, min(max(allowed, FIRST_STORED_NAMES), NAMES_A_STEP) * is_due)
-        self._stored_taken += len(names)
-        return names
+            return 0
+        earned = STORED_NAMES_A_SUCCESS * sum(goal.found for goal in self._stored_goals)
+        earned += FIRST_STORED_NAMES + passages_read // PASSAGES_A_STORED_NAME
+        left = min(int(earned - self._stored_cost), NAMES_A_STEP)
+        return max(left, FIRST_STORED_NAMES) if has_time or left >= FIRST_STORED_NAMES / 2 else 0
+
+    async def _want_stored(self, count: int) -> None:
+        names = _take(self._stored, count)
+        # One that has its facts, or that the run being continued has searched for, costs little.
+        goals = [goal for goal in await self._want(names) if not (goal.found or goal.seen)]
+        self._stored_goals += goals
+        self._stored_cost += max(len(goals), len(names) / 10)
 
     async def _look(self) -> None:
         plan, is_first, self._revision = self._plan, self._revision < 0, self._writer.revision
@@ -142,7 +154,7 @@ class Steering:
             lists = [await self.new_names(query) for query in self._uses if not query.grows]
             # In turns, so that a name's goals for all relations begin together.
             self._listed += filter(None, chain.from_iterable(zip_longest(*lists)))
-            await self._want(_take(self._listed, NAMES_A_STEP))
+            await self._want_listed()
         for query in (each for each in self._uses if each.grows and not self.limit_reached):
             names = await self.new_names(query)
             kept = 0 if is_first else NAMES_A_STEP
@@ -155,59 +167,59 @@ class Steering:
         await self._sql.stream()
 
     async def new_names(self, query: NameQuery) -> list[tuple[NameSource, Name]]:
-        texts, known = await self._sql.names(query), self.offered.setdefault(query, {})
+        texts, known = await self._sql.names(query), self._offered.setdefault(query, {})
         new = [text for text in texts if text not in known]
         known.update(dict.fromkeys(new))
+        is_listed = not query.grows or len(known) <= MOST_COVERED
+        self.covered.setdefault(query, {}).update(dict.fromkeys(new if is_listed else ()))
         return [(query, Name(query.column, text)) for text in new]
 
-    async def _want(self, names: Sequence[tuple[NameSource, Name]]) -> None:
-        """A name is worth more for each of the join's other sides that already has it."""
+    async def _want(self, names: Sequence[tuple[NameSource, Name]]) -> list[Goal]:
+        if not names:
+            return []
         store, known = self._writer.store, len(self._goals.names)
-        joined = [n.text for source, n in names if isinstance(source, NameQuery) and source.grows]
+        joined = [name.text for source, name in names if _is_join(source)]
         hidden: set[str] = set()
         if joined and self._own_sources is not None:
             hidden = await self._sql.read(store.private_names, joined, self._own_sources)
-        wishes = []
+        worths: dict[Goal, float] = {}
         for source, name in names:
-            is_asked = not (isinstance(source, NameQuery) and source.grows)
+            if isinstance(source, NameQuery):
+                self.covered[source][name.text] = None
             for demand in self._uses[source] if isinstance(source, NameQuery) else [source]:
                 goal = self._goals.goal(demand, name)
                 assert goal.name
-                goal.name.asked |= is_asked
+                goal.name.asked |= not _is_join(source)
                 goal.name.private = name.text in hidden and not goal.name.asked
-                sides = sum(query.column == name.column for query in demand.name_queries)
-                self._offers[id(demand), name.column, goal] += 1
-                share = (
-                    self._offers[id(demand), name.column, goal] / sides
-                    if demand is not source
-                    else 1
-                )
-                wishes.append((goal, name, min(share, 1) ** 2))
-        new = list(islice(self._goals.names.values(), known, None))
-        self._untried += new if self._listed else ()
+                worth = 1.0 if source is demand else self._worth_in_join(demand, name.column, goal)
+                worths[goal] = max(worth, worths.get(goal, 0.0))
+        new = islice(self._goals.names.values(), known, None)
         asked = [name for name in new if name.asked and name.kind is ColumnType.COMPANY]
         self._to_match += asked
         await self._match(asked)
-        plain = [(g, n) for g, n, _ in wishes if not (g.worth or g.topics or g.detail)]
-        for (goal, _), has_facts in zip(
-            plain, await self._sql.read(self._have_facts, plain), strict=True
-        ):
-            if has_facts:
-                goal.note_fact()
-            elif self._stored and len(self._stored_goals) < self._stored_taken:
-                self._stored_goals.append(goal)
-        for goal, _, worth in wishes:
+        plain = [goal for goal in worths if not (goal.worth or goal.topics or goal.detail)]
+        for goal in await self._sql.read(self._having_facts, plain):
+            goal.note_fact()
+        for goal, worth in worths.items():
             self._raise(goal, worth)
+        return list(worths)
 
-    def _have_facts(self, wanted: Sequence[tuple[Goal, Name]]) -> list[bool]:
+    def _worth_in_join(self, demand: Demand, column: str, goal: Goal) -> float:
+        """A name is worth more for each of the other sides that offers it."""
+        sides = sum(query.column == column for query in demand.name_queries)
+        self._offers[id(demand), column, goal] += 1
+        return min(self._offers[id(demand), column, goal] / sides, 1) ** 2
+
+    def _having_facts(self, goals: Sequence[Goal]) -> list[Goal]:
         """By the store as it was when first asked. What the run finds is noted as it is found."""
-        store, answers = self._writer.store, []
-        for goal, name in wanted:
-            if (place := (goal.relation.name, name.column)) not in self._with_facts:
+        store, having = self._writer.store, []
+        for goal in goals:
+            assert goal.name
+            if (place := (goal.relation.name, min(goal.columns))) not in self._with_facts:
                 self._with_facts[place] = store.keys_with_facts(*place)
-            key = entity_key(store, goal.relation.column(name.column).type, name.text)
-            answers.append(key in self._with_facts[place])
-        return answers
+            if entity_key(store, goal.name.kind, goal.name.text) in self._with_facts[place]:
+                having.append(goal)
+        return having
 
     async def _match_again(self) -> None:
         self._matched_revision = self._writer.revision
@@ -232,6 +244,10 @@ class Steering:
         if worth > goal.worth:
             goal.worth = worth
             self._promote(goal)
+
+
+def _is_join(source: NameSource) -> bool:
+    return isinstance(source, NameQuery) and source.grows
 
 
 def _take(waiting: deque[T], count: int) -> list[T]:
