@@ -79,7 +79,8 @@ def _day(relation: Relation, summary: Summary, fact: DerivedFact, mention: Evide
     if (value := (fact.corrected if column.as_of else fact.row).get(column.name)) is not None:
         return date(value, 1, 1) if isinstance(value, int) else date.fromisoformat(str(value))
     if period := likely_period(mention):
-        return period.first
+        # A figure for an unnamed year is for one that has ended, and loses to that year's own.
+        return period.first if column.as_of else date(period.first.year - 2, 12, 31)
     return (mention.published or mention.read_on) if fact.corrected else None
 
 

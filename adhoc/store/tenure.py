@@ -10,6 +10,7 @@ from adhoc.names.titles import is_shared
 from adhoc.store.evidence import Evidence
 from adhoc.store.merging import Merger
 from adhoc.store.periods import YEAR, Period, held_period, likely_period
+from adhoc.store.stages import stage_ranks
 from adhoc.store.support import is_outvoted, votes
 from adhoc.store.voting import DerivedFact
 
@@ -61,13 +62,14 @@ class _Tenure:
             row[c.name] is None for c in relation.columns if c.role is Role.NULLABLE_KEY
         )
         self._is_shared = any(is_shared(str(row[c.name])) for c in relation.columns if c.sole)
-        stating = [m for m in fact.mentions if m.values.get(column.name) is not None]
-        self._holdings = [m for m in stating if m.values[column.name] == column.present]
-        self.leavings = [
-            m
-            for m in stating
-            if m.values[column.name] != column.present and (m.held_on or date.min) <= m.read_on
-        ]
+        ranks = stage_ranks(column)
+        stage = ranks.get(column.present, 0)
+        ended = {value for value in column.choices if ranks.get(value, 0) >= stage}
+        ended.remove(column.present)
+        self._holdings = [m for m in fact.mentions if m.values.get(column.name) == column.present]
+        leavings = [m for m in fact.mentions if m.values.get(column.name) in ended]
+        self._has_begun = bool(self._holdings or leavings)
+        self.leavings = [m for m in leavings if (m.held_on or date.min) <= m.read_on]
         self._claims: list[_Claim] = []
         self._latest: _Claim | None = None
         self._ends: list[Evidence] = []
@@ -163,7 +165,7 @@ class _Tenure:
     def settle(self, is_displaced: bool) -> None:
         """A fact that no page says has ended, and that may have, gets NULL."""
         fact, name = self._fact, self._column.name
-        if name in fact.corrected:
+        if name in fact.corrected or not self._has_begun:
             return
         fact.row[name] = None
         fact.givers.pop(name, None)

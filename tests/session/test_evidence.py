@@ -127,7 +127,7 @@ def test_tracing_never_repeats_a_change(db):
 
 def test_each_source_has_its_own_values(db):
     quotes = db.evidence(db.sql("FROM acquisition WHERE acquired = 'Quillbase'"), 0)
-    assert [quote.fields["status"] for quote in quotes] == ["announced", "completed"]
+    assert [quote.fields["status"] for quote in quotes] == ["completed", "announced"]
 
 
 @pytest.mark.parametrize("row", [-1, 3])

@@ -17,9 +17,9 @@ def seat(page, place, on=None, kind="headquarters", **rest):
     return mention("company_location", page, on=on, **spans, **rest)
 
 
-def sales(page, revenue, year, period="year"):
+def sales(page, revenue, year, period="year", on=None):
     spans = {"revenue": revenue, "fiscal_year": year, "period": period}
-    return mention("company_revenue", page, company="Vantor", **spans)
+    return mention("company_revenue", page, on=on, company="Vantor", **spans)
 
 
 def founded(page, year, **rest):
@@ -113,6 +113,7 @@ CHOICES = {
         "a field": ([founded("a", "1971", stated=True), founded("b", "1979")], 1971),
     },
     "revenue": {
+        "a named year": ([sales("a", "$9m", "", on="2024-05-05"), sales("b", "$7m", "2023")], 7e6),
         "the latest whole year": (
             [sales("a", "$9m", "2022"), sales("b", "$7m", "2023"), sales("c", "$2m", "2024", "q1")],
             7e6,

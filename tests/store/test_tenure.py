@@ -3,7 +3,7 @@ from datetime import date
 
 import pytest
 
-from tests.store.helper import add, ago, mention, rows, write
+from tests.store.helper import add, ago, mention, relation, rows, write
 
 
 def job(page, person="Ida Brandt", position="CEO", years=1, status="current", **rest):
@@ -165,3 +165,23 @@ def test_edits_decide_a_succession_until_they_are_deleted(store, table, row, exp
     assert current(store) == sorted({*expected, "Tam Ruiz"})
     write(store, f"DELETE FROM {table}")
     assert current(store) == ["Olu Marsh", "Tam Ruiz"]
+
+
+def test_a_stage_before_the_present_one_ends_nothing(store):
+    plant = relation(
+        "CREATE RELATION plant (site place KEY ASK 'Where?', state ENUM ('planned', 'open', 'shut')"
+        " STAGES ('planned' < 'open' < 'shut') PRESENT 'open' ASK 'State?')"
+    )
+    store.create_relation(plant)
+    told = [
+        ("Kiel", "planned", 1),
+        ("Kiel", "open", 2),
+        ("Bonn", "planned", 9),
+        ("Lyon", "open", 9),
+    ]
+    add(store, *(mention(plant, str(n), on=ago(n), site=s, state=state) for s, state, n in told))
+    assert rows(store, "SELECT site, state FROM plant ORDER BY 1") == [
+        ("Bonn", "planned"),
+        ("Kiel", "open"),
+        ("Lyon", None),
+    ]
