@@ -66,12 +66,12 @@ class Proposer:
 
     def name_types(self, names: Sequence[tuple[str, int, int]]) -> list[dict[ColumnType, float]]:
         """For each name, given as a sentence with a start and an end, the chance of each type."""
-        glances = [self._glance(Passage("", "", sentence)) for sentence, _, _ in names]
+        glances = {text: self._glance(Passage("", "", text)) for text, _, _ in names}
+        encoded = dict(zip(glances, self._encoder([*glances.values()]), strict=True))
         chances = []
-        for (_, start, end), glance, outputs in zip(
-            names, glances, self._encoder(glances), strict=True
-        ):
-            odds = np.exp(outputs[tokens_within(glance, start, end), : len(NAME_TYPES)].mean(0))
+        for text, start, end in names:
+            tokens = tokens_within(glances[text], start, end)
+            odds = np.exp(encoded[text][tokens, : len(NAME_TYPES)].mean(0))
             chances.append(dict(zip(NAME_TYPES, (odds / odds.sum()).tolist(), strict=True)))
         return chances
 
