@@ -52,7 +52,7 @@ _OFFICERS = {
     "vp": "vice president",
     "evp": "executive vp",
     "svp": "senior vp|sr vp",
-    "chair": "chair(?:man|woman|person)(?: of the board(?: of directors)?)?",
+    "chair": "chair(?:man|woman|person)?(?: of the board(?: of directors)?)?",
     "cofounder": "co founder",
     "spokesperson": "spokes(?:wo)?man",
 }

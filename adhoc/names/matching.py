@@ -69,18 +69,13 @@ def fitting(
     if same := [k for k in own if spelling_key(ColumnType.COMPANY, k.spelling) == spelling]:
         return Fit(_entities(same), exact=True)
     spellings, tag = readings(name), untagged(name)[1]
-    countries = company_parts(spellings[0]).countries
-    known = [k for k in known if _overlap(countries, company_parts(k.spelling).countries)]
     keys = {name_key(ColumnType.COMPANY, each) for each in spellings}
+    known = _of_its_country(spellings[0], known)
     equal = [k for k in known if name_key(ColumnType.COMPANY, k.spelling) in keys]
-    if countries:  # "Tarn AG" is not the "Tarn" that is known to be a "Tarn Inc."
-        foreign = {k.key for k in own} - {k.key for k in known if company_parts(k.spelling).forms}
-        formed = {k.key for k in own if company_parts(k.spelling).forms}
-        equal = [k for k in equal if k.key not in foreign & formed and k.kind != LinkKind.TICKER]
+    stated = [k for k in equal if not k.contested] or equal
     alike = [
         k for k in known for each in spellings if not k.contested and _resembles(each, k.spelling)
     ]
-    stated = [k for k in equal if not k.contested] or equal
     if tag and (place := place_parts(tag)) != PlaceParts():
         verdicts = {
             key: _is_based_in(place, [k for k in own if k.key == key], seats_of(key))
@@ -90,21 +85,27 @@ def fitting(
             if there := [k for k in group if verdicts[k.key]]:
                 return Fit(_entities(there), guessed=group is alike)
         stated, alike = ([k for k in g if verdicts[k.key] is None] for g in (stated, alike))
-    if stated or equal:
+        if place.state:  # whoever is this exact knows of a namesake
+            stated, alike = [k for k in stated if k.kind != LinkKind.SHORT], []
+    if equal:
         return Fit(_entities(stated))
     # "Tarn Ventures" is a rival of "Tarn Systems" for the name Tarn, but too weak a fit alone.
-    is_close = any(
-        _DIVISIONS.isdisjoint(words(k.spelling)[len(words(spellings[0])) :]) for k in alike
-    )
+    length = len(words(spellings[0]))
+    is_close = any(_DIVISIONS.isdisjoint(words(k.spelling)[length:]) for k in alike)
     return Fit(_entities(alike) if is_close or len(_entities(alike)) > 1 else {}, guessed=True)
+
+
+def _of_its_country(name: str, known: Collection[KnownName]) -> Collection[KnownName]:
+    """A "Tarn AG" is no ticker, and not the Tarn that is known only as "Tarn Inc."."""
+    if not (countries := company_parts(name).countries):
+        return known
+    formed = [(k.key, some) for k in known if (some := company_parts(k.spelling).countries)]
+    foreign = {key for key, _ in formed} - {key for key, some in formed if some & countries}
+    return [k for k in known if k.key not in foreign and k.kind != LinkKind.TICKER]
 
 
 def _entities(names: Iterable[KnownName]) -> dict[str, str]:
     return {each.key: each.shown for each in names}
-
-
-def _overlap(some: frozenset[str], others: frozenset[str]) -> bool:
-    return not (some and others) or not some.isdisjoint(others)
 
 
 def _resembles(name: str, known: str) -> bool:

@@ -34,6 +34,8 @@ _LAST_WORD = re.compile(rf"(?<=..)(?:{'|'.join(sorted(GENERAL_WORDS | TRADES))})
 _LONGEST_WORD = max(map(len, GENERAL_WORDS | TRADES))
 _DOMAIN = re.compile(r"\.(com|ai|io)\b", re.IGNORECASE)
 _DIGRAPHS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
+_UMLAUTS = {"a": "ä", "o": "ö", "u": "ü"}
+_MAYBE_UMLAUT = re.compile(r"(?i:(?<=[b-df-hj-np-tv-z])(?<!q))([aou])e(?=[b-df-hj-np-tv-z]\w)")
 _LAST_ALPHABET = "\u052f"
 
 
@@ -100,6 +102,14 @@ def ascii_forms(name: str) -> set[str]:
     if name.isascii() or any(c > _LAST_ALPHABET and c.isalpha() for c in name):
         return set()
     return {anyascii(name), anyascii(name.translate(_DIGRAPHS))}
+
+
+def umlaut_forms(name: str) -> tuple[str, ...]:
+    """The other way to write a name that has "ü", or an "ue" that may stand for it."""
+    other = name.translate(_DIGRAPHS)
+    if other == name:
+        other = _MAYBE_UMLAUT.sub(lambda found: _UMLAUTS[found[1]], name)
+    return (other,) if other != name else ()
 
 
 @lru_cache(maxsize=1 << 16)

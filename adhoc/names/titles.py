@@ -31,7 +31,7 @@ def split_posts(title: str) -> list[str]:
     CEO of Retail", where both may be the division's.
     """
     parts = [part.strip() for part in _BETWEEN_POSTS.split(title) if part.strip()]
-    keys = [name_key(ColumnType.TEXT, part).removesuffix(" of the board") for part in parts]
+    keys = [name_key(ColumnType.TEXT, part) for part in parts]
     last_words = (key.rpartition(" ")[2] for key in keys)
     return parts if len(parts) > 1 and OFFICES.issuperset(last_words) else [title]
 

@@ -72,6 +72,8 @@ def agreement(use: NameUse, short: str, long: str) -> LinkKind | None:
     """The link between two spellings that have this use's trait."""
     if use.type is ColumnType.PERSON:
         return LinkKind.SAME_FACT if is_short_for_person(short, long) else None
-    if use.identifies and remainder(short, long):
+    rest = remainder(short, long)
+    # No group calls a part of itself "Hale & Rook".
+    if rest and (use.identifies or rest[0] == "and"):
         return LinkKind.SAME_EVENT
     return LinkKind.SAME_FACT if adds_little(short, long) else None

@@ -1,5 +1,6 @@
 """The companies that users ask for, matched to entities."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from functools import cache, lru_cache
@@ -7,8 +8,10 @@ from functools import cache, lru_cache
 from adhoc.model.name_link import LinkKind, NameMatch
 from adhoc.model.relation import ColumnType
 from adhoc.names.keys import name_key, spelling_key
+from adhoc.names.legal_forms import PREFIX_FORMS
 from adhoc.names.matching import Fit, KnownName, fitting, readings
 from adhoc.names.resolver import SPLIT
+from adhoc.names.short_names import umlaut_forms
 from adhoc.store.database import HOME, Database, digest, integers, storable, to_json
 from adhoc.store.entity_keys import EntityKeys
 from adhoc.store.name_evidence import NameEvidenceTables, stem_of
@@ -19,6 +22,8 @@ _COLUMNS = {"stem": "BIGINT", "name": "VARCHAR", "key": "VARCHAR"}
 _TEXTS = "(SELECT unnest(?::JSON::VARCHAR[]))"
 _KNOWN = ""
 """In place of a key, for a name that a source or an alias gives: it need not be kept."""
+_LONG_LIST = 5_000
+_START = re.compile(rf"\W*(?:(?:the|{'|'.join(PREFIX_FORMS)}) )*([a-z0-9]{{0,3}})")
 _NO_FIT = Fit({})
 _SEARCHED = (
     LinkKind.USUAL, LinkKind.LEGAL, LinkKind.FORMER, LinkKind.TRADING, None, "alias",
@@ -62,8 +67,10 @@ class AskedNames:
     ) -> tuple[dict[str, NameMatch], dict[str, str | None]]:
         """Each name's match, and the key to keep for it: None if it has that key anyway."""
         names = {name: keys.aliases.name_for(_COMPANY, storable(name)) for name in companies}
+        unknown = self._surely_unknown(names) if len(names) > _LONG_LIST else {}
+        names = {given: name for given, name in names.items() if given not in unknown}
         if not names:
-            return {}, {}
+            return unknown, {}
         stems = {name: _stems(name) for name in names.values()}
         wanted = frozenset[int]().union(*stems.values())
         known: dict[int, list[KnownName]] = defaultdict(list)
@@ -93,7 +100,25 @@ class AskedNames:
             else:
                 fits[given] = fitting(name, near, lambda key: seats().get(key, ()))
                 kept[name] = _key_to_keep(name, fits[given], near, keys)
-        return self._matches(fits), kept
+        return unknown | self._matches(fits), kept
+
+    def _surely_unknown(self, names: Mapping[str, str]) -> dict[str, NameMatch]:
+        """A quick test for long lists: a name that fits starts like a known one.
+
+        Either may have an article or a legal form in front. Those that fail are not kept.
+        """
+        rows = self._db.run(
+            "SELECT DISTINCT left(regexp_replace(lower(rest), '[^a-z0-9]', '', 'g'), 3) FROM"
+            " (SELECT unnest([spelling, spelling[instr(spelling, ' ') :]]) AS rest"
+            f" FROM {HOME}.adhoc_spellings WHERE type = '{_COMPANY}')"
+        )
+        starts = {start[:length] for (start,) in rows for length in range(4)}
+        nothing = NameMatch()
+        return {
+            given: nothing
+            for given, name in names.items()
+            if name.isascii() and (start := _START.match(name.lower())) and start[1] not in starts
+        }
 
     def _known(self, column: str, digests: Collection[int]) -> list[tuple[int, KnownName]]:
         rows = self._db.run(
@@ -111,7 +136,9 @@ class AskedNames:
 
 
 def _match(name: str, fit: Fit, known: Mapping[str, list[KnownName]]) -> NameMatch:
-    if len(fit.entities) != 1:
+    if not fit.entities:
+        return NameMatch(names=umlaut_forms(name), public=umlaut_forms(name))
+    if len(fit.entities) > 1:
         return NameMatch(candidates=tuple(sorted(fit.entities.values())))
     [(key, shown)] = fit.entities.items()
     own = [each for each in known[key] if not each.contested]

@@ -72,6 +72,13 @@ def test_an_entry_links_its_title_to_the_names_that_it_gives():
     }
 
 
+def test_a_name_that_an_entry_goes_by_is_not_its_owners():
+    text = "Harbor Motor Company (commonly known as Harbor) is a carmaker. It is controlled by the Harbor family."
+    assert {
+        kind for _, other, kind in links(text, "Harbor Motor Company") if other == "Harbor"
+    } == {"trading"}
+
+
 def test_an_entry_keeps_its_title_as_the_present_name():
     text = "Orla Inc. is an American maker of pumps. In 1960, the company was renamed Gull Pumps."
     assert ("Orla", "Gull Pumps", "former") in links(text, "Orla")

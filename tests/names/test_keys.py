@@ -19,6 +19,7 @@ from adhoc.names.keys import name_key
         ("place", ["the U.S.", "USA", "United States of America"]),
         ("text", ["CEO", "C.E.O.", "the Chief Executive Officer", "chief executive"]),
         ("text", ["President & CEO", "president and chief executive officer"]),
+        ("text", ["Chair of the Board", "chairman", "Chairwoman of the Board of Directors"]),
         ("text", ["Executive Vice-President", "EVP"]),
         ("text", ["the FlowMax™", "FLOWMAX®", "flowmax"]),
     ],

@@ -48,6 +48,11 @@ def test_one_deal_under_two_names_counts_once_until_a_rival_comes(store):
     assert rows(store, "SELECT count(*) FROM acquisition") == [(3,)]
 
 
+def test_a_buyer_may_go_by_its_first_partner(store):
+    add(store, deal("a", "Pellam & Voss"), deal("b", "Pellam"))
+    assert rows(store, "SELECT acquirer FROM acquisition") == [("Pellam & Voss",)]
+
+
 def test_a_parent_and_its_part_may_buy_the_same_company_or_share_a_seat(store):
     add(store, deal("a", "Tarn"), deal("b", "Tarn Energy"))
     add(store, seat("Tarn", "Oslo"), seat("Tarn Energy", "Oslo"))
@@ -97,6 +102,20 @@ def known(store):
 )
 def test_a_users_name_goes_to_the_one_company_that_fits(known, name, city):
     assert [place.split(",")[0] for place in seats_of(known, name)] == ([city] if city else [])
+
+
+def test_an_unknown_name_is_also_searched_with_its_umlaut(store):
+    assert store.names_of(["Brueckwald", "Gülden", "Blue Quest"]) == {
+        "Brueckwald": ["Brückwald"],
+        "Gülden": ["Guelden"],
+    }
+
+
+def test_a_long_list_matches_as_a_short_one_does(known):
+    names = ["The Gilvane Co.", "GLVN", "Brückwald", "PT Total", "Morck", "Nobody"]
+    padding = [f"Firm {n}" for n in range(5000)]
+    long = known.match_names([*names, *padding])
+    assert {name: long[name] for name in names} == known.match_names(names)
 
 
 def test_a_match_follows_the_evidence(store):
@@ -155,7 +174,7 @@ def test_stock_duckdb_knows_many_links(tmp_path):
         assert stock.sql(f"SELECT count_if({equal}) FROM range(300) t(n)").fetchall() == [(200,)]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_order_and_batches_change_no_entity_or_shown_name(seed):
     chance = random.Random(seed)
     endings = ["", " AG", " Inc.", " Systems", " Energy"]

@@ -111,7 +111,8 @@ class StatedNames:
             yield StatedName(heading, name, LinkKind.TRADING, start)
         parts = bare_name(heading).split()
         for short in (" ".join(parts[:count]).rstrip(",") for count in range(1, len(parts))):
-            if (position := first_alone(self._text, short)) is None:
+            position = first_alone(self._text, short)
+            if position is None or short in entry.other_names:
                 continue
             if entry.names_owner(short) or is_country(heading.removeprefix(short)):
                 yield StatedName(heading, short, LinkKind.RELATED, position)
