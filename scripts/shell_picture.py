@@ -17,10 +17,10 @@ from rich.text import Text
 
 ROOT = Path(__file__).resolve().parent.parent
 TYPED = (
-    "SELECT a.acquirer, a.acquired, a.status, a.price_text, c.employees\n"
+    "SELECT a.acquirer, c.employees, a.acquired, a.status, a.price_text\n"
     "FROM acquisition a LEFT JOIN companies c ON c.company = a.acquirer\n"
-    "ORDER BY a.price DESC WITHIN 10s;\n",
-    ".why 1\n",
+    "ORDER BY a.acquirer, a.acquired WITHIN 2m;\n",
+    ".why 2\n",
 )
 PATIENCE = 300  # seconds; the first run downloads the model
 THEME = TerminalTheme(

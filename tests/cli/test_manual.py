@@ -6,15 +6,18 @@ from pathlib import Path
 
 import pytest
 
+from adhoc import connect
+from adhoc.cli.runner import Runner
+from adhoc.cli.scripts import steps_of
 from tests.cli.helpers import ROOT
 
 # By heading, what a section must print, or write into the files that it makes.
 EXPECTED = {
     "tutorial.md": {
-        "1. Ask for facts": r"Halbrecht +Fjellvik Energi +completed +420,000,000 +EUR",
+        "1. Ask for facts": r"Norvane Systems +Quillbase +completed +310,000,000 +USD",
         "2. Check a row": r"acquisition, fact \d+(?s:.*)Source of .*price.*\n.*€420 million",
-        "3. Join": r"Halbrecht +18,500 +Stuttgart",
-        "4. Bring your own list": r"9,300 +1887\nMarrowgate(?s:.*)Marrowgate.*not_found",
+        "3. Join": r"Norvane Systems +4,200 +Austin, Texas +Quillbase",
+        "4. Bring your own list": r"9,300 +1887\n4 +Marrowgate(?s:.*)Marrowgate.*not_found",
         "5. Mend a fact": r"Quillbase +315,000,000",
         "6. Hand it over": r"Employees +18,500(?s:.*)<h1>Deals</h1>(?s:.*)price corrected",
     },
@@ -35,29 +38,40 @@ EXPECTED = {
 }
 
 
-@pytest.mark.parametrize("page", EXPECTED)
-def test_each_section_does_what_it_says(page, adhoc, capsys):
+@pytest.fixture
+def run_block(adhoc, capsys):
+    """Gives what a block of code prints. All SQL goes to one shell."""
     for folder in ("fixtures", "queries"):
         Path(folder).symlink_to(ROOT / folder)
-    _, *sections = (ROOT / "docs" / page).read_text(encoding="utf-8").split("\n## ")
-    script, checked = "", []
-    for section in sections:
-        before, printed = set(Path().iterdir()), ""
-        for language, code in re.findall(r"(?s)```(sql|sh|python)\n(.*?)```", section):
-            if language == "python":
-                exec(code, {})
-                printed += capsys.readouterr().out
-                continue
-            # A dot command looks back on the answer before it.
-            script = script + code if code.startswith(".") else code
-            lines = code.splitlines() if language == "sh" else ["adhoc run -"]
-            for line in lines:
-                done = adhoc(*shlex.split(line)[1:], stdin=script.encode())
-                assert done.status == 0, done.err
-                printed += done.out + done.err
-        made = sorted(set(Path().iterdir()) - before)
-        printed += "".join(file.read_text("utf-8") for file in made if file.suffix != ".duckdb")
-        if printed:
-            checked.append(heading := section.partition("\n")[0])
-            assert re.search(EXPECTED[page][heading], printed), printed
-    assert checked == list(EXPECTED[page])
+
+    def run(language, code):
+        if language == "sh":
+            runs = [adhoc(*shlex.split(line)[1:]) for line in code.splitlines()]
+            assert not any(done.status for done in runs), runs
+            return "".join(done.out + done.err for done in runs)
+        if language == "sql":
+            shell.run(steps_of(code))
+        else:
+            exec(code, {})
+        return "".join(capsys.readouterr())
+
+    with connect() as session:
+        shell = Runner(session, {}, in_shell=True)
+        yield run
+
+
+@pytest.mark.parametrize("page", EXPECTED)
+def test_each_section_does_what_it_says(page, run_block):
+    outputs = {}
+    for section in (ROOT / "docs" / page).read_text(encoding="utf-8").split("\n## "):
+        if blocks := re.findall(r"(?s)```(sql|sh|python)\n(.*?)```", section):
+            before = set(Path().iterdir())
+            printed = [run_block(*block) for block in blocks]
+            made = sorted(set(Path().iterdir()) - before)
+            printed += (file.read_text("utf-8") for file in made if file.suffix != ".duckdb")
+            outputs[section.partition("\n")[0]] = "".join(printed)
+    assert list(outputs) == list(EXPECTED[page])
+    wrong = [
+        text for heading, text in outputs.items() if not re.search(EXPECTED[page][heading], text)
+    ]
+    assert not wrong, "\n".join(wrong)
