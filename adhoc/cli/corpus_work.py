@@ -13,9 +13,9 @@ from adhoc.engine.report import SettingUp, Watcher
 from adhoc.model.folders import expanded
 from adhoc.model.page import Document, Skipped
 from adhoc.model.relation import Relation
+from adhoc.model.settings import Settings
 from adhoc.session.scanning import relation_named, relations_named
 from adhoc.session.session import Session, builtin_relations
-from adhoc.session.settings import Settings
 
 
 def find_relations(names: Sequence[str], settings: Settings) -> list[Relation]:

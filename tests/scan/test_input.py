@@ -103,8 +103,9 @@ def test_a_data_room():
             "itself: a link loop",
             "lines.jsonl#line=2: the line is not valid JSON (JSONL is one object a line, in UTF-8)",
             "locked.pdf: the PDF is encrypted",
-            "minutes.docx: a .docx file can't be read: convert or unpack it first",
+            "minutes.docx: the file is damaged, encrypted or in an older Office format",
             "scanned.pdf: the PDF has no text, only images: run OCR on it first",
+            "Passed over 1 file of other kinds: .png (1).",
         ]
     assert buyers() == [1, 2, 3, 4, 5]
     query = "SELECT url FROM acquisition WHERE acquirer = 'Buyer1' WITHIN 0s"

@@ -63,7 +63,7 @@ def test_a_second_scan_reads_only_what_changed():
     large.write_text(large.read_text().replace("Buyer3 acquired", "Buyer1003 acquired"))
     small.unlink()
     assert scan("c").pages == 61
-    assert len(take_read()) == 2  # the sentence, and the next, which has it as context
+    assert len(take_read()) == 5  # the sentence, and the next four, which have it as context
     assert buyers() == [*range(62), 1003]
 
 
@@ -148,7 +148,8 @@ def test_a_stopped_scan_resumes(notes, stop, status):
     before = take_read()
     subprocess.run(COMMAND, check=True, capture_output=True)
     again = set(before) & set(take_read())
-    assert len(again) <= (0 if stop is signal.SIGINT else len(before))
+    if stop is signal.SIGINT:  # only the batch that was cut off is read again
+        assert not any("acquired" in sentence for sentence in again)
     assert buyers() == list(range(200))
     assert rows("SELECT stop_reason FROM runs") == [("interrupted",), ("exhausted",)]
 

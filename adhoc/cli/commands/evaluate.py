@@ -10,7 +10,7 @@ import typer
 
 from adhoc.cli.commands.train import Pages
 from adhoc.cli.options import CorpusPath, command
-from adhoc.session.settings import Settings
+from adhoc.model.settings import Settings
 
 Relations = Annotated[
     list[str],

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from adhoc.cli.options import CorpusPath, command
-from adhoc.session.settings import Settings
+from adhoc.model.settings import Settings
 
 READERS_A_PARSER = 2
 

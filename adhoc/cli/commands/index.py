@@ -1,7 +1,7 @@
 """`adhoc index`."""
 
 from adhoc.cli.options import CorpusPath, command
-from adhoc.session.settings import Settings
+from adhoc.model.settings import Settings
 
 
 @command()

@@ -6,8 +6,7 @@ from dataclasses import replace
 
 from adhoc.cli.options import CorpusPath, RelationName, command
 from adhoc.model.errors import AdhocError, UsageError
-from adhoc.model.settings import Strategy
-from adhoc.session.settings import Settings
+from adhoc.model.settings import Settings, Strategy
 
 
 @command("db", "strategy", "extractor")

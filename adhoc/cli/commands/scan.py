@@ -7,7 +7,7 @@ import typer
 from adhoc.cli.commands.extract import RelationNames
 from adhoc.cli.exit_status import Status
 from adhoc.cli.options import CorpusPath, command
-from adhoc.session.settings import Settings
+from adhoc.model.settings import Settings
 
 Share = Annotated[
     float,

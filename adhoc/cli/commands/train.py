@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from adhoc.cli.options import CorpusPath, RelationName, command
-from adhoc.session.settings import Settings
+from adhoc.model.settings import Settings
 
 Pages = Annotated[
     int, typer.Option("--pages", min=1, metavar="N", help="Pages to retrieve by the keywords.")
