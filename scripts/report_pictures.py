@@ -27,7 +27,7 @@ FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-sync
 
 
 def draw(name: str, page: str, folder: Path) -> None:
-    """The page down to its last section, which is of how it was made."""
+    """Leaves out the end of the page, which tells how it was made."""
     source, shot = folder / f"{name}.html", folder / f"{name}.png"
     source.write_text(f"{page}<style>footer, #coverage {{ display: none }}</style>", "utf-8")
     own = [f"--user-data-dir={folder / 'browser'}", f"--window-size={WIDTH},1400"]
