@@ -66,7 +66,7 @@ class History:
                 to_json(list(self.unseen(statement, hashes))),
             )
 
-    def note_respellings(self, pairs: Collection[tuple[str, str]]) -> None:
+    def note_respellings(self, pairs: Collection[Sequence[str]]) -> None:
         """Each is a text that views show, with the one that they showed for the same value."""
         self._db.insert("adhoc_respellings", {"spelling": "VARCHAR", "former": "VARCHAR"}, [*pairs])
 

@@ -20,7 +20,6 @@ _APPOINTMENT_LASTS = 25 * YEAR
 """To a SOLE post, where a successor would have been told of."""
 _HANDOVER = 2 * YEAR
 """A holder may leave this long after the next one is named."""
-_UNKNOWN = Period(date.min, date.max)
 
 
 class _Claim(NamedTuple):
@@ -76,16 +75,23 @@ class _Tenure:
 
     def find_claim(self, rivals: list["_Tenure"]) -> None:
         """A claim with no time counts only in a sentence that ends a forerunner's tenure."""
-        handovers = {(m.url, m.quote) for rival in rivals for m in rival.leavings}
+        forerunners = {(m.url, m.quote): rival for rival in rivals for m in rival.leavings}
         for mention in self._holdings:
             period = likely_period(mention)
             if period and period.first <= mention.read_on:
                 self._claims.append(_Claim(period, mention))
-            elif period is None and (mention.url, mention.quote) in handovers:
-                self._claims.append(_Claim(_UNKNOWN, mention))
+            elif period is None and (forerunner := forerunners.get((mention.url, mention.quote))):
+                self._claims.append(_Claim(forerunner._handover(), mention))
         self._latest = max(
             self._claims, key=lambda claim: (claim.period, claim.mention.merit), default=None
         )
+
+    def _handover(self) -> Period:
+        """When the next holder may have taken over."""
+        days = [m.held_on for m in (*self._holdings, *self.leavings) if m.held_on]
+        if not days or max(days) > date.max - _APPOINTMENT_LASTS:
+            return Period(date.min, date.max)
+        return Period(max(days), max(days) + _APPOINTMENT_LASTS)
 
     def find_end(self, departures: list[Evidence]) -> None:
         """`departures` are like "she left Vantor": they name no post, and so end them all."""
@@ -186,4 +192,4 @@ def _corrects(field: Evidence, prose: Evidence) -> bool:
 
 def _firmness(claim: _Claim) -> int:
     """A dated appointment tells of a change, which an undated page may not know of yet."""
-    return 0 if claim.period == _UNKNOWN else 1 if claim.mention.present else 2
+    return 0 if likely_period(claim.mention) is None else 1 if claim.mention.present else 2

@@ -147,6 +147,12 @@ def _mark_shown(db: Database, relation: Relation, summary: Summary) -> None:
 def _keep_values(db: Database, relation: Relation, table: str) -> None:
     """A fact that has the same sources keeps its row, but for its names, until it is read again."""
     names = {column.name for column in relation.columns if column.type.is_entity}
+    for name in map(identifier, names):
+        renamed = db.run(
+            f"SELECT DISTINCT f.{name}, old.{name} FROM {table} f JOIN {_OLD_FACTS} old"
+            f" USING (fact_id) WHERE f.{name} <> old.{name}"
+        )
+        History(db).note_respellings(renamed)
     kept = view_columns(relation).keys() - names - first_columns(relation).keys() - {"fact_id"}
     changes = ", ".join(f"{name} = old.{name}" for name in map(identifier, kept))
     db.run(

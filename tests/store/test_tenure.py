@@ -54,6 +54,15 @@ HISTORIES = {
         [became(IDA, 20), left(IDA, quote=HANDOVER), job("wiki", OLU, years=None, quote=HANDOVER)],
         [OLU],
     ),
+    "a handover after an earlier one": (
+        [
+            became(TAM, 45),
+            became(IDA, 27),
+            left(IDA, quote=HANDOVER),
+            job("wiki", OLU, years=None, quote=HANDOVER),
+        ],
+        [OLU],
+    ),
     "someone else who left long after": ([became(IDA, 20), left(OLU, 8)], []),
     "a forerunner who stayed a while": ([became(IDA, 9), left(OLU, 8)], [IDA]),
     "an appointment that an undated page may not know": ([holds(IDA, "b"), became(OLU, 2)], [OLU]),
