@@ -71,6 +71,7 @@ class _Resolver:
         self._given.update(name for link in self._links for name in (link.name, link.other))
         self._groups = NameGroups(kind, self._given, evidence.pages, self._links)
         self._variant, self._group_of = self._groups.variant, self._groups.of
+        self._used_keys = {self._variant[name].key for name in evidence.pages}
         self._by_stem: dict[str, list[str]] = defaultdict(list)
         for name in self._variant:
             self._by_stem[stem(kind, name)].append(name)
@@ -103,9 +104,10 @@ class _Resolver:
                 own, owner = self._group_of(short), self._group_of(long)
                 if own.pages.isdisjoint(owner.pages) or not adds_trade(short, long):
                     continue
-                is_listed = owner.tickers and len(owner.pages) > len(own.pages)
+                if own.countries or len(own.pages) > len(owner.pages):
+                    continue
                 for url in sorted(own.pages & owner.pages):
-                    if is_listed or adds_little(short, long):
+                    if owner.tickers or adds_little(short, long):
                         yield NameLink(long, short, LinkKind.SHORT, "", url)
 
     def entities(self) -> list[Entity]:
@@ -127,15 +129,16 @@ class _Resolver:
                 if link.kind in kinds and self._variant[link.name].key != variant.key
             ]
             # Another company's ticker is no rival for a name that facts use.
-            if own.pages and any(link.kind is not LinkKind.TICKER for link in claims):
-                claims = [link for link in claims if link.kind is not LinkKind.TICKER]
+            named = {self._group_of(k.name) for k in claims if k.kind is not LinkKind.TICKER}
+            if named and variant.key in self._used_keys:
+                claims = [link for link in claims if self._group_of(link.name) in named]
             sources = {(self._group_of(link.name), link.url) for link in claims}
             # A sentence's first words are often taken for a part of the name before a ticker.
             if all(link.kind is LinkKind.TICKER for link in claims):
                 sources = {source for source in sources if source[0].pages} or sources
             owner = leader(Counter(group for group, _ in sources))
             claims = [link for link in claims if self._group_of(link.name) is owner]
-            if owner is None or owner is own:
+            if owner is None or owner is own or self._is_anothers_ticker(variant, owner):
                 continue
             # A company's own entry knows its legal name better than a fact that may be misread.
             is_legal = any(link.kind is LinkKind.LEGAL for link in claims)
@@ -148,6 +151,12 @@ class _Resolver:
                 self._groups.join(owner, own)
                 changed = True
         return changed
+
+    def _is_anothers_ticker(self, name: Variant, claimant: Group) -> bool:
+        """Such a name would chain two companies together."""
+        holder = self._groups.group[name]
+        is_held = name.key in holder.tickers - claimant.tickers
+        return is_held and any(each.key != name.key for each in holder.variants)
 
     def _holds_elsewhere(self, link: NameLink) -> bool:
         """Whether a link also holds for the other pages on which its `other` stands."""

@@ -105,6 +105,11 @@ def test_a_ticker_joins_names_that_start_alike_and_takes_no_word():
     assert found == [["All"], ["Morck & Co."], ["Morck KGaA"], ["Tarn", "Tarn Foods"]]
 
 
+def test_a_ticker_chains_no_two_companies():
+    tickers = (link("Aclara", "ACON", "ticker", page) for page in "abcd")
+    assert len(groups(["Aclara", "ACON Labs"], *tickers, link("ACON Labs", "ACON", "short"))) == 2
+
+
 @pytest.mark.parametrize("seed", range(40))
 def test_the_order_of_the_evidence_changes_nothing(seed):
     chance = random.Random(seed)
