@@ -8,8 +8,10 @@ def index(folder):
     """The report, and how many calls the parsers got."""
     calls = []
     with closing(Resources(Settings(corpora=(folder,)))) as resources:
-        submit = resources.parsers.submit
-        resources.parsers.submit = lambda *a, **options: calls.append(a) or submit(*a, **options)
+        submit = resources.parsers.submit_map
+        resources.parsers.submit_map = lambda *a, **options: (
+            calls.append(a) or submit(*a, **options)
+        )
         return *resources.index(lambda _: None), len(calls)
 
 

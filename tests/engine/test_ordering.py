@@ -79,6 +79,12 @@ def test_a_page_under_another_name_of_the_entity_becomes_its_own():
     assert page.values(wanted)[0] > PROMISING
 
 
+def test_a_name_is_recognised_with_or_without_its_accents():
+    for asked, written in [("Cafe Belk", "Café Belk"), ("Café Belk", "Cafe Belk")]:
+        page = ranked([f"{written} was founded in 1921."], [goal("company_founded", asked)])
+        assert page.values()[0] > PROMISING
+
+
 def test_a_topic_holds_in_its_paragraph_and_not_elsewhere_on_the_page():
     text = ["Quiet start. " * 60, f"Arvo makes heat pumps. {DEAL}", DEAL]
     values = ranked(text, [goal("acquisition", topics=("heat pumps",))]).values()

@@ -1,5 +1,6 @@
 """A page in memory, with what each of its unread passages is worth to each goal."""
 
+import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,6 +18,7 @@ from relpredict.tokens import keyword_finder, name_finder
 OFF_TARGET = 0.02  # the worth of a passage without the name, topic or date asked for
 # On a name's own page, facts come in sentences that name nobody, which the predictor underrates.
 OWN_PAGE, LEAST_ON_OWN_PAGE = 3.0, 0.02
+NAMED_IN_TITLE, LEAST_UNDER_TITLE = 2.0, 0.005  # so it is with its filings and press releases
 OPENING, LEAST_IN_OPENING = 5, 0.2  # sentences
 FOLLOW_UP = 0.5  # the chance that is given to a passage which may tell an outcome
 LEAST_VALUE = 1e-12  # since 0 means that it was read
@@ -30,6 +32,15 @@ class _Fit:
     on_target: Flags
     factor: Floats
     floor: Floats
+
+
+def _with_accents(text: str, phrase: str) -> str:
+    """The text's own spelling of a phrase, from which it may differ in accents. Empty if none."""
+    if text.isascii() and phrase.isascii():
+        return ""
+    plain = {ord(c): unicodedata.normalize("NFD", c.lower())[0] for c in set(text + phrase)}
+    start = text.translate(plain).find(phrase.translate(plain))
+    return text[start : start + len(phrase)] if start >= 0 else ""
 
 
 class RankedPage:
@@ -112,6 +123,15 @@ class RankedPage:
         keys = (key_of(name.kind, subject) for subject in self._subjects)
         return name.kind.is_entity and (self.url in name.own_urls or not name.keys.isdisjoint(keys))
 
+    def _naming(self, name: WantedName) -> Flags:
+        """The passages that have the name, in their sentence or its context."""
+        tokens, page = self.parsed.tokens, self.split.page
+        named = tokens.having(name_finder(name.phrases), context=True)
+        text = "" if named.any() else f"{page.title}\n{page.text}"
+        if spellings := tuple(filter(None, (_with_accents(text, each) for each in name.phrases))):
+            return tokens.having(name_finder(spellings), context=True)
+        return named
+
     def _fit(self, goal: Goal, named: dict[WantedName, Flags]) -> _Fit:
         count, tokens = len(self.split), self.parsed.tokens
         on_target = np.full(count, goal.dates.admits(self.split.page.published))
@@ -123,8 +143,10 @@ class RankedPage:
             floor[:OPENING] = LEAST_IN_OPENING
         elif name:
             if name not in named:
-                named[name] = tokens.having(name_finder(name.phrases), context=True)
+                named[name] = self._naming(name)
             on_target &= named[name]
+            if named[name].all():
+                factor, floor[:] = NAMED_IN_TITLE, LEAST_UNDER_TITLE
         if goal.parent and goal.relation.recheck:
             floor[tokens.having(keyword_finder(goal.relation.recheck))] = FOLLOW_UP
         return _Fit(on_target, np.where(on_target, factor, OFF_TARGET), floor * on_target)
