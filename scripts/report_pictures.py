@@ -37,8 +37,7 @@ def draw(name: str, page: str, folder: Path) -> None:
     with Image.open(shot) as whole:
         picture = whole.convert("RGB")
     picture = ImageOps.expand(picture.crop(ImageOps.invert(picture).getbbox()), 32, "white")
-    few_colours = picture.quantize(128, Image.Quantize.FASTOCTREE)
-    few_colours.save(ROOT / "docs" / f"{name}.png", optimize=True)
+    picture.quantize().save(ROOT / "docs" / f"{name}.png", optimize=True)
 
 
 def main() -> None:
@@ -48,7 +47,7 @@ def main() -> None:
         answer = "".join(report(db.sql(QUERY), db, "The largest employers"))
     with tempfile.TemporaryDirectory() as folder:
         draw("profile", profile, Path(folder))
-        draw("report", answer.replace("<details>", "<details open>", 1), Path(folder))
+        draw("report", "<details open>".join(answer.rsplit("<details>", 1)), Path(folder))
 
 
 if __name__ == "__main__":

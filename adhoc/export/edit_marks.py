@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 from adhoc.model.columns import column_group
 from adhoc.model.relation import Relation
-from adhoc.session.evidence import Quote
+from adhoc.session.evidence import Quote, quotes_of
+from adhoc.store.database import HOME
+from adhoc.store.store import Store
 
 
 @dataclass(frozen=True)
@@ -37,3 +39,15 @@ class EditMarks:
             summary = relation.summary.columns if relation.summary else ()
             names |= own | {name for name, source in summary if source in own}
         return [place for place, name in enumerate(columns) if name.lower() in names]
+
+
+def edited_rows(rows: Sequence[Sequence[int]], store: Store) -> dict[int, EditMarks]:
+    """By place, the marks of the rows of fact ids that have any. The store must be attached."""
+    found = store.connection.execute(
+        f"""SELECT fact_id FROM {HOME}.adhoc_mentions
+            WHERE added OR mention_id IN (SELECT fact_id FROM {HOME}.corrections)"""
+    ).fetchall()
+    edited = {fact_id for (fact_id,) in found}
+    own = {place: ids for place, row in enumerate(rows) if (ids := [f for f in row if f in edited])}
+    marks = map(EditMarks.of, quotes_of(list(own.values()), store))
+    return {place: each for place, each in zip(own, marks, strict=True) if each.labels}

@@ -71,5 +71,6 @@ def stated_by(quote: Quote) -> str:
 
 def source_of(quote: Quote) -> str:
     """Which of a row's details come from this quote."""
-    *first, last = map(in_words, quote.gives)
+    dates = {column.name for column in quote.declared if column.as_of}
+    *first, last = dict.fromkeys("date" if n in dates else in_words(n) for n in quote.gives)
     return f"Source of the {' and '.join(filter(None, [', '.join(first), last]))}"

@@ -141,13 +141,12 @@ def _other_keys(fact: ProfileFact) -> list[Column]:
 def _key_figure(figure: KeyFigure) -> ProfileLine:
     fact, summary = figure.fact, figure.fact.relation.summary
     assert summary
-    own = summary.columns[0][1]
-    column = next(c for c in fact.relation.columns if own in column_group(fact.relation, c))
+    column = fact.relation.column(summary.columns[0][1])
     settled = {fact.role, column.name, *(name for name, _ in fact.relation.summary_needs)}
     remarks = _details(fact, settled)
     remarks += [f"{counted(figure.rivals, 'other value')} found"] * bool(figure.rivals)
-    text = _value(fact, column) if own == column.name else str(fact.values[own])
-    return ProfileLine(_capital(_figure_label(fact.relation)), text, ", ".join(remarks), [fact])
+    label = _capital(_figure_label(fact.relation))
+    return ProfileLine(label, _value(fact, column), ", ".join(remarks), [fact])
 
 
 def _figure_label(relation: Relation) -> str:

@@ -1,11 +1,12 @@
 """A report in one HTML file, which runs no script and loads nothing."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from adhoc.export.account import PARTIAL, REACH, Account, account_of, taken_for
 from adhoc.export.chart import chart, currencies_of
-from adhoc.export.edit_marks import EditMarks
+from adhoc.export.edit_marks import EditMarks, edited_rows
 from adhoc.export.markup import badges, escaped, linked, note_paragraphs, page_start, quote_figure
 from adhoc.export.plot import plot
 from adhoc.model.errors import AdhocError
@@ -31,13 +32,14 @@ def report(result: Result, session: Session, title: str | None) -> Iterator[str]
         behind = facts_behind(result, session.store)
         facts = set().union(*behind)
         quotes = quotes_of(behind, session.store, MOST_QUOTES)
+        edited = edited_rows(behind, session.store)
         account = account_of(result, facts, session.store)
         currencies = currencies_of(result, facts, session.store)
         figure = plot(facts, session.store)
     subtitle = counted(count, "row") + f" · gathered {account.gathered}" * bool(account.gathered)
     yield page_start(title or _subject(result), subtitle)
     yield chart(result, currencies)
-    yield from _table(result, quotes)
+    yield from _table(result, quotes, edited)
     yield note_paragraphs([*result.notes, PARTIAL])
     yield from _coverage(account.coverage)
     yield _method(result, account, figure)
@@ -45,23 +47,25 @@ def report(result: Result, session: Session, title: str | None) -> Iterator[str]
 
 def _subject(result: Result) -> str:
     """The relations that the statement reads, or the summary that it reads them through."""
-    demands = result.question.plan.demands if result.question else ()
+    words = set(re.findall(r"\w+", result.statement.lower()))
     names = (
-        d.relation.summary.view if d.detail and d.relation.summary else d.relation.name
-        for d in demands
+        r.summary.view if r.summary and r.summary.view in words and r.name not in words else r.name
+        for r in result.relations
     )
     return in_words(", ".join(dict.fromkeys(names)) or "answer").capitalize()
 
 
-def _table(result: Result, quotes: Sequence[Sequence[Quote]]) -> Iterator[str]:
+def _table(
+    result: Result, quotes: Sequence[Sequence[Quote]], edited: Mapping[int, EditMarks]
+) -> Iterator[str]:
     styles = ["" if content is Content.OTHER else ' class="number"' for content in result.contents]
     names = [escaped(name) for name in result.columns]
     layout = "cards" if len(names) > _PHONE_COLUMNS else "rows"
     head = "".join(f"<th{style}>{name}</th>" for style, name in zip(styles, names, strict=True))
     yield f'<div class="scroll"><table id="answer" class="{layout}">\n'
     yield f"<thead><tr>{head}<th></th></tr></thead>\n"
-    for row, own in zip(result.readable(), quotes, strict=True):
-        marks = EditMarks.of(own)
+    for number, (row, own) in enumerate(zip(result.readable(), quotes, strict=True)):
+        marks = edited.get(number, EditMarks())
         cells = [linked(text or "") for text in row]
         for place in marks.places(result.columns, result.relations):
             cells[place] = f'<ins title="corrected">{cells[place] or "–"}</ins>'

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from adhoc.export.account import PARTIAL, REACH, account_of, taken_for
-from adhoc.export.edit_marks import EditMarks
-from adhoc.session.evidence import quotes_of
+from adhoc.export.edit_marks import EditMarks, edited_rows
 from adhoc.session.readable import declared_types
 from adhoc.session.result import Result
 from adhoc.session.session import Session
@@ -21,8 +20,7 @@ def save_workbook(result: Result, path: Path, session: Session, title: str | Non
     with session.attached():
         behind = facts_behind(result, session.store)
         account = account_of(result, set().union(*behind), session.store)
-        marks = map(EditMarks.of, quotes_of(behind, session.store))
-        edited = {row: each for row, each in enumerate(marks) if each.labels}
+        edited = edited_rows(behind, session.store)
     with workbook_at(path) as book, result.rows() as rows:
         answer = SheetWriter(book, "Answer")
         declared = declared_types(result.relations)

@@ -205,7 +205,7 @@ def _figure(session: Session, name: str, section: Section) -> KeyFigure | None:
     def likeness(fact: ProfileFact) -> tuple[object, ...]:
         same = [fact.values.get(own) == value for own, value in values.items()]
         needs = [key(fact.values[own]) == key(need) for own, need in fact.relation.summary_needs]
-        return same[0], sum(needs), sum(same)
+        return fact.role == fact.relation.summary_key.name, same[0], sum(needs), sum(same)
 
     fact = max(section.facts, key=likeness)
     quotes = sorted(fact.quotes, key=lambda quote: quote.url != url)

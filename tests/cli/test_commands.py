@@ -174,9 +174,9 @@ def test_profile_tells_not_searched_from_nothing_found(adhoc, deals):
     assert after["acquisition"][0] == "stored earlier"
     assert after["company_founded"][0] == "found" and "year: 1998" in after["company_founded"][1]
     assert after["person_education"] == ("searched, nothing found", None)
-    text = adhoc("profile", "Norvane Systems", "--within", "0s").out
+    text = adhoc("profile", "Norvane Systems", "--within", "0s", "--full").out
     assert "“In March 2024, Norvane acquired Quillbase" in text and "norvane-systems.html" in text
-    assert "Unknown, since it was not searched:" in text and "nothing found" not in text
+    assert "Searched, and nothing found" in text and "not searched" not in text
     assert csv_rows(adhoc("query", "SELECT count(*) FROM runs", "--format", "csv").out)[1] == ["2"]
 
 

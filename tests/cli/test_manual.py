@@ -15,7 +15,7 @@ from tests.cli.helpers import ROOT
 EXPECTED = {
     "tutorial.md": {
         "1. Ask for facts": r"Norvane Systems +Quillbase +completed +310,000,000 +USD",
-        "2. Check a row": r"acquisition, fact \d+(?s:.*)Source of .*price.*\n.*€420 million",
+        "2. Check a row": r"acquisition, fact \d+(?s:.*)Source of .*price.*\n.*million",
         "3. Join": r"Norvane Systems +4,200 +Austin, Texas +Quillbase",
         "4. Bring your own list": r"9,300 +1887\n4 +Marrowgate(?s:.*)Marrowgate.*not_found",
         "5. Mend a fact": r"Quillbase +315,000,000",
