@@ -162,7 +162,7 @@ class Goals:
     def find(self, demand: Demand, kind: ColumnType, text: str) -> Goal | None:
         """The goal that `goal` gave for this spelling, if it was asked."""
         name = self._by_spelling.get((kind, text))
-        return name and self._goals.get((demand.relation.name, name, _limits(demand)))
+        return self._goals.get((demand.relation.name, name, _limits(demand))) if name else None
 
     def sharing_pages(self, goal: Goal) -> list[Goal]:
         """All the goals that a page found for this one is valued by."""

@@ -40,7 +40,7 @@ SAVE_EVERY = 1.5
 MOST_UNFETCHED = 2000
 MINING_NEEDS = 15.0  # seconds gone and left, for new phrases to repay the import of nltk
 HANGING_UP = 0.15  # seconds, to close hundreds of connections
-SECONDS_A_NAME = 25e-6  # for its row of `coverage`
+SECONDS_A_NAME = 15e-6  # for its row of `coverage`
 HUNGRY = 0.001  # the priority below which what waits to be read is hardly worth it
 FOLLOW_UPS = 4  # sentences after a mention, as many as a passage has for context
 
