@@ -160,8 +160,8 @@ def _attributes(fact: ProfileFact) -> Iterator[ProfileLine]:
     for column in fact.relation.details:
         if text := _value(fact, column):
             # A number such as an age holds for the day of its page.
-            is_dated = column.type is ColumnType.INTEGER and fact.published
-            note = f"reported {day_in_words(fact.published, 'month')}" if is_dated else ""
+            day = fact.published if column.type is ColumnType.INTEGER else None
+            note = f"reported {day_in_words(day, 'month')}" if day else ""
             yield ProfileLine(_capital(in_words(column.name)), text, note, [fact])
 
 

@@ -33,7 +33,7 @@ class Content(Enum):
 
 def declared_types(relations: Iterable[Relation]) -> dict[str, ColumnType]:
     """The type of each column of these relations, and of the summary columns that they give."""
-    types = {}
+    types: dict[str, ColumnType] = {}
     for relation in relations:
         own = {column.name: column.type for column in relation.columns}
         summary = relation.summary.columns if relation.summary else ()

@@ -48,9 +48,10 @@ def profile(
 
     if output:
         check_destination(output, settings.db)
+    key_type = ColumnType(kind) if kind else None
     with Session(settings.db, settings, with_contact) as session:
         with gathering(session) as watch:
-            found = gather_profile(session, name, kind and ColumnType(kind), search_all, watch)
+            found = gather_profile(session, name, key_type, search_all, watch)
         if output and output.suffix.lower() == ".html":
             with replacing(output) as draft:
                 draft.write_text("".join(profile_page(found, title)), encoding="utf-8")
