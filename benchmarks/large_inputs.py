@@ -7,6 +7,7 @@ import typer
 
 import adhoc
 from adhoc.model.mention import Mention
+from adhoc.session.session import Session
 from benchmarks.common import JOIN, empty_database, show
 
 COMMITTED_AT_ONCE = 30_000
@@ -23,7 +24,7 @@ def invented(number: int) -> Mention:
     return Mention(relation, values, 0.9, f"Fact {number}.", url, url, None, frozenset(), number)
 
 
-def grow(session: adhoc.Session, mentions: int) -> None:
+def grow(session: Session, mentions: int) -> None:
     with session.attached():
         run_id = session.store.runs.start("invented facts")
         for first in range(0, mentions, COMMITTED_AT_ONCE):
@@ -31,7 +32,7 @@ def grow(session: adhoc.Session, mentions: int) -> None:
             session.store.commit(run_id, 0, [], [invented(number) for number in numbers])
 
 
-def measure(title: str, session: adhoc.Session, sql: str) -> None:
+def measure(title: str, session: Session, sql: str) -> None:
     started = time.monotonic()
     run = session.sql(sql).run
     assert run
@@ -48,7 +49,7 @@ def main(
 ) -> None:
     """A size of 0 leaves its measure out."""
 
-    def connect(db: Path) -> adhoc.Session:
+    def connect(db: Path) -> Session:
         session = adhoc.connect(db, corpus=corpus, extractor=extractor)
         session.resources.set_up(lambda _: None)
         return session

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from adhoc.engine import tasks
 from adhoc.engine.batches import Answers, BatchMeter, ToRead, read_batch
-from adhoc.engine.evidence import Evidence, Extraction
+from adhoc.engine.evidence import Extraction, NewEvidence
 from adhoc.engine.report import Tally
 from adhoc.engine.workers import Lost, Pool
 from adhoc.model.folders import expanded
@@ -140,7 +140,7 @@ class Extracted:
     passages: list[Passage]
     mentions: list[list[Mention]]
     """For each passage."""
-    stated: Evidence
+    stated: NewEvidence
     """What the page gives with no extractor."""
 
 

@@ -19,7 +19,7 @@ Findings = Mapping[str, Mapping[int, Sequence[Finding]]]
 
 
 @dataclass(slots=True)
-class Evidence:
+class NewEvidence:
     """Things to be committed together."""
 
     readings: list[Reading] = field(default_factory=list)
@@ -30,7 +30,7 @@ class Evidence:
     def __bool__(self) -> bool:
         return bool(self.readings or self.mentions or self.links or self.reads)
 
-    def add(self, other: "Evidence") -> None:
+    def add(self, other: "NewEvidence") -> None:
         self.readings += other.readings
         self.mentions += other.mentions
         self.links += other.links
@@ -57,23 +57,25 @@ class Extraction:
                 versions[name] = tasks.extractor_version(self.extractor)
         return replace(self, versions=versions)
 
-    def stated_on(self, page: Page) -> Evidence:
+    def stated_on(self, page: Page) -> NewEvidence:
         """What a clean page gives with no extractor: its labelled fields and its name links."""
         relations = self.relations.values() if page.records else ()
         mentions = [mention for each in relations for mention in stated_mentions(page, each)]
-        return Evidence(mentions=mentions, links=links_on(page))
+        return NewEvidence(mentions=mentions, links=links_on(page))
 
-    def seen(self, split: tasks.SplitPage) -> Evidence:
+    def seen(self, split: tasks.SplitPage) -> NewEvidence:
         """The record of a page's version, which supersedes the mentions of its other versions."""
-        return Evidence(reads=[self._read(split, name, ()) for name in self.relations])
+        return NewEvidence(reads=[self._read(split, name, ()) for name in self.relations])
 
     def _read(self, split: tasks.SplitPage, relation: str, sentences: Sequence[str]) -> PageRead:
         page, version = split.page, self.versions[relation]
         return PageRead(page.url, split.version, relation, version, sentences, page.text)
 
-    def found_on(self, split: tasks.SplitPage, rows: Iterable[int], findings: Findings) -> Evidence:
+    def found_on(
+        self, split: tasks.SplitPage, rows: Iterable[int], findings: Findings
+    ) -> NewEvidence:
         """What those of a page's passages give that have findings."""
-        evidence = Evidence()
+        evidence = NewEvidence()
         passages = [(row, int(split.digests[row]), split.sentence(row)) for row in rows]
         for name, known in findings.items():
             answered = [each for each in passages if each[1] in known]
@@ -83,9 +85,9 @@ class Extraction:
                 evidence.reads.append(self._read(split, name, sentences))
         return evidence
 
-    def readings(self, findings: Findings) -> Evidence:
+    def readings(self, findings: Findings) -> NewEvidence:
         """The extractor's raw answers, to be cached."""
-        return Evidence(
+        return NewEvidence(
             readings=[
                 Reading(digest, self.relations[name].fingerprint, self.versions[name], found)
                 for name, own in findings.items()

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
-from adhoc.engine.evidence import Evidence
+from adhoc.engine.evidence import NewEvidence
 from adhoc.engine.report import FactFound, Tally
 from adhoc.store.facts import NewFact
 from adhoc.store.store import Store
@@ -45,7 +45,7 @@ class Writer:
         self._clock, self._tally, self._emit = clock, tally, emit
         self._thread = ThreadPoolExecutor(1, "adhoc-store")
         self._last_write = self._thread.submit(lambda: None)
-        self._waiting = Evidence()
+        self._waiting = NewEvidence()
         self._committed = -READINGS_EVERY
         self.commit_seconds = 0.0
         """About how long a commit takes."""
@@ -75,7 +75,7 @@ class Writer:
 
         self._last_write = self._thread.submit(guarded)
 
-    def add(self, evidence: Evidence) -> None:
+    def add(self, evidence: NewEvidence) -> None:
         self._waiting.add(evidence)
 
     def is_due(self, least_pause: float = 0.0) -> bool:
@@ -87,9 +87,9 @@ class Writer:
         self._committed = self._clock.seconds
         if self._waiting:
             self.write(self._commit, self._waiting)
-            self._waiting = Evidence()
+            self._waiting = NewEvidence()
 
-    def _commit(self, found: Evidence) -> None:
+    def _commit(self, found: NewEvidence) -> None:
         started = self._clock.seconds
         parts = found.readings, found.mentions, found.links, found.reads
         self.announce(self.store.commit(self.run_id, started, *parts))

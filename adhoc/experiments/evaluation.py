@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from adhoc.engine.report import SettingUp, Watcher
-from adhoc.experiments.fact_counts import Answers, Labeller
+from adhoc.experiments.fact_counts import FactCounts, Labeller
 from adhoc.experiments.predictor_training import first_pages
 from adhoc.experiments.retrieval import Pages, Retriever
 from adhoc.model.errors import AdhocError
@@ -29,7 +29,7 @@ class Experiment:
     """What the reader of its figures must know."""
 
 
-def scan(labeller: Labeller, relation: Relation, pages: Pages, watch: Watcher) -> Answers:
+def scan(labeller: Labeller, relation: Relation, pages: Pages, watch: Watcher) -> FactCounts:
     passages = [passage for own in pages.values() for passage in own]
     task = f"Reading for {relation.name}"
     return labeller.label(
@@ -40,7 +40,7 @@ def scan(labeller: Labeller, relation: Relation, pages: Pages, watch: Watcher) -
 def compare(
     relation: Relation,
     pages: Pages,
-    answers: Answers,
+    answers: FactCounts,
     methods: Mapping[str, Predictor | LinearModel],
     folds: int = 10,
 ) -> Evaluation:

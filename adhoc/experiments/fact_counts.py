@@ -25,7 +25,7 @@ _TABLE = """CREATE TABLE IF NOT EXISTS answers (
 
 
 @dataclass(frozen=True, slots=True)
-class Answers:
+class FactCounts:
     facts: NDArray[np.int64]
     failed: NDArray[np.bool_]
     """Where the extractor gave no answer; `facts` is 0 there."""
@@ -47,7 +47,7 @@ class Labeller:
 
     def label(
         self, relation: Relation, passages: Sequence[Passage], on_progress: Callable[[int], None]
-    ) -> Answers:
+    ) -> FactCounts:
         """Tells `on_progress` how many are done. An interrupted call keeps what it had read."""
         digests = [passage.digest for passage in passages]
         key = self.version, relation.fingerprint
@@ -79,7 +79,7 @@ class Labeller:
         if passages and failed.all():
             raise AdhocError(f"the extractor {self.extractor} could not read any passage")
         facts, costs = np.array([known.get(d, (0, 0.0)) for d in digests]).reshape(-1, 2).T
-        return Answers(facts.astype(np.int64), failed, float(costs.sum()) / self._readers.size)
+        return FactCounts(facts.astype(np.int64), failed, float(costs.sum()) / self._readers.size)
 
     @contextmanager
     def _cache(self) -> Iterator[sqlite3.Connection]:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from adhoc.engine import tasks
-from adhoc.engine.evidence import Evidence, Extraction
+from adhoc.engine.evidence import Extraction, NewEvidence
 from adhoc.model.page import Document, Page, Passage, Skipped
 from adhoc.values.words import stems
 from relpredict.data import cost
@@ -34,7 +34,7 @@ class ParsedPage:
     """By relation."""
     on_topic: dict[frozenset[str], Flags]
     """By a topic's stems, whether about() is likely to hold for a fact in each passage."""
-    stated: Evidence | None
+    stated: NewEvidence | None
     """What it gives with no extractor. None where that can wait until a passage is read."""
 
     @property

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from adhoc.engine.batches import Answers, BatchMeter, ToRead, read_batch
-from adhoc.engine.evidence import Evidence, Extraction
+from adhoc.engine.evidence import Extraction, NewEvidence
 from adhoc.engine.query.background import Background
 from adhoc.engine.query.frontier import Frontier
 from adhoc.engine.query.goals import PROMISING
@@ -202,7 +202,7 @@ class Reader:
                 empty.append(row)
         self._writer.add(extraction.found_on(split, empty, findings))
 
-    def _add(self, page: RankedPage, row: int | None, evidence: Evidence) -> None:
+    def _add(self, page: RankedPage, row: int | None, evidence: NewEvidence) -> None:
         self._writer.add(evidence)
         if evidence.mentions:
             self._on_mentions(page, row, evidence.mentions)

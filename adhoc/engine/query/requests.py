@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from adhoc.engine.evidence import Evidence
+from adhoc.engine.evidence import NewEvidence
 from adhoc.engine.report import Tally
 from adhoc.engine.resources import NextRequest
 from adhoc.engine.writer import Writer
@@ -158,6 +158,6 @@ class PacedBackend:
                 self._log.private_pages[url] = self.name
                 links = tuple(replace(link, corpus=self.name) for link in links)
                 document = document and replace(document, corpus=self.name)
-            self._log.writer.add(Evidence(links=list(links)))
+            self._log.writer.add(NewEvidence(links=list(links)))
             taken.append(replace(hit, url=url, links=links, document=document))
         return tuple(taken)

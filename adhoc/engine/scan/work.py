@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from adhoc.engine import tasks
 from adhoc.engine.batches import Answers, ToRead, read_batch
-from adhoc.engine.evidence import Evidence, Extraction, Findings
+from adhoc.engine.evidence import Extraction, Findings, NewEvidence
 from adhoc.engine.scan import score_histogram, scratch_files
 from adhoc.engine.scan.shards import Piece, Shard, part_size, parts_of
 from adhoc.extract.registry import check_extractor, extractor_for
@@ -80,7 +80,7 @@ class RankedShard:
     sizes: dict[str, str]
     skipped: list[Skipped]
     gaps: Counter[str]
-    evidence: Evidence
+    evidence: NewEvidence
     """What its pages give with no extractor."""
 
 
@@ -95,7 +95,7 @@ class Band(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class ShardAnswers:
     answers: Answers
-    evidence: Evidence
+    evidence: NewEvidence
     pages: int
     """A bit for each page of the shard of which the extractor read a passage."""
 
@@ -228,7 +228,7 @@ def rank(shard: ShardRef) -> RankedShard | None:
     """None if the shard is no longer in its file."""
     if _is_rewritten(shard):
         return None
-    parsed, extraction, evidence = _parsed(shard), _extraction(shard.place), Evidence()
+    parsed, extraction, evidence = _parsed(shard), _extraction(shard.place), NewEvidence()
     for split in parsed.pages:
         evidence.add(extraction.stated_on(split.page))
         evidence.add(extraction.seen(split))
