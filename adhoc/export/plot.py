@@ -41,7 +41,7 @@ def _drawn(times: Sequence[float], seconds: float, runs: int) -> str:
     steps = {x(moment): y(count) for count, moment in enumerate(times, 1)}  # one for each pixel
     line = f"M{LEFT} {BOTTOM}{''.join(f'H{a}V{b}' for a, b in steps.items())}H{x(seconds)}"
     label = f"{counted(len(times), 'fact')} found in {seconds:,.1f} s"
-    axis = "seconds of gathering" + (f", over {runs:,} runs" if runs > 1 else "")
+    axis = "facts found, by seconds of gathering" + (f", over {runs:,} runs" if runs > 1 else "")
     parts = [
         f'<svg viewBox="0 0 {WIDTH} {HEIGHT}" role="img" aria-label="{label}">',
         *(f'<path class="grid" d="M{LEFT} {y(n)}H{RIGHT}"/>' for n in up),

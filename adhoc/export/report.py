@@ -21,7 +21,7 @@ from adhoc.session.tracing import facts_behind
 MOST_ROWS = 100_000
 MOST_QUOTES = 50  # of a row
 _UNFOLDED_NAMES = 20
-_PHONE_COLUMNS = 3  # with more, a phone shows each row as a card
+_PHONE_COLUMNS = 2  # with more, a phone shows each row as a card
 
 
 def report(result: Result, session: Session, title: str | None) -> Iterator[str]:
