@@ -30,7 +30,6 @@ MADE_UP_SHARE = 0.08  # of passages that get a wrong answer to refuse, beside th
 WIDTHS = (2304, 1856, 1536)  # of the 3,072 neurons of a feed-forward layer
 PASSAGES_A_PRUNING = 400
 REPEATED_SHARE = 0.5
-OLDER_OF_A_RELATION = 220
 EASIEST = 0.15  # added to a passage's loss, so that some of the easy ones are repeated too
 
 
@@ -46,16 +45,25 @@ class Course:
         told = shouted(labelled) if self.rng.random() < SHOUTED_SHARE else labelled
         return [*Dialogue(told, self.prompter, self.rng).turns(MADE_UP_SHARE)]
 
-    def in_context(self) -> list[Labelled]:
-        """The newest labels, with headings that state nothing and some of all the older ones."""
-        chosen = [each for each in self.passages if each.round == labels.CONTEXT_ROUND]
-        chosen += [each for each in chosen if each.source == "invented"]
-        chosen += labels.headings(self.data)
+    def in_context(self, blank_share: float, older: int) -> list[Labelled]:
+        """The labels made in context, headings that state nothing, and a few of each older kind."""
+        newest = [each for each in self.passages if each.round == labels.CONTEXT_ROUND]
+        written = [each for each in newest if each.source == "invented"]
+        real = [each for each in newest if each.source != "invented"]
+        chosen = [each for each in real if each.facts or self.rng.random() < blank_share]
         for relation in builtin_relations().values():
             own = [each for each in self.passages if each.relation == relation]
-            older = [each for each in own if each.round < labels.CONTEXT_ROUND]
-            chosen += self.rng.sample(older, min(len(older), OLDER_OF_A_RELATION))
-        return chosen
+            own = [each for each in own if each.round < labels.CONTEXT_ROUND]
+            chosen += self.rng.sample(own, min(len(own), older))
+        return chosen + written + labels.headings(self.data)
+
+    def teach_in_context(self, network: Network, stage: int) -> None:
+        """One pass for each of two stages. The rate falls to zero at the end of the second."""
+        trainer = Trainer(network, loss_of, self.rng)
+        if stage == 5:
+            self._epoch(trainer, self.in_context(1, 220), RATE * 0.7, 1, 0.4)
+        else:
+            self._epoch(trainer, self.in_context(0.3, 70), RATE * 0.7, 0.5, 0)
 
     def narrow(self, network: Network) -> None:
         for width in WIDTHS:
@@ -116,14 +124,14 @@ def checkpoint_of(stage: int) -> Path:
 
 
 def main(data: Path, first: int = 1, seed: int = 0) -> None:
-    """Runs the five stages from `first`. The third and fourth both go on from the second."""
+    """Runs the six stages from `first`. The third and fourth both go on from the second."""
     torch.manual_seed(seed)
     course = Course(data, seed)
     varied = [each for each in course.passages if each.source == "varied"]
     doubtful = [each for each in course.passages if each.round == labels.DOUBTFUL_ROUND]
     usual = [p for p in course.passages if p.source != "varied" and p.round < labels.DOUBTFUL_ROUND]
     CHECKPOINTS.mkdir(exist_ok=True)
-    for stage in range(first, 6):
+    for stage in range(first, 7):
         network = dialogue_network(base_weights())
         if stage > 1:
             restore(network, checkpoint_of(2 if stage == 4 else stage - 1))
@@ -140,9 +148,9 @@ def main(data: Path, first: int = 1, seed: int = 0) -> None:
             again = written + course.rng.sample(real, len(doubtful))
             course.teach(network, doubtful + again, RATE * 0.7)
         else:
-            course.teach(network, course.in_context(), RATE * 0.7)
+            course.teach_in_context(network, stage)
         save(network, checkpoint_of(stage))
-        if shipped := {3: GENERAL, 5: UPDATES}.get(stage):
+        if shipped := {3: GENERAL, 6: UPDATES}.get(stage):
             shutil.copy(checkpoint_of(stage), shipped)
 
 

@@ -22,6 +22,8 @@ DOUBTFUL_ROUND = 4
 """Of labelling. Its passages are those that the model of the rounds before was least sure of."""
 CONTEXT_ROUND = 5
 """Labelled with the earlier sentences in view, and with follow-ups, tense and scope."""
+QUERY_ROUND = 6
+"""Like that one, on all that the proposer passes of whole pages: what a query reads. For tuning."""
 FLAGS = ("optional", "follow_up")
 
 REFERENCE = re.compile(r"\b(?:the (?:company|firm|group)|we|our|its?|s?he|his|her)\b", re.I)
