@@ -6,7 +6,7 @@ from functools import cache
 from adhoc.extract.naming.entries import Entry
 from adhoc.extract.naming.issuers import TICKER, Issuer, alike
 from adhoc.extract.naming.people import People
-from adhoc.extract.naming.runs import LOOK_BACK, Prose, Run, Sentence, core, words_of
+from adhoc.extract.naming.runs import LOOK_BACK, Prose, ProseSentence, WordRun, core, words_of
 from adhoc.extract.naming.vocabulary import ORGANISATIONS, TITLES
 from adhoc.names.legal_forms import LEGAL_FORMS
 from adhoc.names.short_names import DESCRIPTORS
@@ -77,11 +77,11 @@ class Companies:
                 return None
         return owner if word not in IT or section else None
 
-    def _leaves_it(self, sentence: Sentence, distance: int) -> bool:
+    def _leaves_it(self, sentence: ProseSentence, distance: int) -> bool:
         """Whether "it" can look past a sentence: any new subject would be what it means."""
         return bool(_CARRIES_ON.match(sentence.clause)) or not (distance or sentence.clause.strip())
 
-    def _leader(self, subject: Run, owner: str | None, word: str) -> str | None:
+    def _leader(self, subject: WordRun, owner: str | None, word: str) -> str | None:
         if word in IT and self._prose.following(subject, 2) in ("'s", "’s"):
             return None
         if owner and (core(self.full_name(subject.text)) == core(self.full_name(owner))):
@@ -160,6 +160,6 @@ class Companies:
         # "Siemens" beside "Siemens Energy" is the same only as its page's everyday name.
         return full.text if is_own_page and 2 * len(alone) > len(runs) and len(alone) > 2 else name
 
-    def _is_parent(self, run: Run, full: Run) -> bool:
+    def _is_parent(self, run: WordRun, full: WordRun) -> bool:
         """Whether the short name is used as if for the owner of the longer one."""
         return any(self._prose.beside(run, full.text, reach=80))

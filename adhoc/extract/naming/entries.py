@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from adhoc.extract.naming.runs import IS_A, Prose, Run, core
+from adhoc.extract.naming.runs import IS_A, Prose, WordRun, core
 from adhoc.extract.naming.vocabulary import OWNER_FOLLOWS, OWNS, TITLES
 from adhoc.names.keys import has_legal_form
 from adhoc.names.legal_forms import LEGAL_FORMS
@@ -38,7 +38,7 @@ def _defines_a_firm(sentence: str) -> bool:
     return bool(_IS_FIRM.search(kind)) and not _LIFE.search(sentence)
 
 
-def _is_legal(name: Run) -> bool:
+def _is_legal(name: WordRun) -> bool:
     return len(name.words) > 1 and name.words[-1] in LEGAL_FORMS
 
 
@@ -83,7 +83,7 @@ class Entry:
             return False
         return len(alone) > 1 or self._carries_on(alone[0])
 
-    def _carries_on(self, run: Run) -> bool:
+    def _carries_on(self, run: WordRun) -> bool:
         """Whether a name starts a sentence of the summary, and no owner is spoken of there."""
         starts_sentence = self._prose.before(run, 2) == ". " or self._prose.before(run, 1) == "\n"
         return starts_sentence and not OWNS.search(self._prose.text[:_LEAD]) and run.start < _LEAD
@@ -97,12 +97,12 @@ class Entry:
             if not lead.startswith(self._prose.heading, start)
         )
 
-    def _is_another(self, run: Run) -> bool:
+    def _is_another(self, run: WordRun) -> bool:
         is_legal = run.words[-1] in LEGAL_FORMS
         return is_legal or all(self._prose.beside(run, self.title, reach=120))
 
     @cached_property
-    def _definition(self) -> list[Run]:
+    def _definition(self) -> list[WordRun]:
         """The names ahead of "is a" in the first sentence, if its subject comes first."""
         sentence = self._prose.first_sentence
         verb = IS_A.search(sentence.text)
@@ -110,7 +110,7 @@ class Entry:
             return []
         return [run for run in sentence.runs if run.end <= sentence.start + verb.start()]
 
-    def _is_whole(self, run: Run) -> bool:
+    def _is_whole(self, run: WordRun) -> bool:
         return bool(_NAME_ENDS.match(self._prose.following(run))) and TITLES.isdisjoint(run.words)
 
     @cached_property

@@ -3,7 +3,7 @@
 import re
 from functools import cache, cached_property
 
-from adhoc.extract.naming.runs import Prose, Run, Sentence, words_of
+from adhoc.extract.naming.runs import Prose, ProseSentence, WordRun, words_of
 from adhoc.extract.naming.vocabulary import (
     FEMALE_TITLES,
     KIN,
@@ -35,7 +35,7 @@ _WEDDED = re.compile(r"\b(?:Mrs\.?|Lady) $")
 
 def without_titles(name: str) -> str:
     """Acme CEO Ida Voss is Ida Voss. King Otto keeps what tells him from other Ottos."""
-    run = Run(name, 0)
+    run = WordRun(name, 0)
     if len(run.words) != name.count(" ") + 1:
         return name
     titles = [i for i, word in enumerate(run.words[:-1]) if word in TITLES]
@@ -113,18 +113,18 @@ class People:
                 return None
         return subject
 
-    def _acts(self, run: Run, sentence: Sentence) -> bool:
+    def _acts(self, run: WordRun, sentence: ProseSentence) -> bool:
         """Whether a name is its sentence's subject, and may be a person's for all we know."""
         is_thing = THINGS.intersection(run.words) or _THING_AHEAD.search(self._prose.before(run))
         return run == sentence.subject and not is_thing
 
-    def _speaks(self, run: Run) -> bool:
+    def _speaks(self, run: WordRun) -> bool:
         return _SPEECH.match(self._prose.following(run)) is not None
 
-    def is_surname(self, run: Run) -> bool:
+    def is_surname(self, run: WordRun) -> bool:
         return len(run.words) == 1 and bool(self._bearers(run.words[0], -1))
 
-    def is_person(self, run: Run) -> bool:
+    def is_person(self, run: WordRun) -> bool:
         return (name := self._person(run)) is not None and self._is_attested(name)
 
     @cached_property
@@ -150,7 +150,7 @@ class People:
                 return gender
         return None
 
-    def _one_of(self, bearers: list[Run], surname: str, passage: Passage) -> str | None:
+    def _one_of(self, bearers: list[WordRun], surname: str, passage: Passage) -> str | None:
         if len(bearers) == 1:
             return bearers[0].text
         # A biography keeps the bare surname for its subject, unless kin were just named.
@@ -159,12 +159,12 @@ class People:
         text = passage.text
         return None if any(other.text in text for other in bearers[1:]) else self.subject
 
-    def _find_bearers(self, word: str, place: int) -> list[Run]:
+    def _find_bearers(self, word: str, place: int) -> list[WordRun]:
         """One full name for each person whose first (0) or last (-1) name is the word."""
-        by_other_name: dict[tuple[str, ...], Run] = {}
+        by_other_name: dict[tuple[str, ...], WordRun] = {}
         known: set[str] = set()
         if self.subject and _proper(self.subject)[place] == word:
-            by_other_name[()] = Run(self.subject, 0)
+            by_other_name[()] = WordRun(self.subject, 0)
             introduced = self._prose.first_sentence.subject
             known = {self.subject, introduced.text if introduced else ""}
         names = [name for run in self._prose.with_word(word) if (name := self._as_name(run))]
@@ -179,10 +179,10 @@ class People:
             by_other_name.setdefault(key, name)
         return list(by_other_name.values())
 
-    def _as_name(self, run: Run) -> Run | None:
+    def _as_name(self, run: WordRun) -> WordRun | None:
         """The part of a run that can be someone's full name."""
         text = without_titles(run.text)
-        name = Run(text, run.end - len(text))
+        name = WordRun(text, run.end - len(text))
         if name.words[0] in NATIONALITIES:
             name = name.after(1)
         elif name == run and _THING_AHEAD.search(self._prose.before(run, 5)):
@@ -205,7 +205,7 @@ class People:
         is_common = len(words[0]) > 5 and self._prose.uses_in_lower_case(words[0])
         return None if starts_sentence and is_common else name
 
-    def _person(self, run: Run) -> str | None:
+    def _person(self, run: WordRun) -> str | None:
         """The full name that a run gives or shortens, if it can be a person's."""
         name = self._as_name(run)
         words = _proper(name.text if name else without_titles(run.text))
@@ -223,7 +223,7 @@ class People:
             return first_named[0].text if self._is_attested(first_named[0].text) else None
         return name.text if name else None
 
-    def _named_in(self, sentence: Sentence) -> set[str]:
+    def _named_in(self, sentence: ProseSentence) -> set[str]:
         """Everyone in a sentence. A subject that cannot be told from a person counts as one."""
         named = {self._person(run) for run in sentence.runs if self.is_person(run)}
         for run in sentence.runs:

@@ -49,7 +49,7 @@ _LONG_LOWER_WORD = re.compile(r"\b(?!with|from|into)[a-z]{4}|\b(?:is|was|has|he|
 
 
 @dataclass(frozen=True)
-class Run:
+class WordRun:
     text: str
     start: int
 
@@ -61,10 +61,10 @@ class Run:
     def words(self) -> tuple[str, ...]:
         return words_of(self.text)
 
-    def after(self, count: int) -> "Run":
+    def after(self, count: int) -> "WordRun":
         """Without its first words."""
         rest = "".join(self.text.split(" ", count)[count:])
-        return Run(rest, self.end - len(rest))
+        return WordRun(rest, self.end - len(rest))
 
 
 def words_of(name: str) -> tuple[str, ...]:
@@ -80,9 +80,9 @@ def core(name: str) -> tuple[str, ...]:
     return words
 
 
-def runs_in(text: str, offset: int = 0) -> Iterator[Run]:
+def runs_in(text: str, offset: int = 0) -> Iterator[WordRun]:
     for match in _RUN.finditer(text):
-        run = Run(match[0], offset + match.start())
+        run = WordRun(match[0], offset + match.start())
         while run.text and run.words[0] in OPENERS and not run.text[:2].isupper():
             run = run.after(1)
         if len(run.text) > 1:
@@ -90,12 +90,12 @@ def runs_in(text: str, offset: int = 0) -> Iterator[Run]:
 
 
 @dataclass(frozen=True)
-class Sentence:
+class ProseSentence:
     text: str
     start: int
 
     @cached_property
-    def runs(self) -> list[Run]:
+    def runs(self) -> list[WordRun]:
         return list(runs_in(self.text, self.start))
 
     @cached_property
@@ -106,7 +106,7 @@ class Sentence:
         return text[match.end() :] if match else text
 
     @cached_property
-    def subject(self) -> Run | None:
+    def subject(self) -> WordRun | None:
         """The name that its main clause starts with."""
         start = self.start + len(self.text) - len(self.clause)
         starts = (start, start + len("The ") * self.clause.lower().startswith("the "))
@@ -120,7 +120,7 @@ class Prose:
         self.heading = _TITLE_TAIL.sub("", page.title[:300]).strip()
         """The title without a site's name or a bracket."""
 
-    def with_word(self, word: str) -> list[Run]:
+    def with_word(self, word: str) -> list[WordRun]:
         """The runs that hold a folded word, in order. Headlines capitalise all, so give none."""
         return self._index.get(word, [])
 
@@ -132,38 +132,38 @@ class Prose:
     def uses_in_lower_case(self, word: str) -> bool:
         return word in self._lower_words
 
-    def before(self, run: Run, length: int = 40) -> str:
+    def before(self, run: WordRun, length: int = 40) -> str:
         return self.text[max(0, run.start - length) : run.start]
 
-    def following(self, run: Run, length: int = 40) -> str:
+    def following(self, run: WordRun, length: int = 40) -> str:
         return self.text[run.end : run.end + length]
 
-    def beside(self, run: Run, name: str, reach: int) -> tuple[bool, bool]:
+    def beside(self, run: WordRun, name: str, reach: int) -> tuple[bool, bool]:
         """Whether a run's sentence speaks of ownership next to it, and whether it holds a name."""
         ahead = re.split(r"[.\n]\s", self.before(run, reach))[-1]
         after = re.split(r"[.\n]\s", self.following(run, reach))[0]
         tells_of_owner = bool(OWNS.search(ahead[-45:] + after[:30]))
         return tells_of_owner, " ".join(core(name)) in f"{ahead}\n{after}".casefold()
 
-    def is_whole(self, run: Run) -> bool:
+    def is_whole(self, run: WordRun) -> bool:
         """False where the name may go on, as "Bank" does in "Bank of Tarn"."""
         return not re.match(r" (?:(?:of|for|and) (?:the )?[A-Z]|\d)", self.following(run))
 
-    def sentences_before(self, position: int) -> list[Sentence]:
+    def sentences_before(self, position: int) -> list[ProseSentence]:
         """Nearest first, so the first is what its own sentence says ahead of the position."""
         start = max(0, position - LOOK_BACK)
         breaks = list(SENTENCE_BREAK.finditer(self.text, start, position + 1))
         starts = [start, *(min(each.end(), position) for each in breaks)]
         ends = [*(each.start() for each in breaks), position]
-        sentences = [Sentence(self.text[a:b], a) for a, b in zip(starts, ends, strict=True)]
+        sentences = [ProseSentence(self.text[a:b], a) for a, b in zip(starts, ends, strict=True)]
         return sentences[::-1] if start == 0 or not breaks else sentences[:0:-1]
 
     @cached_property
-    def first_sentence(self) -> Sentence:
+    def first_sentence(self) -> ProseSentence:
         paragraph = self.opening[0] if self.opening else ""
         dateline = len(paragraph) - len(text := without_dateline(paragraph))
         sentence = SENTENCE_BREAK.split(text[:LOOK_BACK], maxsplit=1)[0]
-        return Sentence(sentence, self.text.find(paragraph) + dateline)
+        return ProseSentence(sentence, self.text.find(paragraph) + dateline)
 
     @cached_property
     def defines_heading(self) -> bool:
@@ -181,7 +181,7 @@ class Prose:
         )
 
     @cached_property
-    def _index(self) -> dict[str, list[Run]]:
+    def _index(self) -> dict[str, list[WordRun]]:
         index = defaultdict(list)
         for line in LINE.finditer(self.text):
             if self.is_prose(line[0]):

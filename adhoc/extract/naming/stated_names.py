@@ -8,7 +8,7 @@ from adhoc.extract.naming.companies import Companies
 from adhoc.extract.naming.entries import Entry
 from adhoc.extract.naming.issuers import Issuer
 from adhoc.extract.naming.people import People
-from adhoc.extract.naming.runs import Prose, Run, core
+from adhoc.extract.naming.runs import Prose, WordRun, core
 from adhoc.extract.naming.shortening import StatedName, first_alone, short_names_in, uses_of
 from adhoc.extract.naming.whole_names import is_organisation, name_after, name_before
 from adhoc.model.name_link import LinkKind
@@ -133,7 +133,7 @@ class StatedNames:
                 if stated and core(stated.name) != core(stated.other):
                     yield stated
 
-    def _stated(self, phrase: re.Match[str], named: Run) -> StatedName | None:
+    def _stated(self, phrase: re.Match[str], named: WordRun) -> StatedName | None:
         start = phrase.start()
         if phrase["changed"]:
             is_whole = self._text.startswith(" to ", named.end)
@@ -158,7 +158,7 @@ class StatedNames:
             present, former, LinkKind.SHORT if is_initials else LinkKind.FORMER, start
         )
 
-    def _are_companies(self, phrase: re.Match[str], subject: str, named: Run) -> bool:
+    def _are_companies(self, phrase: re.Match[str], subject: str, named: WordRun) -> bool:
         """Towns and people are renamed too, and "Ida Voss, formerly Tarn Bank" worked there."""
         if is_organisation(subject) or self._is_own(subject):
             return True
@@ -171,7 +171,7 @@ class StatedNames:
             return False
         return is_organisation(named.text) or bool(re.search("its|formerly known", phrase[0]))
 
-    def _is_a_part_today(self, name: Run) -> bool:
+    def _is_a_part_today(self, name: WordRun) -> bool:
         """A holding company's first name often lives on as a subsidiary's."""
         return any(
             start != name.start and _SUBSIDIARY.search(self._text, max(0, start - 80), start + 120)

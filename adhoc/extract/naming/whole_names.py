@@ -2,7 +2,7 @@
 
 import re
 
-from adhoc.extract.naming.runs import Run, runs_in
+from adhoc.extract.naming.runs import WordRun, runs_in
 from adhoc.extract.naming.vocabulary import ORGANISATIONS
 from adhoc.names.keys import has_legal_form, word_set
 from adhoc.names.short_names import GENERAL_WORDS, TRADES, words
@@ -25,7 +25,7 @@ _DESCRIBED = re.compile(r".*-(?:based|listed|owned|backed) ")
 _TRAILING_BRACKETS = re.compile(r"(?:,? ?\([^()\n]{1,120}\)){1,4}$")
 
 
-def name_before(text: str, end: int) -> Run | None:
+def name_before(text: str, end: int) -> WordRun | None:
     """Brackets after the name, such as its stock symbol's, are skipped."""
     start = max(text.rfind("\n", max(0, end - 2 * _REACH), end) + 1, end - 2 * _REACH, 0)
     if text[end - 1 : end] == ")" and (brackets := _TRAILING_BRACKETS.search(text, start, end)):
@@ -38,13 +38,13 @@ def name_before(text: str, end: int) -> Run | None:
     first = last = runs.pop()
     while runs and _continues(text, runs[-1], first):
         first = runs.pop()
-    name = Run(text[first.start : last.end], first.start)
+    name = WordRun(text[first.start : last.end], first.start)
     if seat := _DESCRIBED.match(name.text):
-        name = Run(name.text[seat.end() :], name.start + seat.end())
+        name = WordRun(name.text[seat.end() :], name.start + seat.end())
     return name if _is_name(name) else None
 
 
-def name_after(text: str, start: int) -> Run | None:
+def name_after(text: str, start: int) -> WordRun | None:
     """None where the name is one of a list, or describes the word after it."""
     start = found.end() if (found := _NAME_STARTS.match(text, start)) else start
     runs = list(runs_in(text[start : start + _REACH], start))
@@ -53,7 +53,7 @@ def name_after(text: str, start: int) -> Run | None:
     last = runs.pop(0)
     while runs and (_continues(text, last, runs[0]) or _is_one_with(text, last, runs[0])):
         last = runs.pop(0)
-    name = Run(text[start : last.end], start)
+    name = WordRun(text[start : last.end], start)
     ends_sentence = last.text.endswith(".") and not text[last.end + 1 : last.end + 2].islower()
     return name if _is_name(name) and (ends_sentence or _NAME_ENDS.match(text, last.end)) else None
 
@@ -65,13 +65,13 @@ def is_organisation(name: str) -> bool:
     return is_telling and len(name.split()) > 1
 
 
-def _is_name(name: Run) -> bool:
+def _is_name(name: WordRun) -> bool:
     has_title = not TITLE_WORDS.isdisjoint(set(name.words) - {"general", "gen"})
     is_noun = len(name.words) == 1 and name.words[0] in ORGANISATIONS
     return not is_noun and (not has_title or has_legal_form(name.text))
 
 
-def _continues(text: str, left: Run, right: Run) -> bool:
+def _continues(text: str, left: WordRun, right: WordRun) -> bool:
     """As "Bank of Tarn" and "Tarn and Company" do."""
     if _OF.fullmatch(text, left.end, right.start):
         return left.words[-1] in _TAKES_OF
@@ -79,7 +79,7 @@ def _continues(text: str, left: Run, right: Run) -> bool:
     return is_tail and _AND.fullmatch(text, left.end, right.start) is not None
 
 
-def _is_one_with(text: str, left: Run, right: Run) -> bool:
+def _is_one_with(text: str, left: WordRun, right: WordRun) -> bool:
     """As "Tarn Tool and Supply Company" is. "Tarn Inc. and Bolt Inc." are two."""
     is_joined = text[left.end : right.start] == " and "
     return is_joined and right.words[-1] == "company" and not has_legal_form(left.text)
