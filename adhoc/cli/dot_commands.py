@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
 
 from adhoc.cli.exit_status import Quit
 from adhoc.cli.output import print_table
-from adhoc.cli.runner import Runner, save
-from adhoc.cli.scripts import read_script
+from adhoc.cli.reporting import save
 from adhoc.cli.terminal import one_line, say
 from adhoc.export.edit_marks import EditMarks
 from adhoc.export.markup import source_of, stated_by
@@ -24,7 +25,17 @@ from adhoc.sql.tokens import quote_name
 CHANGEABLE = ("within", "strategy", "format")
 MOST_QUOTES = 5  # of one fact
 
-Action = Callable[[Runner, str], None]
+
+class DotRunner(Protocol):
+    """What a command needs of whatever runs it."""
+
+    session: Session
+    last: Result | None
+
+    def run_file(self, file: Path) -> None: ...
+
+
+Action = Callable[[DotRunner, str], None]
 
 
 @dataclass(frozen=True)
@@ -52,7 +63,7 @@ def dot(name: str, argument: str = "") -> Callable[[Action], Action]:
     return register
 
 
-def prepare(line: str) -> Callable[[Runner], None]:
+def prepare(line: str) -> Callable[[DotRunner], None]:
     """Fails for an unknown command or a missing argument, without running anything."""
     name, _, argument = line.rstrip("; \t\r\n").replace("\t", " ").partition(" ")
     argument = argument.strip()
@@ -67,7 +78,7 @@ def prepare(line: str) -> Callable[[Runner], None]:
 
 
 @dot(".help")
-def show_help(runner: Runner, _: str) -> None:
+def show_help(runner: DotRunner, _: str) -> None:
     """Show this help."""
     print_table(("command", "does"), [(c.usage, c.action.__doc__) for c in DOT_COMMANDS.values()])
     say(
@@ -79,7 +90,7 @@ def show_help(runner: Runner, _: str) -> None:
 
 
 @dot(".relations")
-def list_relations(runner: Runner, _: str) -> None:
+def list_relations(runner: DotRunner, _: str) -> None:
     """List the relations, and how many facts each has."""
     session = runner.session
     with session.attached():
@@ -95,7 +106,7 @@ def list_relations(runner: Runner, _: str) -> None:
 
 
 @dot(".tables")
-def list_tables(runner: Runner, _: str) -> None:
+def list_tables(runner: DotRunner, _: str) -> None:
     """List the other tables and views, yours included."""
     relations = runner.session.relations()
     rows = [
@@ -118,7 +129,7 @@ def tables_of(session: Session) -> dict[str, list[str]]:
 
 
 @dot(".columns", "TABLE")
-def list_columns(runner: Runner, name: str) -> None:
+def list_columns(runner: DotRunner, name: str) -> None:
     """List the columns of a relation, table or view."""
     relation = runner.session.relations().get(name.lower())
     declared = {column.name: column for column in relation.columns} if relation else {}
@@ -138,7 +149,7 @@ def _kind(column: Column) -> str:
 
 
 @dot(".why", "ROW")
-def explain_row(runner: Runner, argument: str) -> None:
+def explain_row(runner: DotRunner, argument: str) -> None:
     """Show a row of the last answer in full, and the quotes behind it."""
     result = _last_answer(runner)
     number = int(argument) if argument.isdecimal() and len(argument) < 19 else 0
@@ -174,38 +185,31 @@ def _show_quote(quote: Quote) -> None:
 
 
 @dot(".save", "FILE")
-def save_answer(runner: Runner, file: str) -> None:
+def save_answer(runner: DotRunner, file: str) -> None:
     """Write the last answer to a file, in the format of its suffix."""
     save(_last_answer(runner), expanded(file), runner.session)
 
 
-def _last_answer(runner: Runner) -> Result:
+def _last_answer(runner: DotRunner) -> Result:
     if runner.last is None:
         raise AdhocError("there is no answer yet: run a SELECT first")
     return runner.last
 
 
 @dot(".read", "FILE")
-def run_file(runner: Runner, name: str) -> None:
+def run_file(runner: DotRunner, name: str) -> None:
     """Run a script."""
-    file = expanded(name)
-    if file.resolve() in runner.reading:
-        raise AdhocError(f"{name} reads itself")
-    runner.reading.append(file.resolve())
-    try:
-        runner.run(read_script(file))
-    finally:
-        runner.reading.pop()
+    runner.run_file(expanded(name))
 
 
 @dot(".settings")
-def list_settings(runner: Runner, _: str) -> None:
+def list_settings(runner: DotRunner, _: str) -> None:
     """Show the settings, and where each came from."""
     print_table(("setting", "value", "from"), listed_settings(runner.session.settings))
 
 
 @dot(".set", "SETTING VALUE")
-def change_setting(runner: Runner, argument: str) -> None:
+def change_setting(runner: DotRunner, argument: str) -> None:
     """Change within, strategy or format."""
     name, _, text = " ".join(argument.replace("=", " ").split()).partition(" ")
     if name in READERS and name not in CHANGEABLE:
@@ -214,12 +218,12 @@ def change_setting(runner: Runner, argument: str) -> None:
 
 
 @dot(".format", "FORMAT")
-def change_format(runner: Runner, format: str) -> None:
+def change_format(runner: DotRunner, format: str) -> None:
     """Print answers as table, csv, json, jsonl or markdown."""
     change_setting(runner, f"format {format}")
 
 
 @dot(".quit")
-def leave(runner: Runner, _: str) -> None:
+def leave(runner: DotRunner, _: str) -> None:
     """Leave, as Ctrl-D does."""
     raise Quit

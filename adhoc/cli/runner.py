@@ -1,20 +1,24 @@
 """Runs statements and dot commands for `query`, `run` and the shell."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import Sequence
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from adhoc.cli.contact import with_contact
+from adhoc.cli.dot_commands import prepare
 from adhoc.cli.exit_status import Quit, Status
-from adhoc.cli.live import watching
 from adhoc.cli.output import show
-from adhoc.cli.scripts import ScriptStep, check, check_commits, located, read_parameters
-from adhoc.cli.terminal import tell
-from adhoc.engine.report import Run, Watcher
-from adhoc.export.files import check_destination, write
+from adhoc.cli.reporting import conclude, gathering, save, summarise
+from adhoc.cli.scripts import (
+    ScriptStep,
+    check,
+    check_commits,
+    located,
+    read_parameters,
+    read_script,
+)
+from adhoc.export.files import check_destination
 from adhoc.model.errors import AdhocError, UsageError
-from adhoc.model.plurals import counted
-from adhoc.model.run import Stop
 from adhoc.model.settings import Settings
 from adhoc.session.result import Result
 from adhoc.session.session import Session
@@ -28,7 +32,7 @@ class Runner:
         self.title: str | None = None
         self.last: Result | None = None
         """The last answer that had columns."""
-        self.reading: list[Path] = []
+        self._reading: list[Path] = []
         """The scripts that `.read` is inside of."""
 
     def run(self, steps: Sequence[ScriptStep], output: Path | None = None) -> None:
@@ -39,18 +43,23 @@ class Runner:
         for index, step in enumerate(steps):
             with located(step.place):
                 if step.is_dot_command:
-                    from adhoc.cli.dot_commands import prepare
-
                     prepare(step.text)(self)
                 else:
                     self._statement(step.text, output if answering[-1:] == [index] else None)
+
+    def run_file(self, file: Path) -> None:
+        if file.resolve() in self._reading:
+            raise AdhocError(f"{file} reads itself")
+        self._reading.append(file.resolve())
+        try:
+            self.run(read_script(file))
+        finally:
+            self._reading.pop()
 
     def _check(self, step: ScriptStep) -> bool:
         with located(step.place):
             if not step.is_dot_command:
                 return check(step, self.params, self.session.store.connection)
-            from adhoc.cli.dot_commands import prepare
-
             prepare(step.text)
             return False
 
@@ -77,38 +86,6 @@ class Runner:
         """Call it before the session closes, which takes back an open transaction."""
         if self.session.store.in_transaction():
             raise AdhocError("BEGIN had no COMMIT, so the changes made since then are not saved")
-
-
-def save(result: Result, file: Path, session: Session, title: str | None = None) -> None:
-    write(result, file, session, title=title)
-    tell(f"Wrote {counted(result.row_count, 'row')} to {file}", "dim")
-
-
-@contextmanager
-def gathering(session: Session) -> Iterator[Watcher | None]:
-    """Shows the progress, and the summary of a run that fails."""
-    try:
-        with watching() as watch:
-            yield watch
-    except AdhocError as error:
-        summarise(session, getattr(error, "run", None))  # a RunFailedError, which is slow to import
-        raise
-
-
-def summarise(session: Session, run: Run | None) -> None:
-    if run:
-        from adhoc.cli.summary import tell_summary
-
-        tell_summary(run, session.resources.skipped, session.resources.skipped_count)
-
-
-def conclude(session: Session, run: Run | None, notes: Sequence[str] = ()) -> None:
-    """After the answer is shown: the summary, and the Ctrl-C that the engine held back."""
-    summarise(session, run)
-    for note in notes:
-        tell(note, "yellow")
-    if run and run.stop_reason is Stop.INTERRUPTED:
-        raise KeyboardInterrupt
 
 
 def run_steps(

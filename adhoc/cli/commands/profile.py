@@ -36,7 +36,7 @@ def profile(
     from adhoc.cli.contact import with_contact
     from adhoc.cli.output import show
     from adhoc.cli.profiles import as_result, print_facts, print_page
-    from adhoc.cli.runner import conclude, gathering, save
+    from adhoc.cli.reporting import conclude, gathering, save
     from adhoc.cli.terminal import tell
     from adhoc.export.files import check_destination
     from adhoc.export.profile_outline import notes
