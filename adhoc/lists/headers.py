@@ -30,12 +30,6 @@ class Wanted:
 ANY_COLUMNS = Wanted()
 
 
-def find_header(rows: Sequence[Row], wanted: Wanted = ANY_COLUMNS) -> int | None:
-    """The place of the header. None if the list is seen to have none."""
-    place = top_row(rows, wanted)
-    return None if place is None or is_header(rows, place, wanted) is False else place
-
-
 def top_row(rows: Sequence[Row], wanted: Wanted) -> int | None:
     """The place of the row that is the header if any is. None if all rows are blank."""
     places = [place for place, row in enumerate(rows) if row][:HEAD_ROWS]

@@ -4,16 +4,17 @@ The list never grows. A name that a later release adds gives way to a user's tab
 or relation, so that an upgrade breaks no program.
 """
 
-RESERVED_TABLES = frozenset(
-    """aliases companies corrections coverage evidence pages patterns rejected runs searches
-    unreadable""".split()
-)
-RESERVED_NAMES = RESERVED_TABLES | frozenset(
-    """acquisition company_affiliates company_employees_number company_expansion company_founded
-    company_location company_product company_reorganization company_technology company_ticker
-    conviction employment_relation family_relation person_attributes person_career
-    person_communication person_education person_travel""".split()
-)
+RESERVED_TABLES = frozenset((
+    "aliases", "companies", "corrections", "coverage", "evidence", "pages", "patterns", "rejected",
+    "runs", "searches", "unreadable",
+))  # fmt: skip
+RESERVED_NAMES = RESERVED_TABLES | frozenset((
+    "acquisition", "company_affiliates", "company_employees_number", "company_expansion",
+    "company_founded", "company_location", "company_product", "company_reorganization",
+    "company_technology", "company_ticker", "conviction", "employment_relation", "family_relation",
+    "person_attributes", "person_career", "person_communication", "person_education",
+    "person_travel",
+))  # fmt: skip
 
 FIRST_SUMMARY_COLUMNS = tuple(
     name + suffix

@@ -1,6 +1,7 @@
 import pickle
 import subprocess
 import sys
+import tracemalloc
 import zlib
 
 import numpy as np
@@ -97,9 +98,14 @@ def test_more_rows_than_32_bit_keys_can_number():
 
 def test_the_cache_is_bounded(monkeypatch):
     monkeypatch.setattr(tokens, "MOST_CACHED", 50)
-    tokenize(as_passages([" ".join(f"w{n}" for n in range(500)), "x" * 1000]))
-    assert len(tokens._codes) <= 50
-    assert max(map(len, tokens._codes)) <= tokens.LONGEST_CACHED
+    tokenize(as_passages(["Acme grew"]))
+    tracemalloc.start()
+    try:
+        tokenize(as_passages([" ".join(f"w{n}" for n in range(5000)), "x" * 200_000]))
+        kept, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert kept < 100_000
 
 
 def test_columns_mean_what_saved_models_expect():
