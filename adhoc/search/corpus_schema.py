@@ -11,6 +11,7 @@ from tantivy import FieldType, Occur, Query
 
 from adhoc.model.demand import DateRange
 from adhoc.model.page import Document, Page
+from adhoc.names.other_spellings import initials_forms
 from adhoc.names.search_names import bare_name
 from adhoc.search.protocol import Hit, KeywordQuery
 from adhoc.values.words import stems
@@ -93,8 +94,10 @@ def to_query(query: KeywordQuery) -> Query:
     if query.name:
         bare = bare_name(query.name)
         # The tokenizer drops "&" and keeps "and", and pages write either.
-        spellings = (bare.replace("&", " and "), re.sub(r"(?i)\band\b", "&", bare), bare)
-        own_page = Query.const_score_query(tagged("subject", _subject(bare)), _OWN_PAGE_SCORE)
+        joined = (bare.replace("&", " and "), re.sub(r"(?i)\band\b", "&", bare), bare)
+        spellings = [form for each in joined for form in initials_forms(each)]
+        subjects = [(Occur.Should, tagged("subject", _subject(f))) for f in initials_forms(bare)]
+        own_page = Query.const_score_query(Query.boolean_query(subjects), _OWN_PAGE_SCORE)
         clauses += [(Occur.Must, _any_phrase(spellings)), (Occur.Should, own_page)]
         if bare != query.name:
             clauses.append((Occur.Should, _any_phrase([query.name])))

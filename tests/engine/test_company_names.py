@@ -8,7 +8,7 @@ import pytest
 import adhoc
 from adhoc.model.mention import Finding
 
-NAME = r"[A-Z]\w+(?: [A-Z]\w+)*(?:, Inc\.)?"
+NAME = r"(?:(?:[A-Z]\.)+ )?[A-Z]\w+(?: [A-Z]\w+)*(?:, Inc\.)?"
 STATED = {
     "company_location": rf"(?P<company>{NAME})[^.]* based in (?P<location>\w+)",
     "company_employees_number": rf"(?P<company>{NAME}) (?:employs|had) (?P<employees>\d+)",
@@ -30,6 +30,8 @@ PAGES = {
     "Belmar Pumps": "Belmar Pumps is a Danish company that makes pumps for ships. Belmar employs 70"
     " people. Belmar sells them all over the world.",
     "Watches": "Quillon AG employs 90 people.",
+    "C.H. Rookwell": "Rookwell is a broker. C.H. Rookwell employs 1500 people.",
+    "JB Fenn": "The haulier has grown. JB Fenn employs 250 people.",
     "Oxbow grows": '"It was a good year," said Ida Voss, CEO of Oxbow, on Monday.',
 }
 
@@ -82,6 +84,20 @@ def test_any_name_that_its_entry_gives_finds_all_of_a_companys_facts(db, name):
     assert {each.status for each in result.run.coverage} == {"found"}
     assert {each.matched for each in result.run.coverage} == {"Norvik"}
     assert aliases(db) == []
+
+
+@pytest.mark.parametrize(
+    ("name", "employees"),
+    [
+        ("CH ROOKWELL INC", 1500),
+        ("CH ROOKWELL WORLDWIDE INC", 1500),
+        ("J B FENN HLDGS CORP /DE/", 250),
+        ("J.B. Fenn International Group", 250),
+        ("JB FENN ENERGY INC", None),
+    ],
+)
+def test_a_registers_spelling_reaches_the_companys_page(db, name, employees):
+    assert enrich(db, name).fetchall() == [(employees, None)]
 
 
 def test_an_open_query_shows_a_company_once(db):

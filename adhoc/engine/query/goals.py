@@ -9,6 +9,7 @@ from adhoc.model.demand import DateRange, Demand, Name
 from adhoc.model.mention import Mention, Value
 from adhoc.model.relation import ColumnType, Relation
 from adhoc.names.keys import name_key
+from adhoc.names.other_spellings import initials_forms
 from adhoc.names.search_names import bare_name
 from adhoc.rank.ranker import Ranker
 from adhoc.values.words import stems
@@ -43,6 +44,8 @@ class WantedName:
     """No source gives it yet: the entity that it is taken for only resembles it."""
     others: dict[str, bool] = field(default_factory=dict)
     """Its entity's other names, each with whether it may go to a network search."""
+    looser: list[str] = field(default_factory=list)
+    """Spellings that were searched for because its own found nothing. They may be another's."""
     own_urls: set[str] = field(default_factory=set)
     """The pages that a register gives for it."""
     goals: list["Goal"] = field(default_factory=list)
@@ -54,7 +57,12 @@ class WantedName:
     @cached_property
     def phrases(self) -> tuple[str, ...]:
         """What a page may call it."""
-        return tuple(dict.fromkeys(map(bare_name, (self.text, *self.others))))
+        names = (*map(bare_name, (self.text, *self.others)), *self.looser)
+        return tuple(dict.fromkeys(form for name in names for form in initials_forms(name)))
+
+    def add_looser(self, spelling: str) -> None:
+        self.looser.append(spelling)
+        vars(self).pop("phrases", None)
 
 
 @dataclass(eq=False)

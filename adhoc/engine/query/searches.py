@@ -11,6 +11,8 @@ from adhoc.engine.query.look_ups import LookUps
 from adhoc.engine.query.queues import BestFirst
 from adhoc.engine.query.ranked_page import OWN_PAGE
 from adhoc.engine.query.requests import TRIES, PacedBackend
+from adhoc.model.relation import ColumnType
+from adhoc.names.other_spellings import looser_spellings
 from adhoc.names.search_names import bare_name
 from adhoc.search.protocol import Capabilities, KeywordQuery, Register, Results, SearchError
 
@@ -107,6 +109,8 @@ class Searches:
         self._of_goal = defaultdict(dict)
         self._held: defaultdict[WantedName, list[Search]] = defaultdict(list)
         """Those that wait for a register's answer."""
+        self._looser: dict[tuple[PacedBackend, WantedName], Iterator[str]] = {}
+        """The spellings that are left to try, for the names that found nothing."""
 
     def __len__(self) -> int:
         """Those that can still be sent."""
@@ -165,8 +169,26 @@ class Searches:
             match self._saved.pop(search.identity, None) if self._saved else None:
                 case [str() | None as cursor, float(promise)]:
                     search.cursor, search.promise, search.done = cursor, promise, cursor is None
-            if not search.done:
+            if search.done:
+                self._loosen(search)
+            else:
                 self._enqueue(search)
+
+    def _loosen(self, ended: Search) -> None:
+        """While a listed company has met no page, each search that ends tries a looser spelling."""
+        goal, name = ended.goal, ended.goal.name
+        if not (name and name.asked and name.kind is ColumnType.COMPANY):
+            return
+        place = ended.backend, name
+        if ended.query.name == name.text and place not in self._looser:
+            self._looser[place] = iter(looser_spellings(name.text))
+        elif ended.query.name not in name.looser:
+            return
+        is_unmet = not any(each.seen for each in name.goals)
+        if is_unmet and (spelling := next(self._looser.get(place, iter(())), None)):
+            name.add_looser(spelling)
+            query = KeywordQuery(spelling, goal.topics, (), goal.dates)
+            self._add(Search(goal, ended.backend, query, OTHER_NAME * FIRST_PROMISE))
 
     def _enqueue(self, search: Search) -> None:
         name, look_ups = search.goal.name, self._look_ups.get(search.backend)
@@ -224,7 +246,9 @@ class Searches:
             search.failures = TRIES if error.retry_after is None else search.failures + 1
         finally:
             backend.end_turn()
-        if not search.done and search.failures < TRIES:
+        if search.done:
+            self._loosen(search)
+        elif search.failures < TRIES:
             self._queues[backend].push(search)
 
     def have_covered(self, goal: Goal) -> bool:
@@ -257,6 +281,8 @@ def _note_results(search: Search, results: Results, values: Sequence[float], pag
         paid = sum(good) / (len(good) + RANKING_COST * pages + SEARCH_COST)
         kept = 0.5 if goal.name is None else 0.1  # a name's best pages come first
         search.promise = kept * search.promise + (1 - kept) * paid
+    elif goal.name and search.query.name in goal.name.looser:
+        search.promise = WITHOUT_KEYWORDS  # a page that is the company's gives its other names
     if len(keywords) == 1 and goal.name is None:
         goal.ranker.picker.paid(keywords[0], sum(good), len(results.hits))
     # A server that ignores the page number would be asked for ever.
