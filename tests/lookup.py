@@ -37,8 +37,8 @@ class Lookup:
     def findings(self, relation, passage):
         sentence = passage.sentence
         for fact in FACTS.get(relation.name, ()):
-            spans = {key.name: spelling(fact[key.name], passage.text) for key in relation.keys}
-            last = relation.keys[-1].name
+            spans = {column: spelling(value, passage.text) for column, value in fact.items()}
+            last = list(fact)[-1]
             if not all(spans.values()) or not spelling(fact[last], sentence):
                 continue
             if relation.name == "acquisition":

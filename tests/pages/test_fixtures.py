@@ -15,7 +15,7 @@ def test_clean_text_holds_every_fact_and_no_furniture():
     assert len(pages) == 33
     texts = [page.text.replace(",", "") for page in pages]
     facts = json.loads((FIXTURES / "facts.json").read_bytes())
-    assert len(facts) == 18
+    assert len(facts) == 22
     for rows in facts.values():
         assert len(rows) >= 2
         for row in rows:
