@@ -5,6 +5,7 @@ import json
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import NamedTuple
+from urllib.parse import quote
 
 PAGE_BREAK = "\f"
 
@@ -25,6 +26,12 @@ class Document:
     """The path of the local corpus that holds it; None for the web."""
     gaps: tuple[str, ...] = ()
     """Passed on to its page."""
+
+    def told_apart(self) -> "Document":
+        """With its id in its address, for when others of its corpus have the same address."""
+        if self.id == self.url:
+            return self
+        return replace(self, url=address_within(self.url, f"corpus-id={quote(self.id)}"))
 
 
 class Record(NamedTuple):

@@ -8,13 +8,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from urllib.parse import quote
 
 import tantivy
 
 from adhoc.model.errors import AdhocError
 from adhoc.model.folders import cache_folder
-from adhoc.model.page import Document, Skipped, address_within
+from adhoc.model.page import Document, Skipped
 from adhoc.search.corpus_schema import FORMAT, SCHEMA, TOKENIZER, tag, tagged, to_hit, to_query
 from adhoc.search.corpus_writer import (
     FileRecord,
@@ -39,7 +38,7 @@ from adhoc.values.words import analyzer
 _FIRST_PAGE_FOR_NAME = 10
 _FIRST_PAGE = 30
 _LARGEST_PAGE = 200
-_PAGE_BYTES = 32_000_000
+PAGE_BYTES = 32_000_000
 _MOST_SHARING = 1000
 _ID_IN_ADDRESS = re.compile(r"[#&]corpus-id=[^#&]*$")
 
@@ -119,7 +118,7 @@ class CorpusIndex:
         first_page = _FIRST_PAGE_FOR_NAME if query.name else _FIRST_PAGE
         size = min(max(offset, first_page), _LARGEST_PAGE)
         hits: list[Hit] = []
-        room = _PAGE_BYTES
+        room = PAGE_BYTES
         wanted = to_query(query)
         with self._searching() as searcher:
             found = searcher.search(wanted, size, offset=min(offset, searcher.num_docs))
@@ -211,11 +210,10 @@ def _holders(searcher: tantivy.Searcher, url: str) -> list[tantivy.DocAddress]:
 def _own_hit(searcher: tantivy.Searcher, address: tantivy.DocAddress) -> Hit:
     """Where lines of several files share an address, each has its id added to it."""
     hit = to_hit(searcher.doc(address))
-    document = hit.document
-    if document is None or document.id == hit.url or len(_holders(searcher, hit.url)) < 2:
+    if hit.document is None or len(_holders(searcher, hit.url)) < 2:
         return hit
-    url = address_within(hit.url, f"corpus-id={quote(document.id)}")
-    return replace(hit, url=url, document=replace(document, url=url))
+    document = hit.document.told_apart()
+    return replace(hit, url=document.url, document=document)
 
 
 def _is_current(records: Mapping[str, FileRecord] | None, stamps: Mapping[str, Stamp]) -> bool:

@@ -22,7 +22,7 @@ Reader = Callable[[Sequence[Path]], Iterator[Iterator[Item]]]
 Stamp = list[int]
 
 _HEAP_BYTES = 96_000_000
-_COMMIT_BYTES = 64_000_000  # tantivy queues up to 10,000 documents of any size until a commit
+COMMIT_BYTES = 64_000_000  # tantivy queues up to 10,000 documents of any size until a commit
 _LISTED_PER_FILE = 100
 _PROGRESS_EVERY = 200
 
@@ -118,7 +118,7 @@ class IndexWriter:
         for gap in page.gaps:
             record.gaps[gap] = record.gaps.get(gap, 0) + 1
         self._queued_bytes += len(document.body) + len(page.text)
-        if self._queued_bytes > _COMMIT_BYTES:
+        if self._queued_bytes > COMMIT_BYTES:
             self._commit()
 
     def _commit(self) -> None:

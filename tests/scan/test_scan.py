@@ -1,4 +1,5 @@
 import gzip
+import json
 import signal
 import subprocess
 import sys
@@ -92,6 +93,23 @@ def test_scans_and_queries_share_what_was_read():
         assert session.sql("FROM acquisition WITHIN 5m").row_count == 20
     assert scan(corpus, 1).tally.passages_read == 0
     assert len(take_read()) == 180 and buyers() == list(range(20))
+
+
+def test_lines_of_several_files_that_share_an_address_all_count():
+    def write_at(file, number):
+        record = json.loads(line(number)) | {"url": "https://wire.example/latest"}
+        write(Path(file), []).write_text(json.dumps(record))
+
+    write_at("c/a.jsonl", 1)
+    scan("c", workers=1)
+    write_at("c/b.jsonl", 2)
+    write_at("c/c.jsonl", 3)
+    assert scan("c", workers=1).pages == 3
+    query = "SELECT acquirer, url FROM acquisition ORDER BY 1"
+    with adhoc.connect(":memory:", corpus="c", extractor=NOTING) as session:
+        by_query = session.sql(f"{query} WITHIN 5m").fetchall()
+    assert rows(query) == by_query and len(by_query) == 3
+    assert scan("c", workers=1).pages_seen == 0
 
 
 def test_a_relation_that_was_dropped_is_filled_again():

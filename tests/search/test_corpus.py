@@ -144,7 +144,7 @@ def test_pages_start_small_and_give_each_hit_once(folder, query, sizes):
 
 
 def test_large_documents_shorten_a_page(folder, monkeypatch):
-    monkeypatch.setattr(corpus, "_PAGE_BYTES", 1500)
+    monkeypatch.setattr(corpus, "PAGE_BYTES", 1500)
     write(folder / "a", *[(f"u{n}", "", "ink " * 250) for n in range(5)])
     results = search(opened(folder)[0], name="ink")
     assert (len(results.hits), results.cursor) == (2, "2")
@@ -196,7 +196,7 @@ def test_a_cache_that_cannot_be_written_is_an_error(folder):
 
 
 def test_an_interrupted_update_keeps_the_files_it_finished(folder, monkeypatch):
-    monkeypatch.setattr(corpus_writer, "_COMMIT_BYTES", 0)
+    monkeypatch.setattr(corpus_writer, "COMMIT_BYTES", 0)
     for name in "ab":
         write(folder / name, (f"{name}1", "", "ink"), (f"{name}2", "", "ink"))
 

@@ -12,6 +12,7 @@ from adhoc.engine.scan.job_queue import ANYWHERE, JobQueue
 from adhoc.engine.scan.progress import SavedProgress
 from adhoc.engine.scan.score_histogram import LEVELS
 from adhoc.engine.scan.shards import Depth, Shard, Stamps
+from adhoc.engine.scan.shared_addresses import shared_among
 from adhoc.engine.scan.step import Step
 from adhoc.engine.scan.workers import Process, retrying
 from adhoc.engine.workers import WorkerLostError
@@ -35,6 +36,7 @@ class RankingStep(Step):
     ) -> None:
         super().__init__("ranking", place, saved, tally)
         self._stored, self._rankings = stored, rankings
+        self._counted: set[Shard] = set()
         self.shards = [shard for shard in stored.values() if shard.is_current(stamps)]
         covered = {piece.file for shard in self.shards for piece in shard.pieces}
         new = {file: stamp for file, stamp in stamps.items() if file not in covered}
@@ -45,6 +47,18 @@ class RankingStep(Step):
         self.total = sum(s.weight for s in unranked) + sum(stamp[0] for stamp in large.values())
         cuts = (partial(self._cut, *item) for item in large.items())
         self.jobs = JobQueue({ANYWHERE: chain(cuts, (partial(self._rank, s) for s in unranked))})
+
+    def queue_shared(self) -> bool:
+        """Once all are ranked, queues those in which other addresses now prove to be shared."""
+        again = []
+        all_shared = shared_among([shard.addresses for shard in self.shards])
+        for shard, shared in zip(self.shards, all_shared, strict=True):
+            if shared != shard.shared:
+                shard.shared, shard.depths = shared, {}
+                again.append(shard)
+        self.total += sum(shard.weight for shard in again)
+        self.jobs = JobQueue({ANYWHERE: (partial(self._rank, shard) for shard in again)})
+        return bool(again)
 
     def _is_ranked(self, shard: Shard) -> bool:
         return shard.depths.keys() == self._rankings.keys()
@@ -78,12 +92,17 @@ class RankingStep(Step):
             self.shards.remove(shard)
             return
         shard.host, shard.pages, shard.gaps = process.host, ranked.pages, dict(ranked.gaps)
+        shard.addresses = ranked.addresses
         self.saved.writer.add(ranked.evidence)
         self.saved.note_shard(shard, ranked.skipped)
         for name in self._rankings.keys() - shard.depths.keys():
-            shard.depths[name] = Depth(self._rankings[name], ranked.sizes[name], LEVELS)
+            shard.depths[name] = Depth(
+                shard.ranking(self._rankings[name]), ranked.sizes[name], LEVELS
+            )
             self.saved.note_depth(shard, name)
-        self.tally.pages_seen += ranked.pages
+        if shard not in self._counted:
+            self._counted.add(shard)
+            self.tally.pages_seen += ranked.pages
 
 
 def _seconds_for(shard: Shard) -> int:

@@ -134,6 +134,8 @@ class _Scanner:
             ranking = RankingStep(*parts, self._stamps, stored, rankings)
             self._shards = ranking.shards
             await self._work(ranking, emit)
+            if ranking.queue_shared():
+                await self._work(ranking, emit)
             gone = stored.keys() - {shard.key for shard in self._shards}
             writer.write(self._store.scans.forget, self._corpus, gone)
             await self._work(
@@ -152,7 +154,7 @@ class _Scanner:
         stored = {key: Shard.from_state(state) for key, state in scans.load(self._corpus).items()}
         for name, ranking in rankings.items():
             for key, state in scans.load(self._corpus, name).items():
-                if (depth := Depth(*state)).ranking == ranking:
+                if (depth := Depth(*state)).ranking == stored[key].ranking(ranking):
                     stored[key].depths[name] = depth
         return stored
 

@@ -54,6 +54,10 @@ class Shard:
     pages: int = 0
     gaps: dict[str, int] = field(default_factory=dict)
     """What could not be read within its pages."""
+    addresses: str = ""
+    """The digests of its documents' addresses, packed. Those made from a path are left out."""
+    shared: str = ""
+    """Those of them that several documents of the corpus have, packed."""
     depths: dict[str, Depth] = field(default_factory=dict)
     key: int = field(init=False)
 
@@ -69,16 +73,21 @@ class Shard:
     def state(self) -> list[Any]:
         # In hexadecimal, as a file's name need not be valid Unicode.
         pieces = [(p.file.encode(errors="surrogateescape").hex(), *p[1:]) for p in self.pieces]
-        return [pieces, self.weight, list(self.avoided.items()), self.host, self.pages, self.gaps]
+        later = self.gaps, self.addresses, self.shared
+        return [pieces, self.weight, list(self.avoided.items()), self.host, self.pages, *later]
 
     @classmethod
     def from_state(cls, state: list[Any]) -> "Shard":
-        stored, weight, avoided, host, pages, *gaps = state  # older databases have no gaps
+        stored, weight, avoided, host, pages, *later = state  # older databases have fewer
         pieces = tuple(
             Piece(bytes.fromhex(file).decode(errors="surrogateescape"), stamp, Part(*part))
             for file, stamp, part in stored
         )
-        return cls(pieces, weight, dict(avoided), host, pages, *gaps)
+        return cls(pieces, weight, dict(avoided), host, pages, *later)
+
+    def ranking(self, of_corpus: int) -> int:
+        """Its depths no longer hold once its documents' addresses change."""
+        return digest(of_corpus, self.shared) if self.shared else of_corpus
 
     def is_current(self, stamps: Stamps) -> bool:
         return all(stamps.get(piece.file) == piece.stamp for piece in self.pieces)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from adhoc.engine import tasks
 from adhoc.engine.batches import Answers, ToRead, read_batch
 from adhoc.engine.evidence import Extraction, Findings, NewEvidence
-from adhoc.engine.scan import score_histogram, scratch_files
+from adhoc.engine.scan import score_histogram, scratch_files, shared_addresses
 from adhoc.engine.scan.shards import Piece, Shard, part_size, parts_of
 from adhoc.extract.registry import check_extractor, extractor_for
 from adhoc.model.errors import AdhocError
@@ -21,6 +21,7 @@ from adhoc.model.page import Document, Passage, Skipped
 from adhoc.pages.corpus import read_file
 from adhoc.pages.parts import Part
 from adhoc.search.corpus_writer import stamp
+from adhoc.store.database import digest as digest_of
 from relpredict.features import Floats
 from relpredict.model import LinearModel
 from relpredict.tokens import tokenize
@@ -55,10 +56,12 @@ class ShardRef:
     pieces: tuple[Piece, ...]
     avoided: Mapping[int, str]
     part_size: int
+    shared: str
 
     @classmethod
     def of(cls, place: ScratchPlace, shard: Shard) -> "ShardRef":
-        return cls(place, shard.key, shard.pieces, shard.avoided, part_size(shard.pieces[0].file))
+        key = digest_of(shard.key, shard.shared)
+        return cls(place, key, shard.pieces, shard.avoided, part_size(shard.file), shard.shared)
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +75,7 @@ class ParsedShard:
     characters: NDArray[np.int32]
     places: dict[str, Floats]
     skipped: list[Skipped]
+    addresses: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +84,7 @@ class RankedShard:
     sizes: dict[str, str]
     skipped: list[Skipped]
     gaps: Counter[str]
+    addresses: str
     evidence: NewEvidence
     """What its pages give with no extractor."""
 
@@ -170,9 +175,13 @@ def probe(numbers: Sequence[int], shard: ShardRef) -> list[None]:
 
 
 def _parse(shard: ShardRef) -> ParsedShard:
-    pages, skipped = [], []
+    pages, skipped, urls = [], [], []
+    shared = shared_addresses.SharedAddresses(shard.shared)
     passages: list[Passage] = []
     for number, item in enumerate(_documents(shard)):
+        if isinstance(item, Document):
+            urls.append(item.url)
+            item = item.told_apart() if item.url in shared else item
         reason = shard.avoided.get(number)
         page = Skipped(item.url, reason) if reason else tasks.page_of(item, rough=False)
         if isinstance(page, Skipped):
@@ -196,6 +205,7 @@ def _parse(shard: ShardRef) -> ParsedShard:
         np.array([len(passage.sentence) for passage in passages], np.int32),
         {name: score_histogram.places_of(own, digests) for name, own in chances.items()},
         skipped,
+        shared_addresses.packed(urls),
     )
 
 
@@ -236,7 +246,7 @@ def rank(shard: ShardRef) -> RankedShard | None:
         name: score_histogram.pack(own, parsed.characters) for name, own in parsed.places.items()
     }
     gaps = Counter(gap for split in parsed.pages for gap in split.page.gaps)
-    return RankedShard(len(parsed.pages), sizes, parsed.skipped, gaps, evidence)
+    return RankedShard(len(parsed.pages), sizes, parsed.skipped, gaps, parsed.addresses, evidence)
 
 
 def pick(
