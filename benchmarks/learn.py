@@ -1,6 +1,6 @@
-"""LEARN RELATION against reference lists: the paper's five filters, our default, and its ideas.
+"""LEARN RELATION against reference lists, and on two relations between companies.
 
-python -m benchmarks.learn CORPUS REFERENCE_FOLDER [--part PART]...
+python -m benchmarks.learn CORPUS REFERENCE_FOLDER [--part PART]... [--sample 100]
 """
 
 import argparse
@@ -14,24 +14,18 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 from statistics import fmean
-from unittest.mock import patch
 
 import pycountry
 
 import adhoc
-from adhoc.engine import tasks
 from adhoc.engine.query.gather import RunFailedError
-from adhoc.learn.default_learner import Careful
-from adhoc.learn.ideas import ALL_IDEAS, Ideas
-from adhoc.model.page import Passage
 from adhoc.names.keys import name_key
-from adhoc.session.session import Session, relations_in
+from adhoc.session.session import Session
 from adhoc.sql.statements import FILTERS
 from adhoc.values.places import place_parts
 
 Pair = tuple[str, str]
-PARTS = ("default", "filters", "decay", "wrong", "ideas", "judge")
-JUDGED = 150  # pairs of a run
+PARTS = ("default", "filters", "decay", "wrong", "companies")
 
 
 def _seeds(*sets: str) -> list[list[Pair]]:
@@ -50,7 +44,6 @@ class Task:
     header: Pair
     first_key: Callable[[str], str]
     second_key: Callable[[str], str]
-    questions: Pair
     has_all_seconds: bool = False
     """Whether a second value that the list lacks is wrong, as a country is."""
 
@@ -87,7 +80,6 @@ TASKS = (
         ("city", "country"),
         partial(name_key, "place"),
         _country,
-        ("Which city is said to be in a country?", "Which country is {city} in?"),
         has_all_seconds=True,
     ),
     Task(
@@ -106,9 +98,20 @@ TASKS = (
         ("model", "make"),
         partial(_squeezed, "text"),
         partial(_squeezed, "company"),
-        ("Which car model is named?", "Who makes the {model}?"),
     ),
 )
+# No list has these pairs, so a sample is printed to be read. The corpus states few of the seeds.
+BETWEEN_COMPANIES = {
+    "partners (company company, partner company)": (
+        "Microsoft/OpenAI, Apple/Goldman Sachs, Starbucks/PepsiCo, Pfizer/BioNTech, Spotify/Uber, "
+        "Nike/Apple, Toyota/Panasonic, Google/Samsung, IBM/SAP, Renault/Nissan"
+    ),
+    "owned_by (subsidiary company, parent company)": (
+        "YouTube/Google, Instagram/Facebook, Pixar/Disney, Audi/Volkswagen, LinkedIn/Microsoft, "
+        "GEICO/Berkshire Hathaway, Zappos/Amazon, NBCUniversal/Comcast, Frito-Lay/PepsiCo, "
+        "Red Hat/IBM"
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -116,7 +119,7 @@ class Row:
     pair: Pair
     quote: str
     verdict: bool | None
-    """None where the list lacks the first value."""
+    """None where no list has the first value."""
 
 
 @dataclass(frozen=True)
@@ -130,6 +133,21 @@ class Outcome:
         return sum(row.verdict is verdict for row in self.rows)
 
 
+def learn(session: Session, definition: str, seeds: Sequence[Pair], clauses: str) -> Outcome:
+    name = definition.split()[0]
+    session.sql(f"DROP RELATION IF EXISTS {name}")
+    statement = f"LEARN RELATION {definition} FROM (SELECT unnest($a), unnest($b)) {clauses}"
+    try:
+        run = session.sql(statement, {"a": [a for a, _ in seeds], "b": [b for _, b in seeds]}).run
+    except RunFailedError as error:
+        print(error, file=sys.stderr)
+        return Outcome([], error.run.seconds, error.run.pages_seen)
+    assert run
+    found = session.sql(f"SELECT #1, #2, quote FROM {name} WHERE NOT seed WITHIN 0s").fetchall()
+    rows = [Row((first, second), quote, None) for first, second, quote in found]
+    return Outcome(rows, run.seconds, run.pages_seen)
+
+
 class Bench:
     def __init__(self, session: Session, task: Task, reference: Path, sets: Sequence[int]) -> None:
         self._session, self.task, self.sets = session, task, sets
@@ -141,31 +159,14 @@ class Bench:
         self._seconds = set().union(*self._partners.values())
 
     def learn(
-        self,
-        seeds: Sequence[Pair],
-        using: str = "",
-        within: float = 180,
-        ideas: Ideas = ALL_IDEAS,
-        iterations: int = 5,
+        self, seeds: Sequence[Pair], using: str = "", within: float = 180, iterations: int = 5
     ) -> Outcome:
-        task, sql = self.task, self._session.sql
-        sql(f"DROP RELATION IF EXISTS {task.name}")
-        statement = (
-            f"LEARN RELATION {task.name} ({task.columns}) FROM (SELECT unnest($a), unnest($b)) "
+        clauses = (
             f"{using and 'USING'} {using} ITERATIONS {iterations} WITHIN {round(within * 1000)}ms"
         )
-        with patch("adhoc.learn.learning.Careful", partial(Careful, ideas=ideas)):
-            try:
-                run = sql(statement, {"a": [a for a, _ in seeds], "b": [b for _, b in seeds]}).run
-            except RunFailedError as error:
-                print(error, file=sys.stderr)
-                return Outcome([], error.run.seconds, error.run.pages_seen)
-        assert run
-        found = sql(f"SELECT #1, #2, quote FROM {task.name} WHERE NOT seed WITHIN 0s").fetchall()
-        rows = [Row((a, b), quote, self._verdict(a, b)) for a, b, quote in found]
-        outcome = Outcome(rows, run.seconds, run.pages_seen)
-        print(task.name, using or (~ideas).name or "default", *_figures([outcome]), file=sys.stderr)
-        return outcome
+        outcome = learn(self._session, f"{self.task.name} ({self.task.columns})", seeds, clauses)
+        rows = [replace(row, verdict=self._verdict(*row.pair)) for row in outcome.rows]
+        return replace(outcome, rows=rows)
 
     def _verdict(self, first: str, second: str) -> bool | None:
         if self.task.has_all_seconds and self.task.second_key(second) not in self._seconds:
@@ -173,26 +174,8 @@ class Bench:
         partners = self._partners.get(self.task.first_key(first))
         return None if partners is None else self.task.second_key(second) in partners
 
-    def each_set(self, using: str = "", ideas: Ideas = ALL_IDEAS) -> list[Outcome]:
-        return [self.learn(self.task.seeds[n], using, ideas=ideas) for n in self.sets]
-
-    def judged(self, outcome: Outcome) -> tuple[Outcome, Outcome]:
-        """A sample of the pairs, and those of them that the neural extractor also finds."""
-        task = self.task
-        asked = zip(task.columns.split(", "), task.questions, strict=True)
-        columns = ", ".join(f"{column} KEY ASK '{question}'" for column, question in asked)
-        [relation] = relations_in(f"CREATE RELATION judge ({columns})").values()
-        rows = _sample(outcome.rows, JUDGED)
-        passages = [Passage("", "", row.quote) for row in rows]
-        readers = self._session.resources.readers
-        readings, seconds = readers.submit(tasks.read, "neural", relation, passages).result()
-        agreed = [
-            row
-            for row, findings in zip(rows, readings.findings, strict=True)
-            for spans in [[list(finding.spans.values()) for finding in findings or ()]]
-            if any(row.pair[0] in first and second in row.pair[1] for first, second in spans)
-        ]
-        return replace(outcome, rows=rows), Outcome(agreed, seconds, 0)
+    def each_set(self, using: str = "") -> list[Outcome]:
+        return [self.learn(self.task.seeds[n], using) for n in self.sets]
 
 
 def _sample(rows: Sequence[Row], count: int) -> list[Row]:
@@ -221,9 +204,8 @@ def _precision(outcome: Outcome) -> float:
 
 def measures(bench: Bench, parts: Sequence[str]) -> Iterator[tuple[str, list[Outcome]]]:
     task = bench.task
-    default = bench.each_set() if {"default", "judge"}.intersection(parts) else []
-    if default:
-        yield "default", default
+    if "default" in parts:
+        yield "default", bench.each_set()
     if "filters" in parts:
         filters = {name: bench.each_set(name) for name in FILTERS}
         yield from filters.items()
@@ -237,12 +219,6 @@ def measures(bench: Bench, parts: Sequence[str]) -> Iterator[tuple[str, list[Out
     if "wrong" in parts:
         mixed = [[*task.seeds[n][:-1], task.wrong_seeds[n]] for n in bench.sets]
         yield "default, one seed wrong", [bench.learn(seeds) for seeds in mixed]
-    for idea in Ideas if "ideas" in parts else ():
-        yield f"default without {str(idea.name).lower()}", bench.each_set(ideas=ALL_IDEAS & ~idea)
-    if "judge" in parts:
-        before, after = zip(*map(bench.judged, default), strict=True)
-        yield f"{JUDGED} of the default's pairs", list(before)
-        yield "those that the encoder confirms", list(after)
 
 
 def main() -> None:
@@ -255,17 +231,26 @@ def main() -> None:
     parser.add_argument("--relation", action="append", choices=[task.name for task in TASKS])
     parser.add_argument("--set", action="append", type=int, choices=range(3), help="of seeds")
     parser.add_argument("--sample", type=int, default=0, help="unlisted pairs to print, of a row")
+    parser.add_argument("--within", default="1m", help="for each relation between companies")
     options = parser.parse_args()
+    parts = options.part or PARTS[:3]
+    samples: list[tuple[str, Row]] = []
+
+    def report(name: str, method: str, outcomes: Sequence[Outcome]) -> None:
+        print("|", " | ".join([name, method, *_figures(outcomes)]), "|", flush=True)
+        unlisted = [row for each in outcomes for row in each.rows if row.verdict is None]
+        samples.extend((f"{name}, {method}", row) for row in _sample(unlisted, options.sample))
+
     print("| Relation | Method | New pairs | Right | Wrong | Not listed ", end="")
     print("| Precision, listed | Precision, at least | Pages | Seconds |\n" + "|---" * 10 + "|")
-    samples = []
     with adhoc.connect(":memory:", corpus=options.corpus) as session:
         for task in (t for t in TASKS if t.name in (options.relation or [t.name])):
             bench = Bench(session, task, options.reference, options.set or range(3))
-            for method, outcomes in measures(bench, options.part or PARTS[:3]):
-                print("|", " | ".join([task.name, method, *_figures(outcomes)]), "|", flush=True)
-                unlisted = [row for each in outcomes for row in each.rows if row.verdict is None]
-                samples += [(method, row) for row in _sample(unlisted, options.sample)]
+            for method, outcomes in measures(bench, parts):
+                report(task.name, method, outcomes)
+        for definition, seeds in BETWEEN_COMPANIES.items() if "companies" in parts else ():
+            outcome = learn(session, definition, _seeds(seeds)[0], f"WITHIN {options.within}")
+            report(definition.split()[0], "default", [outcome])
     for method, row in samples:
         at = max(row.quote.find(row.pair[0]) - 60, 0)
         print(f"\n{method}: {' / '.join(row.pair)}: {row.quote[at : at + 150]}", end="")

@@ -1,22 +1,25 @@
-"""Our way of learning: PRONTO's loop, held back from drifting by the Ideas."""
+"""The default learner: PRONTO's loop, with checks that keep it from drifting."""
 
 import asyncio
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
-from adhoc.extract.patterns.arguments import Sentence
+from adhoc.engine.query.page_finder import PageFinder
+from adhoc.extract.patterns.arguments import TokenizedSentence
 from adhoc.extract.patterns.screen import Pair, Screen
-from adhoc.extract.patterns.types import Sort, most_words, sorts_for
+from adhoc.extract.patterns.sorts import LISTED, most_words, sorts_for
 from adhoc.learn import svm
-from adhoc.learn.choosing import Shape, choose_patterns
-from adhoc.learn.ideas import ALL_IDEAS, Ideas
-from adhoc.learn.judging import Case, Pairs
+from adhoc.learn.candidates import Candidates, Pairs
 from adhoc.learn.merging import Contexts
-from adhoc.learn.scouting import Catch, Catching, Neighbours, words_in
-from adhoc.learn.sightings import Matches, Occurrences, Sighting
-from adhoc.learn.study import Harvest, Study, phrase_query
+from adhoc.learn.occurrences import FindMatches, FindPairs, Occurrence
+from adhoc.learn.own_words import FindWordings, fits_beside, own_words, word_patterns, word_queries
+from adhoc.learn.page_matches import FindPairsAndRivals, FindScreenedMatches, PageMatches, words_in
+from adhoc.learn.pattern_choice import Shape, choose_patterns
+from adhoc.learn.searches import LearnerSearches, phrase_query
+from adhoc.learn.task import MOST_PATTERNS, IterationResult, LearningTask
+from adhoc.learn.type_check import TypeCheck
 from adhoc.learn.usage import Usage
 from adhoc.model.patterns import Pattern, is_telling
 from adhoc.names.search_names import bare_name
@@ -31,104 +34,138 @@ ENOUGH_PAIRS = 10
 """Until there are so many to learn from, one page will do."""
 ANCHORS_SEARCHED = 40
 LEADS, LEAD_PAIRS = 2, 4
-_LISTED = ((Sort.COUNTRY,), (Sort.STATE,))
+SELDOM = 50
+"""With fewer pages on which a pattern matches a seed, the relation's own words are tried too."""
+WORD_PAGES = 600
 
 
-class Careful:
-    def __init__(self, study: Study, ideas: Ideas = ALL_IDEAS) -> None:
-        self._study, self._ideas = study, ideas
-        self._trusted = dict(study.seeds)
+class DefaultLearner:
+    def __init__(
+        self, task: LearningTask, searches: LearnerSearches, finder: PageFinder, check: TypeCheck
+    ) -> None:
+        self._task, self._searches, self._finder, self._check = task, searches, finder, check
+        self._trusted = dict(task.seeds)
         """The pairs to learn from, best first."""
         self._pairs: Pairs = {}
-        self._others: list[Sighting] = []
-        self._catches: dict[str, Catch] = {}
-        self._screen = Screen(study.forms())
+        self._rivals: list[Occurrence] = []
+        self._pages: dict[str, PageMatches] = {}
+        self._screen = Screen(searches.forms())
         self._shape: Shape | None = None
+        self._from_words: dict[Pattern, float] | None = None
+        """None until the first iteration has decided whether to look for them."""
 
-    async def iterate(self) -> Harvest:
-        study = self._study
-        urls = await self._match_tuples()
-        patterns = study.given | await asyncio.to_thread(self._choose)
+    async def iterate(self) -> IterationResult:
+        searches = self._searches
+        urls = await self._find_pairs()
+        learned, shape = await asyncio.to_thread(self._choose)
+        if self._from_words is None:
+            self._from_words = {}
+            if self._task.relation.keywords or self._are_seeds_seldom(learned):
+                self._from_words, more = await self._learn_from_words()
+                urls += more
+        if self._from_words and self._are_alike():
+            learned = {p: s for p, s in learned.items() if fits_beside(self._from_words, p)}
+            shape = Shape()
+        if self._shape is None and learned:  # later pairs are chosen to fit it
+            self._take_shape(shape, learned)
+        patterns = learned | self._from_words | self._task.given
         if not patterns:
-            return Harvest(self._screen, {}, {}, {})
-        matches = Matches(study.types, self._screen.forms, [*patterns], self._known())
-        job = Catching(matches, self._screen, self._cues(patterns))
-        self._catches |= await study.finder.revisit(dict.fromkeys(urls, job))
-        jobs = dict.fromkeys(self._queries(patterns), job)
-        self._catches |= await study.search_patterns(jobs, PAGES)
-        if len(self._catches) < FEW_PAGES and not all(each.is_telling for each in patterns):
+            return IterationResult(self._screen, {}, {}, {})
+        matches = FindMatches(self._task.types, self._screen.forms, [*patterns], self._known())
+        job = FindScreenedMatches(matches, self._screen, self._cues(patterns))
+        self._pages |= await self._finder.revisit(dict.fromkeys(urls, job))
+        self._pages |= await searches.for_patterns(
+            dict.fromkeys(self._queries(patterns), job), PAGES
+        )
+        if len(self._pages) < FEW_PAGES and not all(each.is_telling for each in patterns):
             poor = (phrase_query(each.phrases()) for each in patterns if not each.is_telling)
-            self._catches |= await study.search_patterns(dict.fromkeys(poor, job), FEW_PAGES)
-        return await self._judge(patterns)
+            self._pages |= await searches.for_patterns(dict.fromkeys(poor, job), FEW_PAGES)
+        return await self._decide(patterns)
 
     def _known(self) -> frozenset[str]:
         """The names of several words that can start a run of capitals."""
-        names = {bare_name(name) for pair in self._study.seeds.values() for name in pair}
-        return frozenset(" ".join(Sentence(name).plain[1:-1]) for name in names if " " in name)
+        names = {bare_name(name) for pair in self._task.seeds.values() for name in pair}
+        return frozenset(
+            " ".join(TokenizedSentence(name).plain[1:-1]) for name in names if " " in name
+        )
 
-    async def _match_tuples(self) -> list[str]:
+    async def _find_pairs(self) -> list[str]:
         """Gives the addresses of the pages that hold one."""
-        study = self._study
-        pairs = study.unsearched(self._trusted)
-        job = Neighbours(Occurrences(study.types, pairs, GAP), self._screen.forms, self._known())
-        found = await study.search_pairs(pairs, job)
-        study.note_occurrences(each for own in found.values() for each in own.occurrences)
+        pairs = self._searches.unsearched(self._trusted)
+        finding = FindPairs(self._task.types, pairs, GAP)
+        job = FindPairsAndRivals(finding, self._screen.forms, self._known())
+        found = await self._searches.for_pairs(pairs, job)
+        self._searches.note(each for own in found.values() for each in own.occurrences)
         if self._shape is None:
-            self._screen = self._first_screen()
-        others = (each for own in found.values() for each in own.others)
-        self._others += (each for each in others if self._screen.has_types(each.spellings))
+            self._screen = await self._first_screen()
+        rivals = (each for own in found.values() for each in own.rivals)
+        self._rivals += (each for each in rivals if self._screen.has_types(each.spellings))
         return [url for url, own in found.items() if own.occurrences]
 
-    def _first_screen(self) -> Screen:
-        study = self._study
-        screen = Screen(study.forms(), known=tuple(sorted(self._known())))
-        if Ideas.TYPES not in self._ideas:
-            return screen
-        written = [
-            own[0].spellings if (own := study.occurrences.get(k)) else seed
-            for k, seed in study.seeds.items()
-        ]
-        first, second = (sorts_for(study.types[s], (pair[s] for pair in written)) for s in (0, 1))
-        one, other = (most_words(study.types[s], (pair[s] for pair in written)) for s in (0, 1))
-        return replace(screen, sorts=(first, second), most_words=(one, other))
-
-    def _occurrences(self) -> list[Sighting]:
-        return [each for keys in self._trusted for each in self._study.occurrences.get(keys, ())]
-
-    def _choose(self) -> dict[Pattern, float]:
-        strict = Ideas.AGREEMENT in self._ideas
-        (first, second), sorts = self._study.types, self._screen.sorts
-        alike = first is second and not set(sorts[0]).isdisjoint(sorts[1])
-        patterns, shape = choose_patterns(
-            self._occurrences(), self._others, self._study.seeds, alike, strict
+    async def _first_screen(self) -> Screen:
+        types, seeds = self._task.types, self._task.seeds
+        found = {keys: self._searches.occurrences_of([keys]) for keys in seeds}
+        written = [own[0].spellings if own else seeds[keys] for keys, own in found.items()]
+        first, second = (sorts_for(types[s], (pair[s] for pair in written)) for s in (0, 1))
+        one, other = (most_words(types[s], (pair[s] for pair in written)) for s in (0, 1))
+        sorts, checked = (first, second), await self._check.sides(found.values())
+        return Screen(
+            self._searches.forms(),
+            sorts,
+            (one, other),
+            known=tuple(sorted(self._known())),
+            checked=tuple(side for side in checked if sorts[side] not in LISTED),
         )
-        if self._shape is None and patterns:  # later pairs were chosen to fit it
-            self._shape = shape
-            side, anchors = shape.anchor, None
-            if self._needs_anchors(side):
-                anchors = tuple(keys[side] for keys in self._sound_seeds(patterns))
-            self._screen = replace(self._screen, anchor=side, anchors=anchors)
-        return patterns
 
-    def _needs_anchors(self, side: int) -> bool:
-        return Ideas.ANCHORS in self._ideas and self._screen.sorts[side] not in _LISTED
+    def _are_alike(self) -> bool:
+        """Whether both columns take the same names."""
+        (first, second), (ones, others) = self._task.types, self._screen.sorts
+        return first is second and not (ones and others and set(ones).isdisjoint(others))
 
-    def _sound_seeds(self, patterns: dict[Pattern, float]) -> list[Pair]:
+    def _choose(self) -> tuple[dict[Pattern, float], Shape]:
+        occurrences = self._searches.occurrences_of(self._trusted)
+        return choose_patterns(occurrences, self._rivals, self._task.seeds, self._are_alike())
+
+    def _take_shape(self, shape: Shape, patterns: Iterable[Pattern]) -> None:
+        self._shape, side, anchors = shape, shape.anchor, None
+        if self._screen.sorts[side] not in LISTED:
+            anchors = tuple(keys[side] for keys in self._sound_seeds(patterns))
+        self._screen = replace(self._screen, anchor=side, anchors=anchors)
+
+    def _seed_matches(self, patterns: Iterable[Pattern]) -> list[Occurrence]:
+        contexts = Contexts(self._searches.occurrences_of(self._task.seeds))
+        return [each for pattern in patterns for each in contexts.matched_by(pattern)]
+
+    def _sound_seeds(self, patterns: Iterable[Pattern]) -> list[Pair]:
         """The seeds that the patterns bear out. A wrong one vouches for nothing."""
-        study = self._study
-        contexts = Contexts(
-            each for keys in study.seeds for each in study.occurrences.get(keys, ())
+        return list(dict.fromkeys(each.keys for each in self._seed_matches(patterns)))
+
+    def _are_seeds_seldom(self, patterns: Iterable[Pattern]) -> bool:
+        return len({each.url for each in self._seed_matches(patterns)}) < SELDOM
+
+    async def _learn_from_words(self) -> tuple[dict[Pattern, float], list[str]]:
+        """The patterns, scored by the share of their names that pass, and the pages with any."""
+        task, screen = self._task, self._screen
+        job = FindWordings(task.types, screen.forms, frozenset(own_words(task.relation)))
+        jobs = dict.fromkeys(word_queries(task.relation), job)
+        found = await self._searches.for_patterns(jobs, WORD_PAGES)
+        sound = (
+            each
+            for own in found.values()
+            for each in own
+            if screen.has_types(each.spellings) and screen.is_delimited(each.spellings, each.context, each.passage)
         )
-        return [*{each.keys: 0 for pattern in patterns for each in contexts.matched_by(pattern)}]
+        types_show_order = not self._are_alike() and screen.tells_sides_apart
+        patterns = word_patterns(sound, task.relation, task.seeds, types_show_order)
+        scores = await self._check.scores(screen, dict(islice(patterns.items(), MOST_PATTERNS)))
+        return scores, [url for url, own in found.items() if own]
 
     def _anchor_names(self) -> list[str]:
         """Those with most partners first."""
         side = self._screen.anchor
         pairs = [own[0].spellings for own in self._pairs.values()]
-        seeds = self._study.seeds
-        pairs = pairs or [
-            seeds[k] for k, own in self._study.occurrences.items() if own and k in seeds
-        ]
+        seeds, found = self._task.seeds, self._searches.occurrences
+        pairs = pairs or [seeds[keys] for keys, own in found.items() if own and keys in seeds]
         return [name for name, _ in Counter(pair[side] for pair in pairs).most_common()]
 
     def _cues(self, patterns: dict[Pattern, float]) -> frozenset[str]:
@@ -136,14 +173,15 @@ class Careful:
         told = (
             max(filter(is_telling, each.middle), key=len) for each in patterns if each.is_telling
         )
-        given = (token for each in self._study.given for token in each.literals)
+        given = (token for each in self._task.given for token in each.literals)
         names = (bare_name(name) for name in self._anchor_names())
         return frozenset(word for text in (*told, *given, *names) for word in words_in(text)[-1:])
 
     def _leads(self) -> list[str]:
         """The words that most often come before a pair, such as "born in"."""
-        sightings = (*self._occurrences(), *(e for own in self._pairs.values() for e in own))
-        uses = {(each.context.left, each.keys): 0 for each in sightings}
+        known = self._searches.occurrences_of(self._trusted)
+        matched = (each for own in self._pairs.values() for each in own)
+        uses = {(each.context.left, each.keys): 0 for each in (*known, *matched)}
         counts = Counter(left for left, _ in uses if any(map(is_telling, left)))
         common = (left for left, count in counts.most_common(LEADS) if count >= LEAD_PAIRS)
         return [" ".join(filter(str.isalnum, left)) for left in common]
@@ -158,58 +196,62 @@ class Careful:
         turns = zip_longest(map(phrase_query, phrases), anchored)
         return [query for turn in turns for query in turn if query]
 
-    def _usage(self, side: int, pairs: Iterable[Pair]) -> Usage | None:
-        if Ideas.USAGE not in self._ideas:
-            return None
-        return Usage([*self._catches.values()], side, {keys[side] for keys in pairs})
+    def _usage(self, side: int, pairs: Iterable[Pair]) -> Usage:
+        return Usage([*self._pages.values()], side, {keys[side] for keys in pairs})
 
-    def _barred(self, case: Case) -> tuple[str, ...]:
-        barred = case.barred() if Ideas.SHAPE in self._ideas else []
-        usage = self._usage(1 - self._screen.anchor, self._trusted)
-        return tuple(dict.fromkeys([*barred, *(case.misused(usage) if usage else ())]))
+    def _barred(self, candidates: Candidates) -> tuple[str, ...]:
+        misused = candidates.misused(self._usage(1 - self._screen.anchor, self._trusted))
+        return tuple(dict.fromkeys([*candidates.barred(), *misused]))
 
-    async def _judge(self, patterns: dict[Pattern, float]) -> Harvest:
-        study, ideas, screen = self._study, self._ideas, self._screen
-        vague = [each for each in patterns if not each.is_telling and each not in study.given]
-        shape = self._shape or Shape()
-        case = await asyncio.to_thread(Case, [*self._catches.values()], patterns, set(vague), shape)
-        columns = [key.name for key in study.relation.keys]
-        screen = replace(screen, vague=tuple(each.text(columns) for each in vague))
-        screen = replace(screen, barred=await asyncio.to_thread(self._barred, case))
-        if Ideas.SVM in ideas and vague:
-            stated = (
-                each
-                for each in self._occurrences()
-                if any(p.covers(each.context) for p in patterns)
-            )
-            right, wrong = await asyncio.to_thread(case.examples, screen, self._trusted, stated)
-            if min(len(right), len(wrong)) >= svm.LEAST_OF_A_CLASS:
-                parsers = study.finder.parsers
-                screen = await parsers.run(svm.fitted, screen, right, wrong)
-        if case.is_mostly_about(study.seeds):
-            screen = replace(screen, anchors=None)
-        elif self._needs_anchors(screen.anchor):
-            seeds = self._sound_seeds(patterns)
-            usage = await asyncio.to_thread(self._usage, screen.anchor, seeds)
-            screen = replace(
-                screen, anchors=await asyncio.to_thread(case.anchors, screen, seeds, usage)
-            )
-        pairs = await asyncio.to_thread(case.believed, screen, study.seeds, Ideas.SHAPE in ideas)
+    async def _with_svm(
+        self, screen: Screen, candidates: Candidates, patterns: Mapping[Pattern, float]
+    ) -> Screen:
+        known = self._searches.occurrences_of(self._trusted)
+        stated = (each for each in known if any(p.covers(each.context) for p in patterns))
+        right, wrong = await asyncio.to_thread(candidates.examples, screen, self._trusted, stated)
+        if min(len(right), len(wrong)) < svm.LEAST_OF_A_CLASS:
+            return screen
+        return await self._finder.parsers.run(svm.fitted, screen, right, wrong)
+
+    def _with_anchors(
+        self, screen: Screen, candidates: Candidates, patterns: Mapping[Pattern, float]
+    ) -> Screen:
+        if screen.sorts[screen.anchor] in LISTED or candidates.is_mostly_about(self._task.seeds):
+            return replace(screen, anchors=None)
+        seeds = self._sound_seeds(patterns)
+        usage = self._usage(screen.anchor, seeds)
+        return replace(screen, anchors=candidates.anchors(screen, seeds, usage))
+
+    async def _decide(self, patterns: dict[Pattern, float]) -> IterationResult:
+        """Which matches on all the pages so far to believe, and the screen that says so."""
+        task, pages, shape = self._task, [*self._pages.values()], self._shape or Shape()
+        vague = [each for each in patterns if not each.is_telling and each not in task.given]
+        candidates = await asyncio.to_thread(Candidates, pages, patterns, set(vague), shape)
+        screen = replace(
+            self._screen,
+            vague=tuple(each.text(task.columns) for each in vague),
+            barred=await asyncio.to_thread(self._barred, candidates),
+        )
+        if vague:
+            screen = await self._with_svm(screen, candidates, patterns)
+        screen = await asyncio.to_thread(self._with_anchors, screen, candidates, patterns)
+        pairs = await asyncio.to_thread(candidates.believed, screen, task.seeds)
+        pairs = await self._check.passing_pairs(screen, pairs, task.seeds)
         self._screen, self._pairs = screen, pairs
-        self._trusted = study.seeds | self._to_learn_from(vague)
-        confidences = {keys: case.confidence(own) for keys, own in pairs.items()}
+        self._trusted = task.seeds | self._to_learn_from(vague)
+        confidences = {keys: candidates.confidence(own) for keys, own in pairs.items()}
         used = {pattern for own in pairs.values() for each in own for pattern in each.patterns}
-        patterns = {p: score for p, score in patterns.items() if p in used or p in study.given}
+        patterns = {p: score for p, score in patterns.items() if p in used or p in task.given}
         # Later queries send the keywords anywhere, so names from a corpus alone are left out.
-        is_public = vague and study.finder.uses_network
+        is_public = vague and self._finder.uses_network
         keywords = self._anchor_names() if is_public else ()
-        return Harvest(screen, patterns, pairs, confidences, keywords)
+        return IterationResult(screen, patterns, pairs, confidences, keywords)
 
     def _to_learn_from(self, vague: list[Pattern]) -> dict[Pair, Pair]:
-        study, screen, pairs = self._study, self._screen, self._pairs
+        task, screen, pairs = self._task, self._screen, self._pairs
         pages = {keys: len({each.url for each in own}) for keys, own in pairs.items()}
         # A new anchor is not learned from, so that one mistake does not lead to the next.
-        given = {keys[screen.anchor] for keys in study.seeds}
+        given = {keys[screen.anchor] for keys in task.seeds}
         sound = (
             keys
             for keys, own in pairs.items()
@@ -218,6 +260,6 @@ class Careful:
             or any(pattern not in vague for each in own for pattern in each.patterns)
         )
         ranked = sorted(sound, key=lambda keys: -pages[keys])
-        lacking = ENOUGH_PAIRS - len(study.seeds)
+        lacking = ENOUGH_PAIRS - len(task.seeds)
         best = [k for place, k in enumerate(ranked) if place < lacking or pages[k] >= TRUSTED_FROM]
         return {keys: pairs[keys][0].spellings for keys in best}

@@ -7,13 +7,18 @@ from dataclasses import replace
 
 from adhoc.engine.query.page_finder import PageFinder
 from adhoc.engine.report import Run
-from adhoc.extract.patterns.arguments import keys_of
+from adhoc.engine.writer import Writer
+from adhoc.extract.patterns.name_types import prepare_name_types
 from adhoc.extract.patterns.screen import Pair
-from adhoc.learn.default_learner import Careful
+from adhoc.learn.default_learner import DefaultLearner
 from adhoc.learn.merging import LEAST_PAIRS
+from adhoc.learn.occurrences import MakeMentions, Occurrence
 from adhoc.learn.pronto import Pronto
-from adhoc.learn.sightings import Quoting, Sighting
-from adhoc.learn.study import Harvest, Study
+from adhoc.learn.pronto_filters import PatternFilter
+from adhoc.learn.schedule import Schedule
+from adhoc.learn.searches import LearnerSearches
+from adhoc.learn.task import IterationResult, LearningTask
+from adhoc.learn.type_check import TypeCheck
 from adhoc.model.errors import AdhocError
 from adhoc.model.mention import Finding, Mention
 from adhoc.model.page import Passage
@@ -35,170 +40,190 @@ class Learning:
     """`relation` has the seeds, and the user's own patterns."""
 
     def __init__(self, relation: Relation, filter_name: str | None, iterations: int) -> None:
-        self._columns = tuple(key.name for key in relation.keys)
-        self._texts = {read_pattern(text, self._columns): text for text, _ in relation.patterns}
-        self._relation = replace(relation, seeds=_distinct_seeds(relation))
+        self._task = LearningTask(relation)
         self._filter_name, self._iterations = filter_name, iterations
+        self._checks_types = not filter_name and any(kind.is_entity for kind in self._task.types)
+        self._why_unchecked = ""
         self._mentions: dict[Place, list[Mention]] = {}
         self._learned_in: dict[Pattern, int] = {}
-        self._best: tuple[Harvest, list[Sighting]] | None = None
-        self._study: Study | None = None
-        self._done = 0
+        self._latest: tuple[IterationResult, list[Occurrence]] | None = None
+        self._found: set[Pair] = set()
+        self._iterations_done = 0
+        self._was_cut_short = False
         self._stored: tuple[int, int, int] | None = None
 
+    def set_up(self) -> None:
+        """The work that is outside the statement's clock."""
+        try:
+            if self._checks_types:
+                prepare_name_types()
+        except AdhocError as error:  # a machine with no network can still learn
+            self._checks_types, self._why_unchecked = False, str(error)
+
     async def run(self, finder: PageFinder) -> None:
-        clock = finder.clock
-        study = self._study = Study(self._relation, finder, self._iterations, clock.budget)
-        method = Pronto(study, self._filter_name) if self._filter_name else Careful(study)
+        schedule = Schedule(finder.clock, self._iterations, COMMIT_SECONDS)
+        searches = LearnerSearches(self._task, finder, schedule)
         finder.tally.stage = "looking for the seeds"
         try:
-            for study.iteration in range(1, self._iterations + 1):
-                quoted = len(self._best[1]) if self._best else 0
-                reserve = COMMIT_SECONDS + SECONDS_A_MENTION * quoted
-                study.ends = clock.budget - min(reserve, clock.budget / 3)
-                before = clock.seconds - finder.seconds_searching
-                async with asyncio.timeout(study.ends - clock.seconds):
-                    harvest = await method.iterate()
-                    if not harvest.patterns:
-                        if study.unsearched(study.seeds):
-                            continue
-                        break
-                    self._best = harvest, await self._quote(study, harvest)
-                self._done = study.iteration
-                study.deliberation = clock.seconds - finder.seconds_searching - before
-                for pattern in harvest.patterns:
-                    self._learned_in.setdefault(pattern, study.iteration)
-                done = f"iteration {self._done} of {self._iterations}"
-                finder.tally.stage = f"{len(harvest.pairs):,} pairs after {done}"
+            await self._iterate(finder, schedule, searches)
         except TimeoutError:
-            finder.was_cut_short = True
+            self._was_cut_short = True
         finally:
-            if self._best and self._best[1]:  # after Ctrl-C too
-                finder.writer.write(self._store, study, *self._best)
+            self._was_cut_short |= finder.was_cut_short
+            self._found.update(keys for keys, own in searches.occurrences.items() if own)
+            if self._latest and self._latest[1]:  # after Ctrl-C too
+                self._found.update(self._latest[0].pairs)
+                finder.writer.write(self._store, finder.writer, finder.clock.seconds, *self._latest)
 
-    async def _quote(self, study: Study, harvest: Harvest) -> list[Sighting]:
-        """The sightings that are to be evidence, once their mentions are made."""
-        pairs = {keys: own for keys, own in study.occurrences.items() if keys in study.seeds}
+    def _learner(
+        self, finder: PageFinder, schedule: Schedule, searches: LearnerSearches
+    ) -> DefaultLearner | Pronto:
+        task, name = self._task, self._filter_name
+        if name:
+            return Pronto(task, searches, PatternFilter(name, task, searches, finder, schedule))
+        checked = [side for side in (0, 1) if self._checks_types and task.types[side].is_entity]
+        return DefaultLearner(
+            task, searches, finder, TypeCheck(task.types, checked, finder.parsers)
+        )
+
+    async def _iterate(
+        self, finder: PageFinder, schedule: Schedule, searches: LearnerSearches
+    ) -> None:
+        learner, clock = self._learner(finder, schedule, searches), finder.clock
+        for iteration in range(1, self._iterations + 1):
+            schedule.iterations_left = self._iterations - iteration + 1
+            before = clock.seconds - finder.seconds_searching
+            async with asyncio.timeout(schedule.seconds_left):
+                result = await learner.iterate()
+                if not result.patterns:
+                    if searches.unsearched(self._task.seeds):
+                        continue
+                    return
+                quoted = await self._quote(finder, searches, result)
+            self._latest, self._iterations_done = (result, quoted), iteration
+            schedule.seconds_computing = clock.seconds - finder.seconds_searching - before
+            schedule.seconds_reserved = COMMIT_SECONDS + SECONDS_A_MENTION * len(quoted)
+            for pattern in result.patterns:
+                self._learned_in.setdefault(pattern, iteration)
+            done = f"iteration {iteration} of {self._iterations}"
+            finder.tally.stage = f"{len(result.pairs):,} pairs after {done}"
+
+    async def _quote(
+        self, finder: PageFinder, searches: LearnerSearches, result: IterationResult
+    ) -> list[Occurrence]:
+        """The occurrences that are to be evidence, once their mentions are made."""
+        task = self._task
+        seeds = {keys: own for keys, own in searches.occurrences.items() if keys in task.seeds}
         chosen = [
             each
-            for own in (pairs | dict(harvest.pairs)).values()
+            for own in (seeds | dict(result.pairs)).values()
             for each in list({each.url: each for each in reversed(own)}.values())[-MOST_QUOTES:]
         ]
-        new: defaultdict[str, list[Sighting]] = defaultdict(list)
+        new: defaultdict[str, list[Occurrence]] = defaultdict(list)
         for each in chosen:
             if _place(each) not in self._mentions:
                 new[each.url].append(each)
-        jobs = {url: Quoting(self._relation, self._findings(own)) for url, own in new.items()}
-        for url, mentions in (await study.finder.revisit(jobs, quoted=True)).items():
+        jobs = {url: MakeMentions(task.relation, self._findings(own)) for url, own in new.items()}
+        for url, mentions in (await finder.revisit(jobs, quoted=True)).items():
             self._mentions.update(zip(map(_place, new[url]), mentions, strict=True))
         return [each for each in chosen if self._mentions.get(_place(each))]
 
-    def _findings(self, sightings: Sequence[Sighting]) -> list[tuple[Passage, Finding]]:
+    def _findings(self, occurrences: Sequence[Occurrence]) -> list[tuple[Passage, Finding]]:
         return [
-            (each.passage, Finding(dict(zip(self._columns, each.spellings, strict=True)), 1.0))
-            for each in sightings
+            (each.passage, Finding(dict(zip(self._task.columns, each.spellings, strict=True)), 1.0))
+            for each in occurrences
         ]
 
-    def _store(self, study: Study, harvest: Harvest, sightings: list[Sighting]) -> None:
-        writer, seconds = study.finder.writer, study.finder.clock.seconds
-        texts = {p: self._texts.get(p) or p.text(self._columns) for p in harvest.patterns}
-        mentions, seeds = [], dict.fromkeys(self._relation.seeds)
-        for each in sightings:
+    def _store(
+        self, writer: Writer, seconds: float, result: IterationResult, occurrences: list[Occurrence]
+    ) -> None:
+        task = self._task
+        own_texts = {read_pattern(text, task.columns): text for text, _ in task.relation.patterns}
+        texts = {p: own_texts.get(p) or p.text(task.columns) for p in result.patterns}
+        mentions, seeds = [], dict.fromkeys(task.relation.seeds)
+        for each in occurrences:
             [mention] = self._mentions[_place(each)]
-            confidence = harvest.confidences.get(each.keys, 1.0)
+            confidence = result.confidences.get(each.keys, 1.0)
             found_by = tuple(texts[pattern] for pattern in each.patterns)
-            if each.keys in study.seeds:  # the page may give one of its names in full
-                first, second = (str(mention.values[column]) for column in self._columns)
+            if each.keys in task.seeds:  # the page may give one of its names in full
+                first, second = (str(mention.values[column]) for column in self._task.columns)
                 seeds[first, second], confidence, found_by = None, 1.0, ()
             mentions.append(replace(mention, confidence=round(confidence, 3), patterns=found_by))
         matched = Counter(
             pattern
-            for own in harvest.pairs.values()
+            for own in result.pairs.values()
             for pattern in {pattern for each in own for pattern in each.patterns}
         )
         patterns = [
             LearnedPattern(texts[p], round(score, 3), matched[p], self._learned_in[p])
-            for p, score in harvest.patterns.items()
-            if p not in study.given
+            for p, score in result.patterns.items()
+            if p not in task.given
         ]
+        if task.relation.symmetric:
+            seeds |= dict.fromkeys((second, first) for first, second in seeds)
+        keywords = dict.fromkeys([*task.relation.keywords, *result.keywords[:MOST_KEYWORDS]])
         relation = replace(
-            self._relation,
+            task.relation,
             seeds=tuple(seeds),
-            screen=harvest.screen.to_json(),
-            keywords=tuple(harvest.keywords[:MOST_KEYWORDS]),
+            screen=result.screen.to_json(),
+            keywords=tuple(keywords),
         )
         store = writer.store
         facts = store.create_learned(relation, patterns, writer.run_id, seconds, mentions)
         writer.announce(facts)
-        self._stored = len(facts), len(texts), len({s.keys for s in sightings} & study.seeds.keys())
+        self._stored = (
+            len(facts),
+            len(texts),
+            len({s.keys for s in occurrences} & task.seeds.keys()),
+        )
 
     def failure(self, run: Run) -> str | None:
         """Why nothing was made. None when something was, or Ctrl-C came first."""
-        study, name = self._study, self._relation.name
         if self._stored or run.stop_reason is Stop.INTERRUPTED:
             return None
-        found = len(study.seeds) - len(self._missed()) if study else 0
-        if study is None or study.finder.was_cut_short or run.stop_reason is Stop.DEADLINE:
+        name, seeds = self._task.relation.name, len(self._task.seeds)
+        found = seeds - len(self._missed())
+        if self._was_cut_short or run.stop_reason is Stop.DEADLINE:
             cause = (
                 "the time was up before an iteration had found anything. Give it a longer WITHIN"
             )
-        elif not study.seeds:
-            cause = "its patterns match nowhere. Give it seeds with FROM, or other patterns"
+        elif not seeds:
+            cause = "its patterns and words match nowhere. Give it seeds with FROM"
         elif found < LEAST_PAIRS:
             cause = (
-                f"{found or 'none'} of the {len(study.seeds)} seeds is in "
+                f"{found or 'none'} of the {seeds} seeds is in "
                 f"the pages found, and it takes {LEAST_PAIRS}. A seed counts where a sentence has "
                 "its two values close together, spelt as in the seeds"
             )
         else:
             cause = (
                 f"the {found} seeds that were found have no telling wording in common. "
-                "Give more seeds, or better known ones"
+                "Give more seeds, better known ones, or KEYWORDS"
             )
         return f"{name} was not made: {cause}."
 
     def notes(self) -> Iterator[str]:
-        name = self._relation.name
-        if not (self._stored and self._study):
+        name = self._task.relation.name
+        if not self._stored:
             yield f"{name} was not made, since its first iteration had not ended."
             return
         pairs, patterns, seeds = self._stored
         yield (
-            f"Learned {name} in {self._done} of {self._iterations} iterations. "
+            f"Learned {name} in {self._iterations_done} of {self._iterations} iterations. "
             f"New pairs: {max(pairs - seeds, 0):,}; seeds found: {seeds:,}; patterns: {patterns:,}."
         )
         if missed := self._missed():
             more = f" and {len(missed) - SEEDS_NAMED:,} more" if len(missed) > SEEDS_NAMED else ""
             named = "; ".join(", ".join(seed) for seed in missed[:SEEDS_NAMED])
             yield f"Seeds that no page gave, and that are therefore no rows: {named}{more}."
-        if self._study.finder.was_cut_short:
+        if self._was_cut_short:
             yield "Some searches were cut short for time: a longer WITHIN may learn more."
+        if self._why_unchecked:
+            yield f"Names were checked by their words alone, since {self._why_unchecked}."
 
     def _missed(self) -> list[Pair]:
-        assert self._study
-        found = {keys for keys, own in self._study.occurrences.items() if own}
-        found.update(self._best[0].pairs if self._best else ())
-        return [seed for keys, seed in self._study.seeds.items() if keys not in found]
+        return [seed for keys, seed in self._task.seeds.items() if keys not in self._found]
 
 
-def _place(sighting: Sighting) -> Place:
-    return sighting.url, sighting.passage.start, sighting.spellings
-
-
-def _distinct_seeds(relation: Relation) -> tuple[Pair, ...]:
-    """Fails for too few, and for one that is not of its column's type."""
-    first, second = relation.keys
-    seeds: dict[Pair, Pair] = {}
-    for seed in relation.seeds:
-        keys = keys_of((first.type, second.type), seed)
-        for column, key, text in zip(relation.keys, keys, seed, strict=True):
-            if not any(map(str.isalnum, key)):
-                raise AdhocError(f"{text!r} in the seeds is no {column.type}, as {column.name} is")
-        seeds.setdefault(keys, seed)
-    if len(seeds) < LEAST_PAIRS and not relation.patterns:
-        raise AdhocError(
-            f"{relation.name} needs at least {LEAST_PAIRS} different seeds, and has {len(seeds)}. "
-            "About ten work well: name their file or table after FROM, or first insert a pattern "
-            "into the table patterns"
-        )
-    return tuple(seeds.values())
+def _place(occurrence: Occurrence) -> Place:
+    return occurrence.url, occurrence.passage.start, occurrence.spellings

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from adhoc.extract.patterns.matching import WINDOW
-from adhoc.learn.sightings import Sighting
+from adhoc.learn.occurrences import Occurrence
 from adhoc.model.patterns import ANY, Pattern
 
 LEAST_PAIRS = 2
@@ -34,24 +34,24 @@ def _pattern(positions: Sequence[str], turned: bool) -> Pattern:
 
 
 class Contexts:
-    """Sightings, indexed by the tokens around them."""
+    """Occurrences, indexed by the tokens around them."""
 
-    def __init__(self, sightings: Iterable[Sighting]) -> None:
-        self._sightings = list(sightings)
-        self._positions = [_positions(each.context) for each in self._sightings]
+    def __init__(self, occurrences: Iterable[Occurrence]) -> None:
+        self._occurrences = list(occurrences)
+        self._positions = [_positions(each.context) for each in self._occurrences]
         self._of_layout: defaultdict[Layout, list[int]] = defaultdict(list)
         self._with: defaultdict[tuple[Layout, int, str], set[int]] = defaultdict(set)
-        for number, each in enumerate(self._sightings):
+        for number, each in enumerate(self._occurrences):
             self._of_layout[layout := _layout(each.context)].append(number)
             for place, token in enumerate(self._positions[number]):
                 self._with[layout, place, token].add(number)
 
-    def matched_by(self, pattern: Pattern) -> list[Sighting]:
+    def matched_by(self, pattern: Pattern) -> list[Occurrence]:
         layout = _layout(pattern)
         places = ((place, token) for place, token in enumerate(_positions(pattern)) if token != ANY)
         sets = sorted((self._with.get((layout, *each), set()) for each in places), key=len)
         numbers = sorted(sets[0].intersection(*sets[1:])) if sets else self._of_layout[layout]
-        return [self._sightings[number] for number in numbers]
+        return [self._occurrences[number] for number in numbers]
 
     def merged(self) -> list[Pattern]:
         """Every merger of occurrences of at least LEAST_PAIRS different pairs."""
@@ -63,7 +63,7 @@ class Contexts:
 
     def _mergers(self, numbers: list[int], start: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
         """Those that begin with `start`, which is what these occurrences match."""
-        if len({self._sightings[number].keys for number in numbers}) < LEAST_PAIRS:
+        if len({self._occurrences[number].keys for number in numbers}) < LEAST_PAIRS:
             return
         rows = [self._positions[number] for number in numbers]
         # A token that all of them share is no wildcard in their merger; another branch has it.

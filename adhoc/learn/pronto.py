@@ -5,10 +5,11 @@ from collections import defaultdict
 from statistics import fmean
 
 from adhoc.extract.patterns.screen import Pair, Screen
-from adhoc.learn.filters import Filter, Matched
 from adhoc.learn.merging import Contexts
-from adhoc.learn.sightings import Matches, Occurrences, Sighting
-from adhoc.learn.study import MOST_PATTERNS, Harvest, Study, phrase_query
+from adhoc.learn.occurrences import FindMatches, FindPairs, Occurrence
+from adhoc.learn.pronto_filters import Matched, PatternFilter
+from adhoc.learn.searches import LearnerSearches, phrase_query
+from adhoc.learn.task import MOST_PATTERNS, IterationResult, LearningTask
 from adhoc.model.patterns import Pattern
 from adhoc.search.protocol import KeywordQuery
 
@@ -18,56 +19,57 @@ PAGES = 10 * MOST_PATTERNS
 
 
 class Pronto:
-    def __init__(self, study: Study, filter_name: str) -> None:
-        self._study, self._filter = study, Filter(filter_name, study)
-        self._accepted = dict(study.seeds)
+    def __init__(
+        self, task: LearningTask, searches: LearnerSearches, pattern_filter: PatternFilter
+    ) -> None:
+        self._task, self._searches, self._filter = task, searches, pattern_filter
+        self._accepted = dict(task.seeds)
         """S in the paper, best first."""
         self._patterns: dict[Pattern, float] = {}
-        self._extracted: list[Sighting] = []
+        self._extracted: list[Occurrence] = []
 
-    async def iterate(self) -> Harvest:
-        study = self._study
+    async def iterate(self) -> IterationResult:
         await self._match_tuples()
         scores = await self._filter.scores(await asyncio.to_thread(self._learn), self._accepted)
         # Of patterns that score alike, the one with more words says more.
         best = sorted(scores, key=lambda pattern: (-scores[pattern], -len(pattern.literals)))
-        kept = [pattern for pattern in best if scores[pattern] and pattern not in study.given]
-        self._patterns = study.given | {each: scores[each] for each in kept[:MOST_PATTERNS]}
+        kept = [pattern for pattern in best if scores[pattern] and pattern not in self._task.given]
+        self._patterns = self._task.given | {each: scores[each] for each in kept[:MOST_PATTERNS]}
         await self._match_patterns()
         return await asyncio.to_thread(self._keep_best_half)
 
     async def _match_tuples(self) -> None:
-        study = self._study
-        pairs = study.unsearched(self._accepted)
-        found = await study.search_pairs(pairs, Occurrences(study.types, pairs, GAP))
-        study.note_occurrences(each for own in found.values() for each in own)
+        pairs = self._searches.unsearched(self._accepted)
+        found = await self._searches.for_pairs(pairs, FindPairs(self._task.types, pairs, GAP))
+        self._searches.note(each for own in found.values() for each in own)
 
     def _learn(self) -> Matched:
-        occurrences = self._study.occurrences
-        contexts = Contexts(each for keys in self._accepted for each in occurrences.get(keys, ()))
+        contexts = Contexts(self._searches.occurrences_of(self._accepted))
         merged = contexts.merged()
         # A search engine ignores punctuation, so a pattern without a word makes no query.
         searchable = [each for each in merged if each.phrases()] or merged
         return {each: contexts.matched_by(each) for each in [*self._patterns, *searchable]}
 
     async def _match_patterns(self) -> None:
-        study = self._study
         by_query: defaultdict[KeywordQuery, list[Pattern]] = defaultdict(list)
         for pattern in self._patterns:
             by_query[phrase_query(pattern.phrases())].append(pattern)
-        forms = study.forms()
-        jobs = {q: Matches(study.types, forms, own, snippet=True) for q, own in by_query.items()}
-        for own in (await study.search_patterns(jobs, PAGES)).values():
+        forms = self._searches.forms()
+        jobs = {
+            q: FindMatches(self._task.types, forms, own, snippet=True)
+            for q, own in by_query.items()
+        }
+        for own in (await self._searches.for_patterns(jobs, PAGES)).values():
             self._extracted += own
 
-    def _keep_best_half(self) -> Harvest:
-        seeds, contexts = self._study.seeds, Contexts(self._extracted)
-        found_by: defaultdict[Sighting, list[Pattern]] = defaultdict(list)
+    def _keep_best_half(self) -> IterationResult:
+        seeds, contexts = self._task.seeds, Contexts(self._extracted)
+        found_by: defaultdict[Occurrence, list[Pattern]] = defaultdict(list)
         for pattern in self._patterns:
             for each in contexts.matched_by(pattern):
                 if pattern in each.patterns or pattern.covers(each.context):  # a user's is wider
                     found_by[each].append(pattern)
-        pairs: defaultdict[Pair, list[Sighting]] = defaultdict(list)
+        pairs: defaultdict[Pair, list[Occurrence]] = defaultdict(list)
         for each, patterns in found_by.items():
             pairs[each.keys].append(each._replace(patterns=tuple(patterns)))
         confidences = {
@@ -79,4 +81,4 @@ class Pronto:
         self._accepted = seeds | {keys: pairs[keys][0].spellings for keys in half}
         self._extracted = [each for each in self._extracted if each.keys in self._accepted]
         kept = {keys: pairs[keys] for keys in self._accepted if keys in pairs}
-        return Harvest(Screen(self._study.forms()), self._patterns, kept, confidences)
+        return IterationResult(Screen(self._searches.forms()), self._patterns, kept, confidences)

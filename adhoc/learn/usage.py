@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from statistics import fmean
 
-from adhoc.extract.patterns.types import AREAS
-from adhoc.learn.scouting import Catch, Use
+from adhoc.extract.patterns.sorts import AREAS
+from adhoc.learn.page_matches import PageMatches, Use
 
 LEAST_USES = 3
 LEAST_TRUSTED = 4
@@ -31,13 +31,13 @@ def _area_share(uses: Sequence[Use]) -> float:
 class Usage:
     """Naive Bayes on the token before and the token after, against those of any name."""
 
-    def __init__(self, catches: Sequence[Catch], side: int, trusted: Collection[str]) -> None:
+    def __init__(self, pages: Sequence[PageMatches], side: int, trusted: Collection[str]) -> None:
         self._uses: defaultdict[str, list[Use]] = defaultdict(list)
-        for catch in catches:
-            for own_side, key, use in catch.uses:
+        for page in pages:
+            for own_side, key, use in page.uses:
                 if own_side == side:
                     self._uses[key].append(use)
-        self._any = Counter(_traits(use for catch in catches for use in catch.any_uses))
+        self._any = Counter(_traits(use for page in pages for use in page.any_uses))
         self._any_count = self._any.total() / 2
         known = [own for key in trusted if len(own := self._uses[key]) >= LEAST_USES]
         shares = [Counter(_traits(own[:: -(-len(own) // MOST_USES)])) for own in known]

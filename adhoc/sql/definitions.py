@@ -78,6 +78,13 @@ def read_learned_relation(reader: TokenReader) -> Relation:
     return relation
 
 
+def read_learned_clause(reader: TokenReader, relation: Relation) -> Relation:
+    """Reads KEYWORDS or SYMMETRIC, which LEARN RELATION shares with CREATE RELATION."""
+    relation = _read_relation_clause(reader, relation)
+    check_relation(relation)
+    return relation
+
+
 def _read_argument(reader: TokenReader) -> Column:
     column = _read_name_and_type(reader)
     if column.type not in LEARNED_TYPES:

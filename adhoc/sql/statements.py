@@ -5,7 +5,7 @@ from itertools import groupby
 
 from adhoc.model.errors import AdhocError
 from adhoc.model.relation import Relation
-from adhoc.sql.definitions import read_learned_relation, read_relation
+from adhoc.sql.definitions import read_learned_clause, read_learned_relation, read_relation
 from adhoc.sql.durations import parse_duration
 from adhoc.sql.suggestions import did_you_mean
 from adhoc.sql.token_reader import TokenReader
@@ -134,10 +134,10 @@ def parse(text: str) -> Parsed:
 
 def _read_learning(text: str, reader: TokenReader, within: float | None) -> LearnRelation:
     statement = LearnRelation(read_learned_relation(reader), within=within)
-    if reader.accept("FROM"):
-        statement = replace(statement, seeds=_source(text, reader.table()))
     while True:
-        if reader.accept("USING"):
+        if statement.seeds is None and reader.accept("FROM"):
+            statement = replace(statement, seeds=_source(text, reader.table()))
+        elif reader.accept("USING"):
             name = reader.name("a filter's name")
             if name not in FILTERS:
                 raise AdhocError(
@@ -145,6 +145,8 @@ def _read_learning(text: str, reader: TokenReader, within: float | None) -> Lear
                     + did_you_mean(name, FILTERS)
                 )
             statement = replace(statement, filter=name)
+        elif reader.at("KEYWORDS") or reader.at("SYMMETRIC"):
+            statement = replace(statement, relation=read_learned_clause(reader, statement.relation))
         elif reader.accept("ITERATIONS"):
             count = reader.integer("a whole number")
             if not 1 <= count <= MAX_ITERATIONS:

@@ -9,11 +9,11 @@ from openpyxl import Workbook
 
 from adhoc import AdhocError
 from adhoc.extract.patterns.arguments import Form
-from adhoc.extract.patterns.types import Sort, sorts_for
-from adhoc.learn.choosing import Shape, choose_patterns
-from adhoc.learn.filters import pmi1, pmi2, pmi3
+from adhoc.extract.patterns.sorts import Sort, sorts_for
 from adhoc.learn.merging import Contexts
-from adhoc.learn.sightings import Matches, Occurrences, Sighting
+from adhoc.learn.occurrences import FindMatches, FindPairs, Occurrence
+from adhoc.learn.pattern_choice import Shape, choose_patterns
+from adhoc.learn.pronto_filters import pmi1, pmi2, pmi3
 from adhoc.lists.seeds import seeds_in_file
 from adhoc.model.page import Page, Passage
 from adhoc.model.patterns import ANY, TOKEN, Pattern, plain_tokens, read_pattern
@@ -25,9 +25,9 @@ SEEDS = [("São Paulo", "Brazil"), ("Washington, D.C.", "United States")]
 QUICK = settings(derandomize=True, max_examples=60, deadline=None)
 
 
-def sighting(first, second, middle, left=("<s>",), right=(".",), url="u"):
+def occurrence(first, second, middle, left=("<s>",), right=(".",), url="u"):
     context = Pattern(tuple(left), tuple(middle), tuple(right), False)
-    return Sighting((first, second), (first, second), context, url, Passage("", "", ""))
+    return Occurrence((first, second), (first, second), context, url, Passage("", "", ""))
 
 
 @pytest.mark.parametrize(
@@ -90,13 +90,13 @@ def test_merging_gives_what_each_set_of_two_pairs_or_more_shares(rows):
         for names, middles in (zip(*some, strict=True) for some in combinations(rows, size))
         if len(set(names)) > 1
     }
-    merged = Contexts(sighting(name, "X", middle) for name, middle in rows).merged()
+    merged = Contexts(occurrence(name, "X", middle) for name, middle in rows).merged()
     assert sorted(each.middle for each in merged) == sorted(expected)
 
 
 def test_an_occurrence_has_at_most_four_tokens_between_and_two_on_each_side():
     text = "They say that Lima is a city in Peru to this day.\nLima is a big city in Peru."
-    job = Occurrences(PLACES, {("lima", "peru"): ("LIMA", "peru")}, gap=4)
+    job = FindPairs(PLACES, {("lima", "peru"): ("LIMA", "peru")}, gap=4)
     found = [each.context.text(COLUMNS) for each in job(Page("u", "", text))]
     assert found == ["say that {city} is a city in {country} to this"]
 
@@ -126,7 +126,7 @@ def test_an_occurrence_has_at_most_four_tokens_between_and_two_on_each_side():
 )
 def test_a_pattern_finds_whole_arguments(pattern, form, sentence, expected):
     types = ColumnType.TEXT, ColumnType.TEXT
-    job = Matches(types, (Form.NAME, form), [read_pattern(pattern, ("a", "b"))])
+    job = FindMatches(types, (Form.NAME, form), [read_pattern(pattern, ("a", "b"))])
     found = [each.spellings for each in job(Page("u", "", sentence))]
     assert found == ([expected] if expected else [])
 
@@ -150,11 +150,11 @@ def test_a_wrong_seed_does_not_change_a_columns_sort():
 
 def test_the_text_shows_the_shape_and_which_patterns_mislead():
     seeds = [(f"town{n}", f"land{n}") for n in range(4)]
-    known = [sighting(*seed, m, url=f"{seed}") for seed in seeds for m in ([","], ["versus"])]
-    known += [sighting(*seed, [","], url=f"{seed}2") for seed in seeds]
-    others = [sighting(f"village{n}", "land1", [","]) for n in range(6)]
-    others += [sighting("town1", f"other{n}", ["versus"]) for n in range(9)]
-    others += [sighting(f"other{n}", "land1", ["versus"]) for n in range(9)]
+    known = [occurrence(*seed, m, url=f"{seed}") for seed in seeds for m in ([","], ["versus"])]
+    known += [occurrence(*seed, [","], url=f"{seed}2") for seed in seeds]
+    others = [occurrence(f"village{n}", "land1", [","]) for n in range(6)]
+    others += [occurrence("town1", f"other{n}", ["versus"]) for n in range(9)]
+    others += [occurrence(f"other{n}", "land1", ["versus"]) for n in range(9)]
     patterns, shape = choose_patterns(known, others, seeds, alike=False, strict=True)
     assert [each.text(COLUMNS) for each in patterns] == ["{city} , {country}"]
     assert shape == Shape(anchor=1, single=(True, False))

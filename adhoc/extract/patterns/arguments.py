@@ -61,7 +61,7 @@ def _is_name(token: str) -> bool:
     return not token.islower() and token != token.lower() and token[0].isalnum()
 
 
-class Sentence:
+class TokenizedSentence:
     """Its tokens, between START and END."""
 
     def __init__(self, text: str) -> None:

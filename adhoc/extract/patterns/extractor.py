@@ -1,12 +1,13 @@
-"""Reads a relation with its patterns. It needs no model."""
+"""Reads a relation with its patterns."""
 
 import hashlib
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from statistics import fmean
 
-from adhoc.extract.patterns.arguments import Sentence, keys_of
+from adhoc.extract.patterns.arguments import TokenizedSentence, keys_of
 from adhoc.extract.patterns.matching import Matcher
+from adhoc.extract.patterns.name_types import have_types, prepare_name_types
 from adhoc.extract.patterns.screen import Screen, traits_of
 from adhoc.model.errors import AdhocError
 from adhoc.model.mention import Finding
@@ -23,7 +24,6 @@ class PatternExtractor:
     def extract(
         self, relation: Relation, passages: Sequence[Passage]
     ) -> list[list[Finding] | None]:
-        require_patterns(relation)
         reader = _reader(relation, relation.patterns)
         return [list(reader.findings(passage)) for passage in passages]
 
@@ -34,16 +34,20 @@ def version_with(relation: Relation) -> str:
 
 
 def require_patterns(relation: Relation) -> None:
+    """Fails without patterns, or without the model that their matches are checked by."""
     if not relation.patterns:
         raise AdhocError(
             f"{relation.name} has no patterns to be read with: INSERT INTO patterns (relation, "
             f"pattern) VALUES ('{relation.name}', '...')"
             + ("" if relation.learned else ", or use another --extractor")
         )
+    if relation.screen and Screen.of(relation).checked:
+        prepare_name_types()
 
 
 class _Reader:
     def __init__(self, relation: Relation, patterns: Sequence[tuple[str, float]]) -> None:
+        require_patterns(relation)
         self._names = tuple(key.name for key in relation.keys)
         parsed = [read_pattern(text, self._names) for text, _ in patterns]
         self._types = [key.type for key in relation.keys]
@@ -54,10 +58,10 @@ class _Reader:
 
     def findings(self, passage: Passage) -> Iterator[Finding]:
         screen = self._screen
-        matches = list(self._matcher.matches(Sentence(passage.sentence)))
+        matches = list(self._matcher.matches(TokenizedSentence(passage.sentence)))
         for spellings, context, numbers in matches:
             keys = keys_of(self._types, spellings)
-            is_sound = screen.has_types(spellings) and screen.is_delimited(context, passage)
+            is_sound = screen.has_types(spellings) and screen.is_delimited(spellings, context, passage)
             if not is_sound or screen.is_barred(keys):
                 continue
             scores = dict(self._patterns[number] for number in numbers)
@@ -66,6 +70,8 @@ class _Reader:
                 and not screen.is_chained(spellings, context, (each[:2] for each in matches))
                 and screen.margin(traits_of(spellings, context, passage)) >= 0
             ):
+                continue
+            if not all(have_types(screen.claims(self._types, spellings, passage))):
                 continue
             spans = dict(zip(self._names, spellings, strict=True))
             yield Finding(spans, round(fmean(scores.values()), 3), tuple(scores))

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from adhoc.extract.patterns.arguments import LONGEST_NAME, Form, Sentence, Span
+from adhoc.extract.patterns.arguments import LONGEST_NAME, Form, Span, TokenizedSentence
 from adhoc.model.patterns import ANY, Pattern
 
 WINDOW = 2
@@ -21,7 +21,7 @@ class Match(NamedTuple):
     """Those that match, by their place in the matcher's list."""
 
 
-def context_of(sentence: Sentence, one: Span, other: Span, turned: bool) -> Pattern:
+def context_of(sentence: TokenizedSentence, one: Span, other: Span, turned: bool) -> Pattern:
     """`one` stands before `other`."""
     plain = sentence.plain
     return Pattern(
@@ -55,7 +55,7 @@ class Matcher:
                 node = node.children.setdefault(token, _Node())
             node.ending.append(number)
 
-    def matches(self, sentence: Sentence) -> Iterator[Match]:
+    def matches(self, sentence: TokenizedSentence) -> Iterator[Match]:
         wholes = {form: sentence.wholes(form) for form in set(self._forms)}
         if not all(wholes.values()):
             return
@@ -76,7 +76,7 @@ class Matcher:
                     yield Match(texts[::-1] if turned else texts, context, tuple(found))
 
     def _apart(
-        self, sentence: Sentence, root: _Node, ones: list[Span], others: list[Span]
+        self, sentence: TokenizedSentence, root: _Node, ones: list[Span], others: list[Span]
     ) -> Iterator[tuple[Span, Span, list[int]]]:
         starting = defaultdict(list)
         for other in others:
@@ -91,7 +91,7 @@ class Matcher:
                 nodes = [n.children[step] for n in nodes for step in steps if step in n.children]
                 position += 1
 
-    def _halves(self, sentence: Sentence, whole: Span) -> tuple[Span, Span] | None:
+    def _halves(self, sentence: TokenizedSentence, whole: Span) -> tuple[Span, Span] | None:
         """One run of capitals as two names: after a known one, else after the first word."""
         start, end = whole.start, whole.end
         if not 1 < end - start <= LONGEST_NAME:

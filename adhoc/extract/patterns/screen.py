@@ -2,15 +2,16 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 
 from adhoc.extract.patterns.arguments import LONGEST_NAME, Form, form_of
-from adhoc.extract.patterns.types import Sort, sort_of
+from adhoc.extract.patterns.name_types import Claim
+from adhoc.extract.patterns.sorts import LISTED, Sort, sort_of
 from adhoc.model.page import Passage
 from adhoc.model.patterns import Pattern, is_telling
-from adhoc.model.relation import Relation
+from adhoc.model.relation import ColumnType, Relation
 
 Pair = tuple[str, str]
 Placed = tuple[Pair, Pattern]
@@ -18,6 +19,7 @@ Placed = tuple[Pair, Pattern]
 
 _WORD = re.compile(r"\b[a-z]{3,}")
 _PROSE = re.compile(r"\b(?!with|from|into)[a-z]{4}|\b(?:is|was|has|are)\b|\.$")
+_PREPOSITIONS = (("of",), ("by",), ("with",), ("from",), ("to",))
 _SHAPES = str.maketrans("0123456789", "9" * 10)
 
 
@@ -40,6 +42,8 @@ class Screen:
     """The keys of the other side's names that go with too many partners to be one's own."""
     weights: Mapping[str, float] = field(default_factory=dict)
     bias: float = 0.0
+    checked: tuple[int, ...] = ()
+    """The sides whose names must have their column's type, by the proposer."""
 
     @classmethod
     def of(cls, relation: Relation) -> "Screen":
@@ -62,12 +66,25 @@ class Screen:
         sides = self.anchor, 1 - self.anchor  # the anchor refuses most
         return all(self.takes(side, spellings[side]) for side in sides)
 
-    def is_delimited(self, context: Pattern, passage: Passage) -> bool:
+    @property
+    def tells_sides_apart(self) -> bool:
+        """Whether a value of one side is refused on the other, given that their types differ."""
+        is_number = not {Form.YEAR, Form.NUMBER}.isdisjoint(self.forms)
+        return is_number or len(self.checked) == 2 or any(each in LISTED for each in self.sorts)
+
+    def claims(self, types: Sequence[ColumnType], spellings: Pair, passage: Passage) -> list[Claim]:
+        """What the proposer must confirm of a match."""
+        return [Claim.of(types[side], spellings[side], passage) for side in self.checked]
+
+    def is_delimited(self, spellings: Pair, context: Pattern, passage: Passage) -> bool:
         """False where capitals do not show the ends of the names, or the last only leads on."""
         if not any(self.sorts):
             return True
         after = context.right
         leads_on = after[0] == "'s" or (after[0] == "-" and is_telling(after[-1]))  # "Oslo-based"
+        if len(self.checked) == 2 and context.middle[-1:] in _PREPOSITIONS:
+            is_one_word = " " not in spellings[not context.turned]
+            leads_on |= is_one_word and is_telling(after[0])  # "with Korean carmaker Arvel"
         is_headline = passage.sentence.count(" ") > 4 and not _PROSE.search(passage.sentence)
         return not (leads_on or is_headline)
 

@@ -6,7 +6,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from adhoc.extract.mentions import mentions_on
-from adhoc.extract.patterns.arguments import LONGEST_NAME, Form, Sentence, Span, key_of, keys_of
+from adhoc.extract.patterns.arguments import (
+    LONGEST_NAME,
+    Form,
+    Span,
+    TokenizedSentence,
+    key_of,
+    keys_of,
+)
 from adhoc.extract.patterns.matching import Match, Matcher, context_of
 from adhoc.extract.patterns.screen import Pair
 from adhoc.model.mention import Finding, Mention
@@ -24,7 +31,7 @@ SNIPPET = 2
 MOST_ON_A_PAGE = 400  # a list or a table has no end of pairs
 
 
-class Sighting(NamedTuple):
+class Occurrence(NamedTuple):
     """Two arguments near each other on a page."""
 
     keys: Pair
@@ -46,7 +53,7 @@ def folded(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Occurrences:
+class FindPairs:
     """Finds the pairs, by their keys, wherever at most `gap` tokens part their two values."""
 
     types: Types
@@ -57,14 +64,14 @@ class Occurrences:
     def words(self) -> set[tuple[str, str]]:
         return {(first_word(first), first_word(second)) for first, second in self.pairs.values()}
 
-    def __call__(self, page: Page) -> list[Sighting]:
+    def __call__(self, page: Page) -> list[Occurrence]:
         return [each for passage in split(page) for each in self.within(page.url, passage)]
 
-    def within(self, url: str, passage: Passage) -> Iterator[Sighting]:
+    def within(self, url: str, passage: Passage) -> Iterator[Occurrence]:
         text = folded(passage.sentence)
         if not (words := [both for both in self.words if both[0] in text and both[1] in text]):
             return
-        sentence = Sentence(passage.sentence)
+        sentence = TokenizedSentence(passage.sentence)
         firsts, seconds = (
             self._places(sentence, side, {w[side] for w in words}) for side in (0, 1)
         )
@@ -75,13 +82,15 @@ class Occurrences:
                 if keys in self.pairs and 0 <= other.start - one.end <= self.gap:
                     spellings = sentence.spelling(*first[:2]), sentence.spelling(*second[:2])
                     context = context_of(sentence, one, other, turned=second < first)
-                    yield Sighting(keys, spellings, context, url, passage)
+                    yield Occurrence(keys, spellings, context, url, passage)
 
     @cached_property
     def keys(self) -> list[set[str]]:
         return [{keys[side] for keys in self.pairs} for side in (0, 1)]
 
-    def _places(self, sentence: Sentence, side: int, words: set[str]) -> list[tuple[Span, str]]:
+    def _places(
+        self, sentence: TokenizedSentence, side: int, words: set[str]
+    ) -> list[tuple[Span, str]]:
         """The longest stretch with a known key, from each place where one can start."""
         kind, tokens, places = self.types[side], sentence.tokens, []
         for start, token in enumerate(tokens):
@@ -99,7 +108,7 @@ class Occurrences:
 
 
 @dataclass(frozen=True)
-class Matches:
+class FindMatches:
     """Finds what the patterns match; in a `snippet`, only in the first sentences that do."""
 
     types: Types
@@ -117,32 +126,32 @@ class Matches:
         """A sentence without all of one pattern's is not worth splitting into tokens."""
         return {frozenset(filter(str.isalnum, each.literals)) for each in self.patterns}
 
-    def __call__(self, page: Page) -> list[Sighting]:
-        found: list[Sighting] = []
+    def __call__(self, page: Page) -> list[Occurrence]:
+        found: list[Occurrence] = []
         sentences = 0
         for passage in split(page):
             text = passage.sentence.lower()
             if not any(all(word in text for word in words) for words in self._words):
                 continue
-            own = self.within(page.url, passage, Sentence(passage.sentence))
+            own = self.within(page.url, passage, TokenizedSentence(passage.sentence))
             found += own
             sentences += bool(own)
             if len(found) >= MOST_ON_A_PAGE or (self.snippet and sentences == SNIPPET):
                 break
         return found
 
-    def within(self, url: str, passage: Passage, sentence: Sentence) -> list[Sighting]:
-        found = (self._sighting(each, url, passage) for each in self._matcher.matches(sentence))
+    def within(self, url: str, passage: Passage, sentence: TokenizedSentence) -> list[Occurrence]:
+        found = (self._occurrence(each, url, passage) for each in self._matcher.matches(sentence))
         return [each for each in found if all(each.keys) and each.keys[0] != each.keys[1]]
 
-    def _sighting(self, match: Match, url: str, passage: Passage) -> Sighting:
+    def _occurrence(self, match: Match, url: str, passage: Passage) -> Occurrence:
         keys = keys_of(self.types, match.spellings)
         patterns = tuple(self.patterns[number] for number in match.patterns)
-        return Sighting(keys, match.spellings, match.context, url, passage, patterns)
+        return Occurrence(keys, match.spellings, match.context, url, passage, patterns)
 
 
 @dataclass(frozen=True)
-class Quoting:
+class MakeMentions:
     """Makes the mentions of a page's findings, as a query would."""
 
     relation: Relation

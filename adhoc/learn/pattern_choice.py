@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from adhoc.extract.patterns.screen import Pair
 from adhoc.learn.merging import LEAST_PAIRS, Contexts
-from adhoc.learn.sightings import Sighting
-from adhoc.learn.study import MOST_PATTERNS
+from adhoc.learn.occurrences import Occurrence
+from adhoc.learn.task import MOST_PATTERNS
 from adhoc.model.patterns import ANY, Pattern, is_telling
 
 MOST_CANDIDATES = 2000
@@ -37,7 +37,7 @@ Seen = set[tuple[Pair, str]]
 
 
 @dataclass(frozen=True)
-class _Trial:
+class _ScoredPattern:
     pattern: Pattern
     right: Seen
     wrong: tuple[Seen, Seen]
@@ -55,42 +55,38 @@ class _Trial:
 
 
 def choose_patterns(
-    occurrences: Sequence[Sighting],
-    others: Sequence[Sighting],
+    occurrences: Sequence[Occurrence],
+    rivals: Sequence[Occurrence],
     seeds: Collection[Pair],
     alike: bool,
-    strict: bool,
 ) -> tuple[dict[Pattern, float], Shape]:
-    """With their scores, best first.
-
-    `alike` says that both columns take the same names. Without `strict`, agreement refuses none.
-    """
-    rivals = Contexts(others)
+    """With their scores, best first. `alike` says that both columns take the same names."""
+    rival_contexts = Contexts(rivals)
     values = [{each.keys[side] for each in occurrences} for side in (0, 1)]
-    trials = []
+    scored = []
     for pattern, right in _candidates(occurrences, values[0] | values[1], alike):
-        wrong = _seen(rivals.matched_by(pattern))
+        wrong = _seen(rival_contexts.matched_by(pattern))
         first, second = ({each for each in wrong if each[0][s] in values[s]} for s in (0, 1))
-        trials.append(_Trial(pattern, right, (first, second)))
-    if not trials:
+        scored.append(_ScoredPattern(pattern, right, (first, second)))
+    if not scored:
         return {}, Shape()
-    usual = [_usual(trials, side) for side in (0, 1)]
+    usual = [_usual(scored, side) for side in (0, 1)]
 
-    def is_good(trial: _Trial) -> bool:
-        if trial.pattern.is_telling:  # one side may well have many partners
-            return max(map(trial.agreement, (0, 1))) >= AS_GOOD * max(usual)
-        is_usual = all(trial.agreement(side) >= AS_GOOD * usual[side] for side in (0, 1))
-        return is_usual and max(map(trial.score, (0, 1))) >= VAGUE_SCORE
+    def is_good(each: _ScoredPattern) -> bool:
+        if each.pattern.is_telling:  # one side may well have many partners
+            return max(map(each.agreement, (0, 1))) >= AS_GOOD * max(usual)
+        is_usual = all(each.agreement(side) >= AS_GOOD * usual[side] for side in (0, 1))
+        return is_usual and max(map(each.score, (0, 1))) >= VAGUE_SCORE
 
-    kept = _most_general(filter(is_good, trials) if strict else trials)
+    kept = _most_general(filter(is_good, scored))
     kept = sorted(kept, key=lambda each: -each.pairs)[:MOST_PATTERNS]
     shape = _shape(kept, seeds) if kept else Shape()
     scores = {each.pattern: each.score(1 - shape.anchor) for each in kept}
     return dict(sorted(scores.items(), key=lambda item: -item[1])), shape
 
 
-def _seen(sightings: Iterable[Sighting]) -> Seen:
-    return {(each.keys, each.url) for each in sightings}
+def _seen(occurrences: Iterable[Occurrence]) -> Seen:
+    return {(each.keys, each.url) for each in occurrences}
 
 
 def _count_pairs(seen: Seen) -> int:
@@ -98,7 +94,7 @@ def _count_pairs(seen: Seen) -> int:
 
 
 def _candidates(
-    occurrences: Sequence[Sighting], names: set[str], alike: bool
+    occurrences: Sequence[Occurrence], names: set[str], alike: bool
 ) -> list[tuple[Pattern, Seen]]:
     """Mergers, their middles alone, and rewordings, with where they match. None holds a name."""
     contexts, known = Contexts(occurrences), len({each.keys for each in occurrences})
@@ -128,7 +124,7 @@ def _candidates(
     return sorted(candidates, key=lambda each: -len(each[1]))[:MOST_CANDIDATES]
 
 
-def _reworded(occurrences: Sequence[Sighting], least: float) -> dict[Pattern, None]:
+def _reworded(occurrences: Sequence[Occurrence], least: float) -> dict[Pattern, None]:
     """Short middles with a word that several pairs share, though not in the same place."""
     pairs_with: defaultdict[str, set[Pair]] = defaultdict(set)
     for each in occurrences:
@@ -149,9 +145,9 @@ def _is_firm(pattern: Pattern) -> bool:
     return is_bounded and 2 * middle.count(ANY) <= len(middle)
 
 
-def _usual(trials: Sequence[_Trial], side: int) -> float:
+def _usual(scored: Sequence[_ScoredPattern], side: int) -> float:
     """The agreement of the pattern that stands at the middle of all the matches."""
-    middles = [each for each in trials if not (each.pattern.left or each.pattern.right)] or trials
+    middles = [each for each in scored if not (each.pattern.left or each.pattern.right)] or scored
     left = sum(len(each.right) for each in middles) / 2
     for each in sorted(middles, key=lambda each: -each.agreement(side)):
         if (left := left - len(each.right)) <= 0:
@@ -159,10 +155,10 @@ def _usual(trials: Sequence[_Trial], side: int) -> float:
     return each.agreement(side)
 
 
-def _shape(trials: Sequence[_Trial], seeds: Collection[Pair]) -> Shape:
+def _shape(scored: Sequence[_ScoredPattern], seeds: Collection[Pair]) -> Shape:
     """Ten seeds seldom show a value twice, so the text has a say too."""
-    right = set().union(*(each.right for each in trials))
-    wrong = [set().union(*(each.wrong[side] for each in trials)) for side in (0, 1)]
+    right = set().union(*(each.right for each in scored))
+    wrong = [set().union(*(each.wrong[side] for each in scored)) for side in (0, 1)]
     sound = {keys for keys, _ in right if keys in seeds}  # a wrong seed is seldom among them
     repeats = [len(sound) - len({keys[side] for keys in sound}) for side in (0, 1)]
     single = [
@@ -171,15 +167,15 @@ def _shape(trials: Sequence[_Trial], seeds: Collection[Pair]) -> Shape:
     ]
     rivals = [_count_pairs(wrong[side]) + repeats[side] for side in (0, 1)]
     anchor = int((single[0], -rivals[0]) >= (single[1], -rivals[1]))
-    # The pages were found by their pairs, so a famous one outnumbers all its anchor's others.
+    # The pages were found by their pairs, so a famous one outnumbers all its anchor's rivals.
     single[anchor] &= 2 * rivals[anchor] < _count_pairs(right)
     return Shape(anchor, (single[0], single[1]))
 
 
-def _most_general(trials: Iterable[_Trial]) -> list[_Trial]:
+def _most_general(scored: Iterable[_ScoredPattern]) -> list[_ScoredPattern]:
     """Without those that match only where another does."""
-    kept: list[_Trial] = []
-    for each in sorted(trials, key=lambda each: len(each.pattern.literals)):
+    kept: list[_ScoredPattern] = []
+    for each in sorted(scored, key=lambda each: len(each.pattern.literals)):
         pattern = each.pattern
         if not any(
             other.pattern.covers(pattern) and other.pattern.is_telling == pattern.is_telling

@@ -9,9 +9,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from adhoc.engine.query.page_finder import PageFinder
 from adhoc.extract.patterns.screen import Pair
-from adhoc.learn.sightings import Matches, Sighting
-from adhoc.learn.study import Study, pair_query, phrase_query
+from adhoc.learn.occurrences import FindMatches, Occurrence
+from adhoc.learn.schedule import Schedule
+from adhoc.learn.searches import LearnerSearches, pair_query, phrase_query
+from adhoc.learn.task import LearningTask
 from adhoc.model.page import Page
 from adhoc.model.patterns import ANY, Pattern
 from adhoc.search.protocol import KeywordQuery
@@ -22,7 +25,7 @@ MOST_COUNTED = 300
 """The patterns whose PMI is worked out: those that match most pairs."""
 COUNTING_SHARE = 0.3  # of an iteration's time
 
-Matched = Mapping[Pattern, Sequence[Sighting]]
+Matched = Mapping[Pattern, Sequence[Occurrence]]
 """Each pattern's matches among the occurrences of the accepted pairs."""
 
 
@@ -53,10 +56,18 @@ def pmi3(count: Count, t1: str, p: Pattern, t2: str) -> float:
 MEASURES = {"pmi1": pmi1, "pmi2": pmi2, "pmi3": pmi3}
 
 
-class Filter:
-    def __init__(self, name: str, study: Study) -> None:
-        self._name, self._study = name, study
-        self._random = random.Random(repr(sorted(study.seeds)))
+class PatternFilter:
+    def __init__(
+        self,
+        name: str,
+        task: LearningTask,
+        searches: LearnerSearches,
+        finder: PageFinder,
+        schedule: Schedule,
+    ) -> None:
+        self._name, self._task, self._searches = name, task, searches
+        self._finder, self._schedule = finder, schedule
+        self._random = random.Random(repr(sorted(task.seeds)))
         self._drawn: dict[Pattern, float] = {}
         self._hits: dict[KeywordQuery, int] = {}
 
@@ -102,7 +113,6 @@ class Filter:
     async def _from_hits(
         self, events: Iterable[Event], subset: Mapping[Pair, Pair]
     ) -> dict[Event, int] | None:
-        study = self._study
         written = [{keys[side]: pair[side] for keys, pair in subset.items()} for side in (0, 1)]
 
         def query(event: Event) -> KeywordQuery:
@@ -111,13 +121,13 @@ class Filter:
 
         queries = {event: query(event) for event in events}
         unknown = [each for each in dict.fromkeys(queries.values()) if each not in self._hits]
-        seconds = study.seconds(COUNTING_SHARE)
-        if (backend := study.finder.counter(len(unknown), seconds)) is None:
+        seconds = COUNTING_SHARE * self._schedule.seconds_to_search
+        if (backend := self._finder.counter(len(unknown), seconds)) is None:
             return None
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 for each in unknown:
-                    total = await study.finder.count(backend, study.relation.name, each)
+                    total = await self._finder.count(backend, self._task.relation.name, each)
                     if total is None:
                         return None
                     self._hits[each] = total
@@ -126,23 +136,24 @@ class Filter:
 
     async def _from_text(self, events: Mapping[Event, None], matched: Matched) -> Counter[Event]:
         """Pages again, among those that hold an occurrence of an accepted pair."""
-        study = self._study
         counts: Counter[Event] = Counter()
-        for (first, second), own in study.occurrences.items():
+        for (first, second), own in self._searches.occurrences.items():
             counts[Event(first, None, second)] = len({each.url for each in own})
         patterns = list(dict.fromkeys(event.pattern for event in events if event.pattern))
-        job = _Events(Matches(study.types, study.forms(), patterns), frozenset(events))
+        job = _FindEvents(
+            FindMatches(self._task.types, self._searches.forms(), patterns), frozenset(events)
+        )
         jobs = {each.url: job for pattern in patterns for each in matched[pattern]}
-        for on_page in (await study.finder.revisit(jobs)).values():
+        for on_page in (await self._finder.revisit(jobs)).values():
             counts.update(on_page)
         return counts
 
 
 @dataclass(frozen=True)
-class _Events:
+class _FindEvents:
     """A worker's job: which of the events a page holds."""
 
-    matches: Matches
+    matches: FindMatches
     wanted: frozenset[Event]
 
     def __call__(self, page: Page) -> frozenset[Event]:

@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from statistics import fmean
 
 from adhoc.extract.patterns.screen import Pair, Screen, traits_of
-from adhoc.learn.choosing import Shape
-from adhoc.learn.scouting import Catch
-from adhoc.learn.sightings import Sighting
+from adhoc.learn.occurrences import Occurrence
+from adhoc.learn.page_matches import PageMatches
+from adhoc.learn.pattern_choice import Shape
 from adhoc.learn.usage import Usage
 from adhoc.model.patterns import Pattern
 
@@ -24,23 +24,23 @@ SEEDS_SHARE = 0.1
 PART_OF_A_NAME = 0.3
 MOST_EXAMPLES = 3000
 
-Pairs = dict[Pair, list[Sighting]]
+Pairs = dict[Pair, list[Occurrence]]
 
 
-def traits(sighting: Sighting) -> set[str]:
-    return traits_of(sighting.spellings, sighting.context, sighting.passage)
+def traits(occurrence: Occurrence) -> set[str]:
+    return traits_of(occurrence.spellings, occurrence.context, occurrence.passage)
 
 
 def _start(key: str) -> str:
     return key.partition(" ")[0]
 
 
-class Case:
+class Candidates:
     """The matches of the patterns that are kept now. `vague` ones need more to be believed."""
 
     def __init__(
         self,
-        catches: Iterable[Catch],
+        pages: Iterable[PageMatches],
         patterns: Mapping[Pattern, float],
         vague: Collection[Pattern],
         shape: Shape,
@@ -48,16 +48,16 @@ class Case:
         self._patterns, self._shape = patterns, shape
         self._pages: Counter[Pair] = Counter()
         self._chained: Counter[Pair] = Counter()
-        self._refused: list[Sighting] = []
-        self._told: list[Sighting] = []
-        self._vague: list[Sighting] = []
+        self._refused: list[Occurrence] = []
+        self._told: list[Occurrence] = []
+        self._vague: list[Occurrence] = []
         self._taken: dict[int, bool] = {}
         covering: dict[Pattern, list[Pattern]] = {}
-        for catch in catches:
-            self._pages.update(catch.pairs)
-            self._chained.update(catch.chained)
-            self._refused += catch.refused
-            for each in catch.sightings:
+        for page in pages:
+            self._pages.update(page.pairs)
+            self._chained.update(page.chained)
+            self._refused += page.refused
+            for each in page.matches:
                 if not all(pattern in patterns for pattern in each.patterns):  # an older page
                     context = each.context
                     if context not in covering:
@@ -104,7 +104,7 @@ class Case:
         return [key for key in values if usage.is_like(key) is False]
 
     def examples(
-        self, screen: Screen, trusted: Collection[Pair], occurrences: Iterable[Sighting]
+        self, screen: Screen, trusted: Collection[Pair], occurrences: Iterable[Occurrence]
     ) -> tuple[list[set[str]], list[set[str]]]:
         """For the SVM: sentences with trusted pairs, and matches that something else refuses."""
         right = {(e.url, e.passage.start): e for e in occurrences}
@@ -122,26 +122,24 @@ class Case:
         )
         return first, second
 
-    def _is_taken(self, screen: Screen, sighting: Sighting) -> bool:
-        if (place := id(sighting)) not in self._taken:
-            self._taken[place] = not screen.weights or screen.margin(traits(sighting)) >= 0
+    def _is_taken(self, screen: Screen, occurrence: Occurrence) -> bool:
+        if (place := id(occurrence)) not in self._taken:
+            self._taken[place] = not screen.weights or screen.margin(traits(occurrence)) >= 0
         return self._taken[place]
 
-    def anchors(
-        self, screen: Screen, seeds: Iterable[Pair], usage: Usage | None
-    ) -> tuple[str, ...]:
+    def anchors(self, screen: Screen, seeds: Iterable[Pair], usage: Usage) -> tuple[str, ...]:
         """Those of the seeds and of telling patterns, and values whose matches look like theirs."""
         side = screen.anchor
 
         def is_like(value: str) -> bool:
-            return usage is None or usage.is_like(value) is not False
+            return usage.is_like(value) is not False
 
         given = dict.fromkeys(keys[side] for keys in seeds)
         told = Counter(k[side] for k in {e.keys: 0 for e in self._told} if not screen.is_barred(k))
         anchors = given | {value: None for value in told if told[value] > 1 and is_like(value)}
         if not screen.weights:
             return tuple(anchors)
-        of_value: defaultdict[str, list[Sighting]] = defaultdict(list)
+        of_value: defaultdict[str, list[Occurrence]] = defaultdict(list)
         for each in self._vague:
             if not screen.is_barred(each.keys):
                 of_value[each.keys[side]].append(each)
@@ -163,7 +161,7 @@ class Case:
         )
         return tuple(dict.fromkeys([*anchors, *alike]))
 
-    def believed(self, screen: Screen, seeds: Collection[Pair], voting: bool) -> Pairs:
+    def believed(self, screen: Screen, seeds: Collection[Pair]) -> Pairs:
         pairs: Pairs = defaultdict(list)
         vague = (
             each
@@ -174,7 +172,7 @@ class Case:
         for each in (*self._told, *vague):
             if each.keys in seeds or not screen.is_barred(each.keys):
                 pairs[each.keys].append(each)
-        for side in (side for side in (0, 1) if voting and self._shape.single[side]):
+        for side in (side for side in (0, 1) if self._shape.single[side]):
             pairs = self._by_vote(pairs, side, seeds)
         return dict(pairs)
 
@@ -190,5 +188,5 @@ class Case:
             if keys in seeds or self._pages[keys] > share * most[keys[side]]
         }
 
-    def confidence(self, sightings: Sequence[Sighting]) -> float:
-        return fmean(self._patterns[p] for p in {p: 0 for e in sightings for p in e.patterns})
+    def confidence(self, occurrences: Sequence[Occurrence]) -> float:
+        return fmean(self._patterns[p] for p in {p: 0 for e in occurrences for p in e.patterns})

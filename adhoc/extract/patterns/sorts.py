@@ -1,4 +1,4 @@
-"""Whether a name can be a value of a column, by its type and by what the seeds are."""
+"""What sort of name a value is by its words, and which sorts the seeds allow in a column."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -47,6 +47,9 @@ class Sort(StrEnum):
     CAPITALS = auto()
     PLAIN = auto()
 
+
+LISTED = ((Sort.COUNTRY,), (Sort.STATE,))
+"""The sorts of a column whose every value is on a list, and so needs no other check."""
 
 _USUAL = {
     ColumnType.COMPANY: {Sort.PLAIN, Sort.CAPITALS, Sort.ORGANISATION},
