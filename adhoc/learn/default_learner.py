@@ -36,7 +36,7 @@ ANCHORS_SEARCHED = 40
 LEADS, LEAD_PAIRS = 2, 4
 SELDOM = 50
 """With fewer pages on which a pattern matches a seed, the relation's own words are tried too."""
-WORD_PAGES = 600
+WORD_PAGES, WORDS_SHARE = 600, 0.4  # of an iteration
 
 
 class DefaultLearner:
@@ -51,20 +51,21 @@ class DefaultLearner:
         self._pages: dict[str, PageMatches] = {}
         self._screen = Screen(searches.forms())
         self._shape: Shape | None = None
-        self._from_words: dict[Pattern, float] | None = None
-        """None until the first iteration has decided whether to look for them."""
+        self._wordings: list[Occurrence] = []
+        self._from_words: dict[Pattern, float] = {}
+        self._is_first_iteration = True
 
     async def iterate(self) -> IterationResult:
-        searches = self._searches
+        searches, relation = self._searches, self._task.relation
         urls = await self._find_pairs()
         learned, shape = await asyncio.to_thread(self._choose)
-        if self._from_words is None:
-            self._from_words = {}
-            if self._task.relation.keywords or self._are_seeds_seldom(learned):
-                self._from_words, more = await self._learn_from_words()
-                urls += more
+        is_first, self._is_first_iteration = self._is_first_iteration, False
+        if self._from_words or (
+            is_first and (relation.keywords or self._are_seeds_seldom(learned))
+        ):
+            urls += await self._learn_from_words()
         if self._from_words and self._are_alike():
-            learned = {p: s for p, s in learned.items() if fits_beside(self._from_words, p)}
+            learned = {p: learned[p] for p in learned if fits_beside(self._from_words, p, relation)}
             shape = Shape()
         if self._shape is None and learned:  # later pairs are chosen to fit it
             self._take_shape(shape, learned)
@@ -108,13 +109,15 @@ class DefaultLearner:
         written = [own[0].spellings if own else seeds[keys] for keys, own in found.items()]
         first, second = (sorts_for(types[s], (pair[s] for pair in written)) for s in (0, 1))
         one, other = (most_words(types[s], (pair[s] for pair in written)) for s in (0, 1))
-        sorts, checked = (first, second), await self._check.sides(found.values())
+        sorts = first, second
+        checked = [s for s in await self._check.sides(found.values()) if sorts[s] not in LISTED]
         return Screen(
             self._searches.forms(),
             sorts,
             (one, other),
             known=tuple(sorted(self._known())),
-            checked=tuple(side for side in checked if sorts[side] not in LISTED),
+            checked=tuple(checked),
+            given=tuple(dict.fromkeys(keys[side] for keys in seeds for side in checked)),
         )
 
     def _are_alike(self) -> bool:
@@ -143,22 +146,24 @@ class DefaultLearner:
     def _are_seeds_seldom(self, patterns: Iterable[Pattern]) -> bool:
         return len({each.url for each in self._seed_matches(patterns)}) < SELDOM
 
-    async def _learn_from_words(self) -> tuple[dict[Pattern, float], list[str]]:
-        """The patterns, scored by the share of their names that pass, and the pages with any."""
+    async def _learn_from_words(self) -> list[str]:
+        """Gives the addresses of the new pages on which one of the words joins two values."""
         task, screen = self._task, self._screen
         job = FindWordings(task.types, screen.forms, frozenset(own_words(task.relation)))
-        jobs = dict.fromkeys(word_queries(task.relation), job)
-        found = await self._searches.for_patterns(jobs, WORD_PAGES)
-        sound = (
+        jobs = dict.fromkeys(word_queries(task.relation, self._from_words), job)
+        found = await self._searches.for_patterns(jobs, WORD_PAGES, WORDS_SHARE)
+        self._wordings += (
             each
             for own in found.values()
             for each in own
-            if screen.has_types(each.spellings) and screen.is_delimited(each.spellings, each.context, each.passage)
+            if screen.has_types(each.spellings)
+            and screen.is_delimited(each.spellings, each.context, each.passage)
         )
         types_show_order = not self._are_alike() and screen.tells_sides_apart
-        patterns = word_patterns(sound, task.relation, task.seeds, types_show_order)
-        scores = await self._check.scores(screen, dict(islice(patterns.items(), MOST_PATTERNS)))
-        return scores, [url for url, own in found.items() if own]
+        patterns = word_patterns(self._wordings, task.relation, task.seeds, types_show_order)
+        commonest = dict(islice(patterns.items(), MOST_PATTERNS))
+        self._from_words = await self._check.scores(screen, commonest)
+        return [url for url, own in found.items() if own]
 
     def _anchor_names(self) -> list[str]:
         """Those with most partners first."""

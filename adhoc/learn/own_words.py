@@ -62,11 +62,14 @@ def _stem(token: str) -> str:
     return " ".join(stems(token.removesuffix("ship") or token))
 
 
-def word_queries(relation: Relation) -> list[KeywordQuery]:
-    """A word alone finds pages on its subject, and with a preposition pages that state a pair."""
-    words = [word.text for word in own_words(relation).values()]
-    phrases = [f"{word} {preposition}" for word in words for preposition in _PREPOSITIONS[:3]]
-    return [KeywordQuery(each) for each in dict.fromkeys([*relation.keywords, *phrases, *words])]
+def word_queries(relation: Relation, known: Iterable[Pattern]) -> list[KeywordQuery]:
+    """The ends of the wordings that are known, which find their variants, or else guesses."""
+    words = own_words(relation)
+    places = ((each.middle, found[0]) for each in known if (found := _word_in(each.middle, words)))
+    ends = [" ".join(filter(str.isalpha, middle[place:])) for middle, place in places]
+    texts = [word.text for word in words.values()]
+    guesses = [*(f"{text} {each}" for text in texts for each in _PREPOSITIONS[:3]), *texts]
+    return [KeywordQuery(each) for each in dict.fromkeys([*relation.keywords, *(ends or guesses)])]
 
 
 @dataclass(frozen=True)
@@ -139,19 +142,29 @@ def _follows_a_modifier(middle: Middle) -> bool:
     return (is_noun and last in ("of", "with")) or (middle[0] == "in" and last == "with")
 
 
-def fits_beside(worded: Iterable[Pattern], learned: Pattern) -> bool:
+def fits_beside(worded: Iterable[Pattern], learned: Pattern, relation: Relation) -> bool:
     """Whether a learned pattern is safe where the seeds are too rare to hold it in check.
 
     One that reads a wording the other way round would give each of its pairs twice.
     """
+    words, middle = own_words(relation), learned.middle
+    if not learned.is_telling or _follows_a_modifier(middle):
+        return False
+    if _word_in(middle, words) and not relation.symmetric:
+        return _is_turned(middle, words) == learned.turned
     turned = learned._replace(turned=not learned.turned)
-    is_opposite = any(each.covers(turned) or turned.covers(each) for each in worded)
-    return learned.is_telling and not is_opposite and not _follows_a_modifier(learned.middle)
+    return not any(each.covers(turned) or turned.covers(each) for each in worded)
+
+
+def _word_in(middle: Middle, words: Mapping[str, OwnWord]) -> tuple[int, OwnWord] | None:
+    return next(((n, words[s]) for n, s in enumerate(map(_stem, middle)) if s in words), None)
 
 
 def _is_turned(middle: Middle, words: Mapping[str, OwnWord]) -> bool | None:
     """Whether the second key stands before this wording. None if the wording leaves it open."""
-    place, word = next((n, words[s]) for n, s in enumerate(map(_stem, middle)) if s in words)
+    if not (found := _word_in(middle, words)):
+        return None
+    place, word = found
     before, after = middle[:place], _without_fillers(middle[place + 1 :])
     if after == ("with",):  # "partnered with" holds both ways round
         return False

@@ -50,9 +50,9 @@ class LearnerSearches:
         return found
 
     async def for_patterns(
-        self, jobs: Mapping[KeywordQuery, Callable[[Page], T]], pages: int
+        self, jobs: Mapping[KeywordQuery, Callable[[Page], T]], pages: int, share: float = 1
     ) -> dict[str, T]:
-        seconds = self._schedule.seconds_to_search
+        seconds = share * self._schedule.seconds_to_search
         return await self._finder.search(self._name, jobs, pages=pages, depth=10, seconds=seconds)
 
     def note(self, found: Iterable[Occurrence]) -> None:

@@ -131,13 +131,18 @@ class Execution:
             seeds = read_seeds(statement, self.store, self.resources(), query.params)
         relation = self.store.with_patterns(replace(statement.relation, seeds=tuple(seeds)))
         learning = Learning(relation, statement.filter, statement.iterations)
-        run = self._run(query, Plan(""), budget, learning.run)
+        run = self._run(query, Plan(""), budget, learning.run, learning.set_up)
         if failure := learning.failure(run):
             raise RunFailedError(failure, run)
         return Result(run=run, statement=query.statement, notes=tuple(learning.notes()))
 
     def _run(
-        self, query: LastQuery, planned: Plan, budget: float, work: "OwnWork | None" = None
+        self,
+        query: LastQuery,
+        planned: Plan,
+        budget: float,
+        work: "OwnWork | None" = None,
+        set_up: Callable[[], None] = lambda: None,
     ) -> Run:
         if self.store.in_transaction():
             raise AdhocError(
@@ -160,6 +165,7 @@ class Execution:
                 require_patterns(relation)
         earlier = (query.state or {}).get("sources", ())
         resources.set_up(self.watch or (lambda _: None), earlier, planned.needs_extractor)
+        set_up()
         started = self.started + time.monotonic() - paused
         job = Gathering(query, planned, budget, started, self.watch, self.interrupted, work)
         run = gather(self.store, resources, job)

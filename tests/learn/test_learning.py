@@ -13,6 +13,7 @@ from tests.learn.conftest import GIVEN, LEARN, NEW, TRADE, pairs, write_corpus
 from tests.web import Fault, Web
 
 HEAD = "LEARN RELATION supplies (supplier company, customer company)"
+WORDLESS = "LEARN RELATION r (a company, b company)"
 BUYS = "{customer} buys from {supplier}"
 
 
@@ -84,12 +85,15 @@ def test_a_wrong_seed_does_not_derail_it(session):
     [
         (f"{HEAD} FROM (VALUES ('A', 'B'), ('a', 'b'))", "at least 2 different seeds, and has 1"),
         (HEAD, "at least 2 different seeds, and has 0"),
-        (f"{HEAD} FROM (VALUES ('Aa', 'Bb'), ('Cc', 'Dd'))", "none of the 2 seeds"),
+        (f"{WORDLESS} FROM (VALUES ('Aa', 'Bb'), ('Cc', 'Dd'))", "none of the 2 seeds"),
+        (f"{WORDLESS} KEYWORDS ('sued')", "its patterns and words match nowhere"),
+        (f"{LEARN} KEYWORDS 'sued'", "expected"),
+        (f"{HEAD.replace('customer company', 'site place')} SYMMETRIC", "to be of one type"),
         (
             f"{HEAD} FROM (VALUES ('A', 'B', 'C'))",
             "two columns (supplier, customer), but FROM gives 3",
         ),
-        (f"{HEAD} FROM 'nowhere.csv'", "cannot read the seeds in nowhere.csv"),
+        (f"{HEAD} FROM 'nowhere.csv'", "cannot read nowhere.csv"),
         (f"{HEAD} FROM nowhere", "nowhere does not exist"),
         (f"{HEAD} FROM (SELECT 1", "never closed"),
         (f"{LEARN} USING pmi4", "USING takes one of"),
@@ -133,7 +137,7 @@ def test_ctrl_c_keeps_the_iterations_that_ended(session):
 
 def test_a_later_process_reads_new_pages_with_the_patterns_and_joins(tmp_path):
     file = tmp_path / "facts.duckdb"
-    with adhoc.connect(file, corpus=TRADE, within="5m") as first:  # and loads no model
+    with adhoc.connect(file, corpus=TRADE, within="5m") as first:
         first.sql(LEARN)
     more = write_corpus(tmp_path / "more", ["Halbrecht buys from Tindall Valves every spring."])
     corpora = [more, ROOT / "fixtures" / "web"]

@@ -155,6 +155,6 @@ def test_the_text_shows_the_shape_and_which_patterns_mislead():
     others = [occurrence(f"village{n}", "land1", [","]) for n in range(6)]
     others += [occurrence("town1", f"other{n}", ["versus"]) for n in range(9)]
     others += [occurrence(f"other{n}", "land1", ["versus"]) for n in range(9)]
-    patterns, shape = choose_patterns(known, others, seeds, alike=False, strict=True)
+    patterns, shape = choose_patterns(known, others, seeds, alike=False)
     assert [each.text(COLUMNS) for each in patterns] == ["{city} , {country}"]
     assert shape == Shape(anchor=1, single=(True, False))

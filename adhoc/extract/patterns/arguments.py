@@ -17,6 +17,7 @@ LONGEST_NAME = 7  # tokens
 _JOINERS = PARTICLES | {"&", "of", "am", "upon", "do"}
 _YEAR = re.compile(r"1[0-9]{3}|20[0-9]{2}").fullmatch
 _DIGITS = re.compile(r"[0-9][0-9,.]*").fullmatch
+_PRONOUN = re.compile(r"I|\w+['’](?:ve|re|ll|m)").fullmatch
 _SCALES = ("thousand", "million", "billion")
 
 
@@ -106,7 +107,7 @@ class TokenizedSentence:
         tokens, plain, named = self.tokens, self.plain, self._capitalised
         end = 0
         for start in [i for i, is_name in enumerate(named) if is_name]:
-            if start < end or tokens[start] == "I":
+            if start < end or _PRONOUN(tokens[start]):
                 continue
             if plain[start] in OPENERS and not tokens[start][1:].isupper():
                 continue

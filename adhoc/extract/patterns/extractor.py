@@ -61,7 +61,9 @@ class _Reader:
         matches = list(self._matcher.matches(TokenizedSentence(passage.sentence)))
         for spellings, context, numbers in matches:
             keys = keys_of(self._types, spellings)
-            is_sound = screen.has_types(spellings) and screen.is_delimited(spellings, context, passage)
+            is_sound = screen.has_types(spellings) and screen.is_delimited(
+                spellings, context, passage
+            )
             if not is_sound or screen.is_barred(keys):
                 continue
             scores = dict(self._patterns[number] for number in numbers)

@@ -9,7 +9,7 @@ from adhoc.model.errors import AdhocError
 from adhoc.model.page import Passage
 from adhoc.model.relation import ColumnType
 
-LEAST_CHANCE = 0.5
+LEAST_CHANCE = 0.2  # low, since the model is unsure of many a rare name
 SURELY_A_PERSON = 0.9
 LONGEST_PERSON = 4  # words of a title
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 
-from adhoc.extract.patterns.arguments import LONGEST_NAME, Form, form_of
+from adhoc.extract.patterns.arguments import LONGEST_NAME, Form, form_of, key_of
 from adhoc.extract.patterns.name_types import Claim
 from adhoc.extract.patterns.sorts import LISTED, Sort, sort_of
 from adhoc.model.page import Passage
@@ -44,6 +44,8 @@ class Screen:
     bias: float = 0.0
     checked: tuple[int, ...] = ()
     """The sides whose names must have their column's type, by the proposer."""
+    given: tuple[str, ...] = ()
+    """The keys of the seeds' names on those sides, which need no check."""
 
     @classmethod
     def of(cls, relation: Relation) -> "Screen":
@@ -74,7 +76,11 @@ class Screen:
 
     def claims(self, types: Sequence[ColumnType], spellings: Pair, passage: Passage) -> list[Claim]:
         """What the proposer must confirm of a match."""
-        return [Claim.of(types[side], spellings[side], passage) for side in self.checked]
+        return [
+            Claim.of(types[side], spellings[side], passage)
+            for side in self.checked
+            if key_of(types[side], spellings[side]) not in self._given
+        ]
 
     def is_delimited(self, spellings: Pair, context: Pattern, passage: Passage) -> bool:
         """False where capitals do not show the ends of the names, or the last only leads on."""
@@ -82,9 +88,7 @@ class Screen:
             return True
         after = context.right
         leads_on = after[0] == "'s" or (after[0] == "-" and is_telling(after[-1]))  # "Oslo-based"
-        if len(self.checked) == 2 and context.middle[-1:] in _PREPOSITIONS:
-            is_one_word = " " not in spellings[not context.turned]
-            leads_on |= is_one_word and is_telling(after[0])  # "with Korean carmaker Arvel"
+        leads_on |= len(self.checked) == 2 and _is_part_of_a_phrase(spellings, context, passage)
         is_headline = passage.sentence.count(" ") > 4 and not _PROSE.search(passage.sentence)
         return not (leads_on or is_headline)
 
@@ -107,6 +111,10 @@ class Screen:
         return None if self.anchors is None else frozenset(self.anchors)
 
     @cached_property
+    def _given(self) -> frozenset[str]:
+        return frozenset(self.given)
+
+    @cached_property
     def _barred(self) -> frozenset[str]:
         return frozenset(self.barred)
 
@@ -115,6 +123,17 @@ class Screen:
         weights = self.weights
         total = sum([weights[trait] for trait in traits if trait in weights])
         return total / float(len(traits) ** 0.5) + self.bias
+
+
+def _is_part_of_a_phrase(spellings: Pair, context: Pattern, passage: Passage) -> bool:
+    """Whether the first name ends a longer one or says where, or the last describes a noun."""
+    first, last = spellings[::-1] if context.turned else spellings
+    if context.left[-1] in ("at", "in"):
+        return True
+    if re.search(rf"[A-Z]\w+(?: and|['’]s) {re.escape(first)}", passage.sentence):
+        return True
+    is_object = " " not in last and context.middle[-1:] in _PREPOSITIONS
+    return is_object and all(map(is_telling, context.right))  # "with Korean boy group Arvel"
 
 
 def traits_of(spellings: Pair, context: Pattern, passage: Passage) -> set[str]:
