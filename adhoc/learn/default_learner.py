@@ -161,7 +161,8 @@ class DefaultLearner:
         )
         types_show_order = not self._are_alike() and screen.tells_sides_apart
         patterns = word_patterns(self._wordings, task.relation, task.seeds, types_show_order)
-        commonest = dict(islice(patterns.items(), MOST_PATTERNS))
+        opposed = {each._replace(turned=not each.turned) for each in task.given}
+        commonest = {p: patterns[p] for p in islice(patterns, MOST_PATTERNS) if p not in opposed}
         self._from_words = await self._check.scores(screen, commonest)
         return [url for url, own in found.items() if own]
 

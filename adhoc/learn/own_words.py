@@ -20,7 +20,6 @@ from adhoc.values.words import stems
 GAP = 8
 SHORTEST_WORD = 3  # letters
 _TYPE_NAMES = frozenset({*ColumnType, "companies", "people", "name", "names"})
-_PREPOSITIONS = ("of", "by", "with", "in", "to", "from", "for")
 _ARTICLES = frozenset({"a", "an", "the"})
 _POSSESSIVES = frozenset({"'s", "its"})
 _NEGATIONS = frozenset({"not", "no", "never"})
@@ -35,6 +34,10 @@ class OwnWord(NamedTuple):
     """The key that it describes as a noun, or that is its subject as a verb."""
     is_noun: bool | None
     """None where the relation does not show it, as in the name `supplies`."""
+    before: Middle = ()
+    """The other telling words of its phrase, which a wording must have too."""
+    after: Middle = ()
+    """A preposition that is part of its meaning: "sells to" is not "sells"."""
 
 
 def own_words(relation: Relation) -> dict[str, OwnWord]:
@@ -44,7 +47,9 @@ def own_words(relation: Relation) -> dict[str, OwnWord]:
         tokens = plain_tokens(TOKEN.findall(phrase))
         for word in _telling(tokens)[-1:]:
             is_noun = True if tokens[-1] == "of" else None
-            words[_stem(word)] = OwnWord(word, int(tokens[-1] == "by"), is_noun)
+            before = tuple(_telling(tokens)[:-1])
+            after = tuple(each for each in tokens[-1:] if each in ("in", "to", "from", "for"))
+            words[_stem(word)] = OwnWord(word, int(tokens[-1] == "by"), is_noun, before, after)
     for side, key in enumerate(relation.keys):
         for word in _telling(key.name.split("_"))[-1:]:
             words[_stem(word)] = OwnWord(word, side, True)
@@ -68,7 +73,7 @@ def word_queries(relation: Relation, known: Iterable[Pattern]) -> list[KeywordQu
     places = ((each.middle, found[0]) for each in known if (found := _word_in(each.middle, words)))
     ends = [" ".join(filter(str.isalpha, middle[place:])) for middle, place in places]
     texts = [word.text for word in words.values()]
-    guesses = [*(f"{text} {each}" for text in texts for each in _PREPOSITIONS[:3]), *texts]
+    guesses = [*(f"{text} {each}" for text in texts for each in ("of", "by", "with")), *texts]
     return [KeywordQuery(each) for each in dict.fromkeys([*relation.keywords, *(ends or guesses)])]
 
 
@@ -106,7 +111,7 @@ def word_patterns(
 
     def has_right_order(pattern: Pattern) -> bool:
         if relation.symmetric:
-            return not pattern.turned
+            return not pattern.turned and _is_turned(pattern.middle, words) is not None
         lead = seed_counts[pattern] - seed_counts[pattern._replace(turned=not pattern.turned)]
         if abs(lead) >= LEAST_PAIRS:
             return lead > 0
@@ -127,7 +132,7 @@ def _joins_its_neighbours(middle: Middle) -> bool:
     first, *rest = middle
     if first == "," and rest:  # an apposition describes the name before it, and a verb does not
         opens = rest[0] in _ARTICLES or rest[0] == "which" or middle[-1] in ("of", "by")
-        is_sound = opens and rest[0] not in ("and", "is", "was", "has")
+        is_sound = opens and rest[0] not in ("and", "is", "was", "has") and "with" not in rest
     else:
         is_sound = first == "'s" or (first.isalpha() and first != "and")
     are_words = all(token[0].isalpha() or token in ("'s", "-") for token in rest[:-1])
@@ -166,21 +171,23 @@ def _is_turned(middle: Middle, words: Mapping[str, OwnWord]) -> bool | None:
         return None
     place, word = found
     before, after = middle[:place], _without_fillers(middle[place + 1 :])
+    if word.after not in ((), after) or not {*map(_stem, word.before)} <= {*map(_stem, before)}:
+        return None
     if after == ("with",):  # "partnered with" holds both ways round
         return False
     if after == ("by",):
         describes_first = None if word.is_noun else False
     elif after == ("of",):
         describes_first = True if word.is_noun else None
-    elif word.is_noun:  # "Arvel's subsidiary Osk"
-        is_owned = not _POSSESSIVES.isdisjoint(before[:1]) or not before
-        is_whole = middle[place] == word.text
-        describes_first = False if is_owned and is_whole and after in ((), (",",)) else None
+    elif word.is_noun:
+        # "Arvel's subsidiary, Osk". Without the 's, a comma may end a title: "a Gold Partner, Osk".
+        is_owned = not _POSSESSIVES.isdisjoint(before[:1])
+        leads_on = after in ((), (",",)) if is_owned else not (before or after)
+        describes_first = False if leads_on and middle[place] == word.text else None
     else:
         is_verb = _ARTICLES.isdisjoint(before) and _POSSESSIVES.isdisjoint(before)
         is_inflected = middle[place].endswith(("s", "ed"))
-        has_object = not after or (len(after) == 1 and after[0] in _PREPOSITIONS)
-        describes_first = True if is_verb and is_inflected and has_object else None
+        describes_first = True if is_verb and is_inflected and after == word.after else None
     return None if describes_first is None else describes_first == bool(word.side)
 
 

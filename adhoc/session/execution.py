@@ -129,7 +129,8 @@ class Execution:
         self.store.check_new_relation(statement.relation)
         with visible(named_in(statement.seeds or "", self.frames), self.store.connection):
             seeds = read_seeds(statement, self.store, self.resources(), query.params)
-        relation = self.store.with_patterns(replace(statement.relation, seeds=tuple(seeds)))
+        patterns = self.store.with_patterns(statement.relation).patterns
+        relation = replace(statement.relation, seeds=tuple(seeds), patterns=patterns)
         learning = Learning(relation, statement.filter, statement.iterations)
         run = self._run(query, Plan(""), budget, learning.run, learning.set_up)
         if failure := learning.failure(run):

@@ -22,7 +22,7 @@ OWNED = [
     "Osk Software, a subsidiary of Arvel Systems, opened an office.",
     "Brill Foods, a subsidiary of Halbrecht Group, hired a chef.",
     "The order went to Kestrane Motors's subsidiary Varrow Rubber.",
-    "A fire broke out at Norvane Energy's subsidiary Eskdale Thermal.",
+    "A fire damaged Norvane Energy's subsidiary Eskdale Thermal.",
     "Corvessa Medical owns Ilvane Optics, which makes lenses.",
     "Orlenne Aircraft owns Marlowick Seating, which makes chairs.",
     "Tessaly Alloys is not a subsidiary of Lumley Coatings.",
@@ -30,13 +30,20 @@ OWNED = [
     "The Kenyan subsidiary of Arvel Systems grew.",
     "The Peruvian subsidiary of Halbrecht Group shrank.",
 ]
+TRADED = [
+    f"{a} {wording} {b}."
+    for wording, firms in [("sells parts to", PARTNERS[:2]), ("buys parts from", PARTNERS[2:])]
+    for a, b in firms
+]
 LATER = ["Cardew Cartons partnered with Lumley Coatings to sell boxes.", PEOPLE[0] + " She won."]
 
 
 @pytest.fixture(scope="module")
 def session(tmp_path_factory):
     turned = "Ilvane Optics partnered with Kestrane Motors on headlamps."
-    corpus = write_corpus(tmp_path_factory.mktemp("c"), [*PARTNERED, *PEOPLE, *OWNED, turned])
+    corpus = write_corpus(
+        tmp_path_factory.mktemp("c"), [*PARTNERED, *PEOPLE, *OWNED, *TRADED, turned]
+    )
     with adhoc.connect(":memory:", corpus=corpus, within="5m") as session:
         yield session
 
@@ -62,6 +69,11 @@ def test_keywords_need_no_seeds_and_a_symmetric_pair_is_one_row(session):
     session.sql("LEARN RELATION allies (a company, b company) KEYWORDS ('partner with') SYMMETRIC")
     found = session.sql("SELECT a, b FROM allies WITHIN 0s").fetchall()
     assert sorted(map(sorted, found)) == sorted(map(sorted, PARTNERS))
+
+
+def test_a_keyword_counts_only_as_a_whole(session):
+    session.sql("LEARN RELATION trade (a company, b company) KEYWORDS ('sells parts to')")
+    assert pairs(session, relation="trade") == set(PARTNERS[:2])
 
 
 def test_a_symmetric_seed_is_a_seed_whichever_way_it_is_stated(session):
