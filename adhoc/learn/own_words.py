@@ -155,8 +155,10 @@ def fits_beside(worded: Iterable[Pattern], learned: Pattern, relation: Relation)
     words, middle = own_words(relation), learned.middle
     if not learned.is_telling or _follows_a_modifier(middle):
         return False
-    if _word_in(middle, words) and not relation.symmetric:
-        return _is_turned(middle, words) == learned.turned
+    if (found := _word_in(middle, words)) and not relation.symmetric:
+        is_turned = _is_turned(middle, words)
+        if is_turned is not None or found[1].is_noun:  # a verb may have an object of its own
+            return is_turned == learned.turned
     turned = learned._replace(turned=not learned.turned)
     return not any(each.covers(turned) or turned.covers(each) for each in worded)
 

@@ -30,10 +30,11 @@ OWNED = [
     "The Kenyan subsidiary of Arvel Systems grew.",
     "The Peruvian subsidiary of Halbrecht Group shrank.",
 ]
+SELLERS = [("Dunmarrow Castings", "Pellam Tools"), ("Quenby Semiconductor", "Ansgate Devices")]
 TRADED = [
-    f"{a} {wording} {b}."
-    for wording, firms in [("sells parts to", PARTNERS[:2]), ("buys parts from", PARTNERS[2:])]
-    for a, b in firms
+    *(f"{a} sells parts to {b}." for a, b in SELLERS),
+    "Ferrant Cable buys parts from Tindall Valves.",
+    "Brackwater Glass buys parts from Strathey Hydraulics.",
 ]
 LATER = ["Cardew Cartons partnered with Lumley Coatings to sell boxes.", PEOPLE[0] + " She won."]
 
@@ -73,7 +74,7 @@ def test_keywords_need_no_seeds_and_a_symmetric_pair_is_one_row(session):
 
 def test_a_keyword_counts_only_as_a_whole(session):
     session.sql("LEARN RELATION trade (a company, b company) KEYWORDS ('sells parts to')")
-    assert pairs(session, relation="trade") == set(PARTNERS[:2])
+    assert pairs(session, relation="trade") == set(SELLERS)
 
 
 def test_a_symmetric_seed_is_a_seed_whichever_way_it_is_stated(session):
