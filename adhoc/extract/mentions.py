@@ -26,7 +26,7 @@ def mentions_on(
 ) -> list[Mention]:
     """A passage's mentions depend on the page alone, never on the other passages given."""
     source = _source_of(page)
-    mentions = []
+    mentions: list[Mention] = []
     for passage, findings in readings:
         if findings and not source.is_labelled(relation, passage):
             found = (source.from_prose(relation, passage, finding) for finding in findings)

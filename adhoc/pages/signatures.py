@@ -72,7 +72,7 @@ def _signer(block: list[str], filer: str) -> tuple[str, str] | None:
     if first is None:
         return None
     name = _NO_POSITION.sub("", _SIGNED.split(block[first])[1]).strip(" ,*")
-    words = []
+    words: list[str] = []
     for line in block[first + 1 : first + _MOST_LINES]:
         line = _NO_POSITION.sub("", line).strip()
         if name and line.lower().startswith(name.lower()):  # typed below the signature

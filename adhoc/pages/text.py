@@ -22,7 +22,7 @@ def decode(body: str | bytes, media_type: str = "", *, html: bool = False) -> st
     stated = [map_encoding_to_html5(name, False) for name in _CHARSET.findall(media_type)]
     # A generator, so that detection costs nothing where the body is UTF-8.
     others = (name or detect_encoding(body, from_html_meta=html) for name in stated or [None])
-    return bytes_to_str(body, "utf-8", errors="replace", fallback_encodings=others)
+    return bytes_to_str(body, "utf-8", errors="replace", fallback_encodings=filter(None, others))
 
 
 def storable(text: str) -> str:

@@ -70,7 +70,7 @@ class TaggedFacts:
             for _, text in self._texts[name][:1]:
                 yield stated(f"{label}: {text}", ((name, text),), filer, held_on)
         for symbol, exchange in self._listed_shares().items():
-            cells = (("dei:TradingSymbol", symbol), ("dei:SecurityExchangeName", exchange))
+            cells: Cells = (("dei:TradingSymbol", symbol), ("dei:SecurityExchangeName", exchange))
             text = f"Trading symbol: {symbol}" + f"; Exchange: {exchange}" * bool(exchange)
             yield stated(text, cells, filer, held_on)
         for name, amounts in self._numbers.items():

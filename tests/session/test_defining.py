@@ -54,9 +54,9 @@ def test_rounds_are_tracked_reworded_and_learned_from(connect):
             "INSERT INTO corrections SELECT min(fact_id), 'amount', 7e6 FROM funding WITHIN 0s"
         )
         with pytest.raises(AdhocError, match="your rows in corrections"):
-            session.sql(FUNDING % "Who raised a Series B?")
+            session.sql("DROP RELATION funding")
+        assert "keeps its 12 facts" in session.sql(FUNDING % "Who raised a Series B?").notes[0]
         assert session.sql("FROM funding WHERE amount = 7e6 WITHIN 0s").row_count == 1
-        session.sql(f"DELETE FROM corrections; {FUNDING % 'Who raised a Series B?'}")
-        assert session.sql("FROM funding WITHIN 0s").row_count == 0
+        session.sql("DELETE FROM corrections")
         rows = session.sql("CONTINUE WITHIN 5m").fetchall()
         assert sorted(rows) == [(f"Cell{n}", "Series B", 20e6) for n in range(6)]

@@ -151,7 +151,7 @@ def positions_in(text: str) -> list[str]:
     """Each of the posts in "Chair, President & CEO". "President and CEO, Europe" stays whole."""
     text = _lines(text)[0] if _lines(text) else ""
     text = re.sub(rf"\(\w{{1,2}}\)|[,;]? \(?(?:since )?{YEAR}.*", "", text)
-    positions = []
+    positions: list[str] = []
     for title in filter(_has_office, map(str.strip, text.split(";"))):
         parts = [part for part in re.split(r",? (?:and|&) |, ?| ?/ ?", title) if part]
         is_of_part = re.search(r"\b(?:of|at|for) (?!(?:the )?Board|Directors)", title, re.I)
