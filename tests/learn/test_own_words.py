@@ -30,7 +30,7 @@ OWNED = [
     "The Kenyan subsidiary of Arvel Systems grew.",
     "The Peruvian subsidiary of Halbrecht Group shrank.",
 ]
-SELLERS = [("Dunmarrow Castings", "Pellam Tools"), ("Quenby Semiconductor", "Ansgate Devices")]
+SELLERS = [("Dunmarrow Steel", "Pellam Industries"), ("Quenby Electronics", "Ansgate Holdings")]
 TRADED = [
     *(f"{a} sells parts to {b}." for a, b in SELLERS),
     "Ferrant Cable buys parts from Tindall Valves.",
