@@ -7,14 +7,15 @@ from adhoc.model.name_link import LinkKind
 from adhoc.model.relation import ColumnType
 from adhoc.names.keys import COMMON_WORDS, company_parts, name_key, spelling_key, word_set
 from adhoc.names.search_names import untagged
-from adhoc.names.short_names import adds_little, adds_trade, ascii_forms, words
+from adhoc.names.short_names import adds_little, adds_trade, ascii_forms, without_wares, words
 from adhoc.values.places import PlaceParts, place_parts
 
 _NO_NAMES = COMMON_WORDS | word_set("all company name na none other subtotal test total unknown")
 """Words that lists hold, and that are short for no company."""
 _DIVISIONS = word_set(
-    """bank capital digital energy entertainment financial health healthcare insurance life media
-    mobile music pictures power properties realty research services studios ventures wireless"""
+    """bank books capital digital energy entertainment films financial health healthcare insurance
+    investments life media mobile music parks pictures power properties realty records research
+    securities services sports studios ventures wireless"""
 )
 """Lines of business that a group often names a part after."""
 _ABBREVIATIONS = {
@@ -60,7 +61,7 @@ def readings(name: str) -> list[str]:
 def fitting(
     name: str, known: Collection[KnownName], seats_of: Callable[[str], Iterable[str]]
 ) -> Fit:
-    """`known` has the names with the stem of this one, or of one of its readings.
+    """`known` has the names with the stem of one of its readings, also but for their wares.
 
     `seats_of` gives the places at which the entity with a key is said to be based.
     """
@@ -75,7 +76,7 @@ def fitting(
     stated = [k for k in equal if not k.contested] or equal
     alike = [
         k for k in known for each in spellings if not k.contested and _resembles(each, k.spelling)
-    ]
+    ] or [k for k in known if not k.contested and _adds_wares(spellings[0], k.spelling)]
     if tag and (place := place_parts(tag)) != PlaceParts():
         verdicts = {
             key: _is_based_in(place, [k for k in own if k.key == key], seats_of(key))
@@ -113,6 +114,11 @@ def _resembles(name: str, known: str) -> bool:
     if "".join(short) in _NO_NAMES:
         return False
     return adds_trade(name, known) or (adds_little(known, name) and not company_parts(known).forms)
+
+
+def _adds_wares(name: str, known: str) -> bool:
+    short = words(name)
+    return without_wares(known) == " ".join(short) and "".join(short) not in _NO_NAMES
 
 
 def _is_based_in(place: PlaceParts, names: list[KnownName], seats: Iterable[str]) -> bool | None:

@@ -32,6 +32,7 @@ GENERATIONS = frozenset(("jr", "sr", "ii", "iii", "iv"))
 
 _LAST_WORD = re.compile(rf"(?<=..)(?:{'|'.join(sorted(GENERAL_WORDS | TRADES))})$")
 _LONGEST_WORD = max(map(len, GENERAL_WORDS | TRADES))
+_PLURAL = re.compile("[a-z]{3,}[^aiosu]s")
 _DOMAIN = re.compile(r"\.(com|ai|io)\b", re.IGNORECASE)
 _DIGRAPHS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 _UMLAUTS = {"a": "ä", "o": "ö", "u": "ü"}
@@ -65,6 +66,12 @@ def adds_trade(short: str, long: str) -> bool:
     """Whether it adds such words, or words for a line of business such as "Energy"."""
     rest = remainder(short, long)
     return bool(rest) and all(word in GENERAL_WORDS or word in TRADES for word in rest or ())
+
+
+def without_wares(company: str) -> str | None:
+    """What is left of a name that ends in a plural, as Tarn Pumps does."""
+    *start, last = words(company) or ("",)
+    return " ".join(start) if start and _PLURAL.fullmatch(last) else None
 
 
 def initials(company: str) -> str:

@@ -74,16 +74,15 @@ class AskedNames:
         stems = {name: _stems(name) for name in names.values()}
         wanted = frozenset[int]().union(*stems.values())
         known: dict[int, list[KnownName]] = defaultdict(list)
-        for stem, each in self._known("stem", wanted):
+        for stem, each in self._known(wanted, "stem", "short_stem"):
             known[stem].append(each)
 
         @cache
         def seats() -> dict[str, list[str]]:
             entities = {digest(_COMPANY, name.key) for some in known.values() for name in some}
             found = defaultdict(list)
-            for spelling, seat in self._evidence.seats(
-                {s for s, _ in self._known("entity", entities)}
-            ):
+            stems = {stem_of(_COMPANY, k.spelling) for _, k in self._known(entities, "entity")}
+            for spelling, seat in self._evidence.seats(stems):
                 found[keys.key(_COMPANY, spelling)].append(seat)
             return found
 
@@ -120,17 +119,19 @@ class AskedNames:
             if name.isascii() and (start := _START.match(name.lower())) and start[1] not in starts
         }
 
-    def _known(self, column: str, digests: Collection[int]) -> list[tuple[int, KnownName]]:
-        rows = self._db.run(
-            f"SELECT stem, spelling, key, shown, kind, contested, local FROM {HOME}.adhoc_spellings"
-            f" WHERE {column} IN {integers(digests)}"
+    def _known(self, digests: Collection[int], *columns: str) -> list[tuple[int, KnownName]]:
+        """The names that have one of the digests in one of these columns, each after its digest."""
+        queries = (
+            f"SELECT {column}, spelling, key, shown, kind, contested, local"
+            f" FROM {HOME}.adhoc_spellings WHERE {column} IN {integers(digests)}"
+            for column in columns
         )
-        return [(row[0], KnownName(*row[1:])) for row in rows]
+        return [(row[0], KnownName(*row[1:])) for row in self._db.run(" UNION ALL ".join(queries))]
 
     def _matches(self, fits: Mapping[str, Fit]) -> dict[str, NameMatch]:
         taken = {key for fit in fits.values() if len(fit.entities) == 1 for key in fit.entities}
         known: dict[str, list[KnownName]] = defaultdict(list)
-        for _, each in self._known("entity", {digest(_COMPANY, key) for key in taken}):
+        for _, each in self._known({digest(_COMPANY, key) for key in taken}, "entity"):
             known[each.key].append(each)
         return {name: _match(name, fit, known) for name, fit in fits.items()}
 

@@ -35,6 +35,8 @@ class Entities:
         """The names that aliases lead to, by their entities' digests."""
         self._alias_rows: dict[int, list[tuple[ColumnType, str, str]]] = {}
         """Each alias with the name that it leads to, under the stems of both."""
+        self._shown: dict[int, str] = {}
+        """Of the entities that the present change resolved, which its facts are about to ask for."""
 
     @property
     def aliases(self) -> Aliases:
@@ -42,6 +44,7 @@ class Entities:
 
     def load(self, aliases: Aliases) -> None:
         """`aliases` are those that the stored entities reflect."""
+        self._shown = {}
         version = self._db.setting(_VERSION)
         is_stale = version != self._version
         if is_stale:
@@ -63,11 +66,12 @@ class Entities:
 
     def shown(self, entities: Collection[int]) -> dict[int, str]:
         """The name under which to show each of these digests, where one is known."""
-        query = (
-            f"SELECT entity, shown FROM {HOME}.adhoc_spellings WHERE entity IN {integers(entities)}"
-        )
-        chosen = {each: self._chosen[each] for each in entities if each in self._chosen}
-        return chosen | dict(self._db.run(query) if entities else ())
+        shown = {each: self._chosen[each] for each in entities if each in self._chosen}
+        shown |= {each: self._shown[each] for each in entities if each in self._shown}
+        if rest := [each for each in entities if each not in self._shown]:
+            query = f"SELECT entity, shown FROM {HOME}.adhoc_spellings WHERE entity IN"
+            shown.update(self._db.run(f"{query} {integers(rest)}"))
+        return shown
 
     def add(
         self,
@@ -144,6 +148,7 @@ class Entities:
             resolution = Resolution(kind, own_uses, own_links, aliased, self._keys)
             spellings.update(resolution.spellings())
             moves.update(resolution.moves())
+        self._shown = {each.entity: each.shown for each in spellings}
         old_rows = self._replace("adhoc_spellings", SPELLING_COLUMNS, stems, spellings)
         old = set(map(Spelling._make, old_rows))
         old_moves = self._replace("adhoc_moves", MOVE_COLUMNS, stems, moves)
@@ -153,7 +158,8 @@ class Entities:
             self._version, keys_changed = object(), True
             self._keys.replace(*([Move(*row[1:]) for row in rows] for rows in (old_moves, moves)))
             self._note_chosen()
-        asked = self._asked.match(self._asked.with_stems(stems), self._keys)[1]
+        short_stems = {each.short_stem for each in spellings ^ old if each.short_stem}
+        asked = self._asked.match(self._asked.with_stems(stems | short_stems), self._keys)[1]
         self._save_asked(self._asked.unsaved(asked), keys_changed)
         kept = {(s.spelling, s.entity, s.shown) for s in spellings if not s.contested}
         left = (s for s in old if not s.contested and (s.spelling, s.entity, s.shown) not in kept)

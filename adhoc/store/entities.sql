@@ -17,6 +17,7 @@ CREATE TABLE adhoc_spellings (
   stem BIGINT NOT NULL, type VARCHAR NOT NULL, spelling VARCHAR NOT NULL, key VARCHAR NOT NULL,
   entity BIGINT NOT NULL, shown VARCHAR NOT NULL, kind VARCHAR, url VARCHAR, quote VARCHAR,
   contested BOOLEAN NOT NULL,
+  short_stem BIGINT, -- of the name without its last word, if users may leave that out
   local BOOLEAN NOT NULL -- only local corpora give the name, or its link
 );
 -- The spelling keys (exact) and name keys that are not their entity's key.

@@ -4,6 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import permutations
 from typing import NamedTuple, Protocol
 
 from adhoc.model.mention import Value
@@ -102,18 +103,26 @@ class NameEvidenceTables:
         """The links between the spellings that share one of these traits, one for each page."""
         if not traits:
             return []
-        sharers: dict[int, list[Row]] = defaultdict(list)
-        for trait, *use in self._db.run(
-            f"SELECT DISTINCT trait, spelling, url, corpus, relation FROM {HOME}.adhoc_name_uses"
-            f" WHERE trait IN {integers(traits)}"
+        where = f"FROM {HOME}.adhoc_name_uses WHERE trait IN"
+        sharers: dict[int, list[str]] = defaultdict(list)
+        for trait, name in self._db.run(
+            f"SELECT DISTINCT trait, spelling {where} {integers(traits)}"
         ):
-            sharers[trait].append(tuple(use))
+            sharers[trait].append(name)
+        longer: dict[tuple[int, str], list[tuple[str, LinkKind]]] = defaultdict(list)
+        for trait, names in sharers.items():
+            for short, long in permutations(names, 2):
+                if kind := agreement(traits[trait], short, long):
+                    longer[trait, short].append((long, kind))
+        if not longer:  # as is usual, and the addresses are the slowest column to read
+            return []
+        linked = integers({trait for trait, _ in longer})
         return [
             _link_row(traits[trait].type, NameLink(long, short, kind, "", url, corpus), relation)
-            for trait, uses in sharers.items()
-            for long in {use[0] for use in uses}
-            for short, url, corpus, relation in uses
-            if short != long and (kind := agreement(traits[trait], short, long))
+            for trait, short, url, corpus, relation in self._db.run(
+                f"SELECT DISTINCT trait, spelling, url, corpus, relation {where} {linked}"
+            )
+            for long, kind in longer.get((trait, short), ())
         ]
 
     def forget(self, relation: str) -> set[int]:
@@ -135,7 +144,7 @@ class NameEvidenceTables:
     def uses(self, stems: Collection[int]) -> list[UsedName]:
         rows = self._db.run(
             "SELECT type, spelling, list(url), bool_or(corpus IS NULL),"
-            f" coalesce(list(party) FILTER (party_stem IN {integers(stems)}), [])"
+            f" list_distinct(list(if(party_stem IN {integers(stems)}, party, NULL)))"
             f" FROM {HOME}.adhoc_name_uses WHERE stem IN {integers(stems)} GROUP BY type, spelling"
         )
         return list(map(UsedName._make, rows))

@@ -9,14 +9,15 @@ from adhoc.model.relation import ColumnType
 from adhoc.names.keys import company_parts, name_key, spelling_key
 from adhoc.names.name_groups import AGREED
 from adhoc.names.resolver import resolve
+from adhoc.names.short_names import without_wares
 from adhoc.store.database import Row, digest
 from adhoc.store.entity_keys import EntityKeys
 from adhoc.store.name_evidence import UsedName, stem_of
 
 SPELLING_COLUMNS = {
     "stem": "BIGINT", "type": "VARCHAR", "spelling": "VARCHAR", "key": "VARCHAR",
-    "entity": "BIGINT", "shown": "VARCHAR", "local": "BOOLEAN", "kind": "VARCHAR",
-    "url": "VARCHAR", "quote": "VARCHAR", "contested": "BOOLEAN",
+    "entity": "BIGINT", "shown": "VARCHAR", "short_stem": "BIGINT", "local": "BOOLEAN",
+    "kind": "VARCHAR", "url": "VARCHAR", "quote": "VARCHAR", "contested": "BOOLEAN",
 }  # fmt: skip
 MOVE_COLUMNS = {
     "stem": "BIGINT", "type": "VARCHAR", "exact": "BOOLEAN", "source": "VARCHAR", "key": "VARCHAR",
@@ -30,6 +31,7 @@ class Spelling(NamedTuple):
     key: str
     entity: int
     shown: str
+    short_stem: int | None
     local: bool
     kind: str | None = None
     url: str | None = None
@@ -61,7 +63,7 @@ class Resolution:
         parties = [
             NameLink(use.spelling, party, LinkKind.RELATED, "", "")
             for use in uses
-            for party in set(use.parties)
+            for party in use.parties
         ]
         pages = {use.spelling: use.pages for use in uses}
         evidence = keys.aliases.applied_to(kind, pages, links + parties, aliased)
@@ -76,7 +78,7 @@ class Resolution:
                     if link:
                         local = row.local or link.corpus is not None
                         row = Spelling(
-                            *row[:6], local, link.kind, link.url, link.quote or None, contested
+                            *row[:7], local, link.kind, link.url, link.quote or None, contested
                         )
                     yield row
             owners |= dict.fromkeys(entity.names, (entity.key, entity.shown))
@@ -90,7 +92,9 @@ class Resolution:
     def _row(self, name: str, key: str, shown: str) -> Spelling:
         kind = self._kind
         local = name_key(kind, name) not in self._public_keys
-        return Spelling(stem_of(kind, name), kind, name, key, digest(kind, key), shown, local)
+        short = without_wares(name) if kind is ColumnType.COMPANY else None
+        stem, short_stem = stem_of(kind, name), stem_of(kind, short) if short else None
+        return Spelling(stem, kind, name, key, digest(kind, key), shown, short_stem, local)
 
     def moves(self) -> Iterator[Row]:
         """A name key goes to the entity that has its bare spelling, or that alone has any."""

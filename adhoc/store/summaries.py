@@ -38,7 +38,10 @@ def summary_cells(merger: Merger, summary: Summary, fact: DerivedFact) -> dict[s
         return {}
     mentions = [m for m in fact.mentions if _meets(merger, m.values)] or fact.mentions
     is_vouched = bool(fact.corrected) or any(mention.added for mention in mentions)
-    days = [(_day(relation, summary, fact, mention), mention) for mention in mentions]
+    # Undated prose does not make its own page's field any newer.
+    with_field = {mention.url for mention in mentions if mention.stated}
+    telling = [m for m in mentions if m.stated or held_period(m) or m.url not in with_field]
+    days = [(_day(relation, summary, fact, mention), mention) for mention in telling]
     # A doubtful mention does not make an old, sure value the latest.
     dated = [(day, mention) for day, mention in days if day]
     dated = [(day, mention) for day, mention in dated if is_sure([mention])] or dated

@@ -52,6 +52,8 @@ def test_prose_states_a_link(text, name, other, kind):
         "She was born in Tarnby, formerly known as Gullvik.",
         "The plant of Orla Inc. (Photo: AP) stands idle.",
         "Why Investors Love Orla (NYSE: ORL)",
+        "Norway Airlines cut its flights. Norway is raising taxes.",
+        "Tarn Semiconductors makes chips. Gull is 40% owned by Tarn.",
         "Tarn Systems and Tarn Technologies compete. Tarn is growing.",
     ],
 )
@@ -82,6 +84,14 @@ def test_a_name_that_an_entry_goes_by_is_not_its_owners():
 def test_an_entry_keeps_its_title_as_the_present_name():
     text = "Orla Inc. is an American maker of pumps. In 1960, the company was renamed Gull Pumps."
     assert ("Orla", "Gull Pumps", "former") in links(text, "Orla")
+
+
+def test_an_entrys_new_ticker_is_its_own_also_after_a_deal():
+    text = (
+        "Orla Inc. is a maker of pumps. In 2012, the company acquired Gull Marine, Inc."
+        ' On June 29, 2015, the company changed the ticker symbol to "ORP" to reflect that.'
+    )
+    assert ("Orla", "ORP", "ticker") in links(text, "Orla")
 
 
 def test_labelled_fields_give_links_with_their_rows_as_quotes():

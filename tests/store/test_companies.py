@@ -94,6 +94,14 @@ CHOICES = {
     },
     "headquarters": {
         "a former seat": ([seat("a", "Kiel", ago(1), present=False)], None),
+        "a field that its page's prose repeats and contradicts": (
+            [
+                seat("a", "Kiel", held="2019-01-01", stated=True),
+                seat("a", "Kiel", present=True),
+                seat("a", "Ulm", present=True, confidence=0.99),
+            ],
+            "Kiel",
+        ),
         "an old move": ([seat("a", "Kiel", held="1998-01-01")], "Kiel"),
         "a city over a country": (
             [seat("a", "Kiel", ago(4)), seat("b", "Germany", ago(1))],

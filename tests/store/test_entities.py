@@ -79,6 +79,8 @@ def known(store):
         seat("Total Systems", "Columbus"),
         seat("Sievert Energy", "Munich"),
         seat("Brueckwald", "Ulm"),
+        seat("Alvesco Uniforms", "Ogden"),
+        seat("Orla Records", "Cork"),
         mention("company_ticker", "t", company="Gilvane Sciences", ticker="GLVN"),
     )
     return store
@@ -95,6 +97,8 @@ def known(store):
         ("Eastvale (Kingsport, TN)", "Kingsport"),
         ("HARBOR MOTORS INTL CORP /DE/", "Detroit"),
         ("Brückwald", "Ulm"),
+        ("Alvesco", "Ogden"),
+        ("Orla", None),
         *((name, None) for name in ["", "Inc.", "Total", "GS", "Sievert", "Morck", "Eastvale"]),
         ("Gilvane (Germany)", None),
         ("Gilvane Sciences AB", None),
@@ -122,8 +126,10 @@ def test_a_match_follows_the_evidence(store):
     query = "SELECT count(*) FROM company_location"
     query += " WHERE entity_key('company', company) = entity_key('company', 'Tarn')"
     assert store.match_names(["Tarn"])["Tarn"].entity is None
-    add(store, seat("Tarn Systems", "Oslo"))
+    add(store, seat("Tarn Pumps", "Molde"))
     assert rows(store, query) == [(1,)]
+    add(store, seat("Tarn Systems", "Oslo"))
+    assert seats_of(store, "Tarn") == ["Oslo"]
     add(store, seat("Tarn Technologies", "Bergen"))
     assert rows(store, query) == [(0,)]
     assert store.match_names(["Tarn"])["Tarn"].candidates == ("Tarn Systems", "Tarn Technologies")

@@ -33,7 +33,8 @@ _RUN = re.compile(
 SENTENCE_BREAK = re.compile(
     r"""[\n\f]+ | (?:(?<=[a-z\d)\]]{2}[.!?])|(?<=[A-Z]{2}[.!?])|(?<=[.!?]["”’]))
     (?<!Inc\.)(?<!Corp\.)(?<!Ltd\.)(?<!Mrs\.)(?<!Prof\.)(?<!Sen\.)(?<!Gov\.)(?<!Gen\.)(?<!Rep\.)
-    \s+(?=["“A-Z])""",
+    \s+(?=["“A-Z])
+    | (?:(?<=Inc\.)|(?<=Ltd\.)|(?<=Corp\.))[ ]+(?=(?:In|On|It|Its|The|This)[ ])""",
     re.VERBOSE,
 )
 _INTRODUCTION = re.compile(

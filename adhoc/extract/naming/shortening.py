@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from adhoc.extract.naming.runs import Prose
-from adhoc.extract.naming.vocabulary import OWNER_FOLLOWS, OWNS
+from adhoc.extract.naming.vocabulary import NATIONALITIES, OWNER_FOLLOWS, OWNS
 from adhoc.extract.naming.whole_names import is_organisation, name_before
 from adhoc.model.name_link import LinkKind
 from adhoc.names.keys import COMMON_WORDS
 from adhoc.names.short_names import GENERAL_WORDS, TRADES, adds_little, adds_trade, remainder
+from adhoc.values.places import place_parts
 
 _LAST_WORDS = "|".join(sorted(GENERAL_WORDS | TRADES))
 _LONG_NAME_ENDS = re.compile(rf" (?=[A-Z])(?i:{_LAST_WORDS})\b(?: [A-Z][a-z]+){{0,6}}")
@@ -34,18 +35,24 @@ def short_names_in(prose: Prose) -> Iterator[StatedName]:
         parts = long.split()
         starts = (" ".join(parts[:count]).rstrip(",") for count in range(1, len(parts)))
         short = next((start for start in starts if adds_trade(start, long)), "")
-        if len(short) < 2 or short.lower() in COMMON_WORDS:
+        if len(short) < 2 or not can_be_short_name(short):
             continue
         position = first_alone(text, short)
         if position is None or prose.uses_in_lower_case(short.lower()):
             continue
         alone = [start for start, rest in uses_of(text, short) if not rest]
-        owners = [at for at in alone if _is_its_owner(text, at, short)]
+        owners = [at for at in alone if _is_its_owner(prose, at, short)]
         is_doubtful = any(OWNS.search(text, max(0, at - 45), at + len(short) + 30) for at in alone)
         if owners and not adds_little(short, long):
             yield StatedName(long, short, LinkKind.RELATED, owners[0])
         elif not (owners or is_doubtful or _starts_another(text, short, long)):
             yield StatedName(long, short, LinkKind.SHORT, position)
+
+
+def can_be_short_name(name: str) -> bool:
+    """Where "Norway" stands alone, it is not Norway Airlines."""
+    is_region = any(place_parts(name)[1:]) and not place_parts(name).city
+    return not is_region and name.lower() not in COMMON_WORDS | NATIONALITIES
 
 
 def uses_of(text: str, name: str) -> Iterator[tuple[int, str]]:
@@ -72,13 +79,14 @@ def _long_names(text: str) -> list[str]:
     return list(names)
 
 
-def _is_its_owner(text: str, position: int, short: str) -> bool:
-    """Not in "Gull Boats, a subsidiary of Tarn", which says nothing of Tarn Motors."""
-    start = max(0, position - 120)
+def _is_its_owner(prose: Prose, position: int, short: str) -> bool:
+    """Not in "Gull Boats is a subsidiary of Tarn", which says nothing of Tarn Motors."""
+    text, start = prose.text, max(0, position - 120)
     if not OWNER_FOLLOWS.search(text, start, position):
         return False
     apposition = max(text.rfind(f", {article} ", start, position) for article in ("a", "an", "the"))
     owned = name_before(text, apposition) if apposition > 0 else None
+    owned = owned or prose.sentences_before(position)[0].subject
     return owned is None or owned.text.startswith(short)
 
 

@@ -9,10 +9,9 @@ from adhoc.extract.naming.entries import Entry
 from adhoc.extract.naming.issuers import Issuer
 from adhoc.extract.naming.people import People
 from adhoc.extract.naming.runs import Prose, WordRun, core
-from adhoc.extract.naming.shortening import StatedName, first_alone, short_names_in, uses_of
+from adhoc.extract.naming.shortening import StatedName, can_be_short_name, first_alone, short_names_in, uses_of
 from adhoc.extract.naming.whole_names import is_organisation, name_after, name_before
 from adhoc.model.name_link import LinkKind
-from adhoc.names.keys import COMMON_WORDS
 from adhoc.names.search_names import bare_name
 from adhoc.names.short_names import is_acronym, remainder, words
 from adhoc.values.places import is_country
@@ -116,7 +115,7 @@ class StatedNames:
                 continue
             if entry.names_owner(short) or is_country(heading.removeprefix(short)):
                 yield StatedName(heading, short, LinkKind.RELATED, position)
-            elif entry.is_short_name(short) and short.lower() not in COMMON_WORDS:
+            elif entry.is_short_name(short) and can_be_short_name(short):
                 yield StatedName(heading, short, LinkKind.SHORT, position)
 
     def _other_names(self) -> Iterator[StatedName]:
@@ -245,7 +244,9 @@ class StatedNames:
         ):
             return None
         if word := _OWN_STOCK.match(sentence.clause):
-            return self._behind(word, position - len(sentence.clause))
+            # An entry may just have named a company that it bought, but that one has no listing.
+            own = self._own if word[3] and self._entry.exists else None
+            return self._behind(word, position - len(sentence.clause)) or own
         is_company = subject and (is_organisation(subject.text) or self._is_own(subject.text))
         return subject.text if subject and is_company and self._prose.is_whole(subject) else None
 
@@ -262,5 +263,5 @@ class StatedNames:
                 if is_acronym(term, name):
                     kind = LinkKind.TRADING if is_own else LinkKind.SHORT
                     yield StatedName(name, term, kind, bracket.start())
-                elif remainder(term, name) and term.lower() not in COMMON_WORDS:
+                elif remainder(term, name) and can_be_short_name(term):
                     yield StatedName(name, term, LinkKind.SHORT, bracket.start())
