@@ -7,17 +7,18 @@ from adhoc.model.name_link import LinkKind
 from adhoc.model.relation import ColumnType
 from adhoc.names.keys import COMMON_WORDS, company_parts, name_key, spelling_key, word_set
 from adhoc.names.search_names import untagged
-from adhoc.names.short_names import adds_little, adds_trade, ascii_forms, without_wares, words
+from adhoc.names.short_names import (
+    adds_division,
+    adds_little,
+    adds_trade,
+    ascii_forms,
+    without_wares,
+    words,
+)
 from adhoc.values.places import PlaceParts, place_parts
 
 _NO_NAMES = COMMON_WORDS | word_set("all company name na none other subtotal test total unknown")
 """Words that lists hold, and that are short for no company."""
-_DIVISIONS = word_set(
-    """bank books capital digital energy entertainment films financial health healthcare insurance
-    investments life media mobile music parks pictures power properties realty records research
-    securities services sports studios ventures wireless"""
-)
-"""Lines of business that a group often names a part after."""
 _ABBREVIATIONS = {
     "assoc": "associates", "bros": "brothers", "cos": "companies", "grp": "group",
     "hldg": "holding", "hldgs": "holdings", "inds": "industries", "intl": "international",
@@ -91,8 +92,7 @@ def fitting(
     if equal:
         return Fit(_entities(stated))
     # "Tarn Ventures" is a rival of "Tarn Systems" for the name Tarn, but too weak a fit alone.
-    length = len(words(spellings[0]))
-    is_close = any(_DIVISIONS.isdisjoint(words(k.spelling)[length:]) for k in alike)
+    is_close = not all(adds_division(spellings[0], k.spelling) for k in alike)
     return Fit(_entities(alike) if is_close or len(_entities(alike)) > 1 else {}, guessed=True)
 
 

@@ -39,6 +39,14 @@ class Group:
     others: set[Variant] = field(default_factory=set)
     """Names that are known to be another company's."""
 
+    @property
+    def is_known(self) -> bool:
+        """Whether it is more than a name in facts."""
+        return bool(self.entries or self.tickers or self.countries)
+
+    def outweighs(self, other: "Group") -> bool:
+        return len(self.pages) > CLEAR_LEAD * max(len(other.pages), 1)
+
 
 def leader(votes: Mapping[Group, int]) -> Group | None:
     """The only one, or the one with a clear lead."""

@@ -14,7 +14,6 @@ from adhoc.model.relation import ColumnType
 from adhoc.names.keys import spelling_key
 from adhoc.names.name_groups import (
     AGREED,
-    CLEAR_LEAD,
     STATED,
     Group,
     NameGroups,
@@ -23,9 +22,11 @@ from adhoc.names.name_groups import (
     share_a_country,
 )
 from adhoc.names.short_names import (
+    adds_division,
     adds_little,
     adds_trade,
     is_acronym,
+    is_generic,
     remainder,
     stem,
     words,
@@ -146,8 +147,7 @@ class _Resolver:
                 continue
             elsewhere = len(own.pages - {link.url for link in claims})
             is_local = not elsewhere or 2 * elsewhere < len(own.pages)
-            is_known = own.entries or own.tickers or own.countries
-            if (is_local and not is_known) or any(map(self._holds_elsewhere, claims)):
+            if (is_local and not own.is_known) or any(map(self._holds_elsewhere, claims)):
                 self._groups.join(owner, own)
                 changed = True
         return changed
@@ -161,35 +161,44 @@ class _Resolver:
     def _holds_elsewhere(self, link: NameLink) -> bool:
         """Whether a link also holds for the other pages on which its `other` stands."""
         owner, own = self._group_of(link.name), self._group_of(link.other)
-        if self._kind is not ColumnType.COMPANY:
-            return True
-        if link.kind is LinkKind.LEGAL:
+        if self._kind is not ColumnType.COMPANY or link.kind is LinkKind.LEGAL:
             return True
         if link.kind is LinkKind.REDIRECT:
             return not own.entries
         if link.kind is LinkKind.FORMER:
             # A namesake's entry is as fresh as the claimant's. One from before the renaming is not.
             old, new = max(own.entries, default=0), max(owner.entries, default=0)
-            return not (old and new) or old + 1 < new
-        is_slight = adds_little(link.other, link.name)
-        is_better_known = len(own.pages) > CLEAR_LEAD * max(len(owner.pages), 1)
-        # A nickname that has a legal form elsewhere is another company's real name.
-        is_formal = own.countries and 2 * len(own.formal_pages) >= len(own.pages)
-        is_taken = bool(own.entries or is_formal) and not self._variant[link.other].forms
+            return (not (old and new) or old + 1 < new) and not is_generic(link.other)
         if link.kind is LinkKind.TRADING:
-            return is_slight or not (is_taken or (is_better_known and link.other.isupper()))
+            is_anothers = self._is_taken(link) or (own.outweighs(owner) and link.other.isupper())
+            return adds_little(link.other, link.name) or not is_anothers
         if link.kind is LinkKind.TICKER or _differ(owner, own):
             return False
+        return self._shortening_holds(link, owner, own)
+
+    def _shortening_holds(self, link: NameLink, owner: Group, own: Group) -> bool:
+        is_slight = adds_little(link.other, link.name)
         if link.kind in AGREED and is_slight:
             return not (own.entries and owner.entries)
-        if own.entries or (is_better_known and not (is_slight and owner.tickers)):
+        # A well-known target may have a longer name on one page and nowhere else.
+        is_rare = len(owner.pages) == 1 and owner.pages.isdisjoint(own.pages) and not owner.is_known
+        if link.kind is LinkKind.SAME_EVENT and is_rare:
+            return not adds_division(link.other, link.name)
+        if own.entries or (own.outweighs(owner) and not (is_slight and owner.tickers)):
             return False
         if link.kind is LinkKind.SAME_EVENT:
             return not own.countries or bool(owner.tickers & own.tickers)
+        if self._is_taken(link):
+            return False
         if is_acronym(link.other, link.name):
-            return not is_taken and bool(owner.countries or owner.tickers or owner.entries)
-        is_distinctive = is_slight or len(words(link.other)) > 1
-        return is_distinctive and not is_taken and not self._has_rival(link)
+            return owner.is_known
+        return (is_slight or len(words(link.other)) > 1) and not self._has_rival(link)
+
+    def _is_taken(self, link: NameLink) -> bool:
+        """A nickname that has an entry or a legal form elsewhere is another company's real name."""
+        own = self._group_of(link.other)
+        is_formal = own.countries and 2 * len(own.formal_pages) >= len(own.pages)
+        return bool(own.entries or is_formal) and not self._variant[link.other].forms
 
     def _has_rival(self, link: NameLink) -> bool:
         """Whether another entity's name is as likely to be shortened in the same way."""

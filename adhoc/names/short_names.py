@@ -6,7 +6,7 @@ from functools import lru_cache
 from anyascii import anyascii
 
 from adhoc.model.relation import ColumnType
-from adhoc.names.keys import company_parts, name_key, word_set
+from adhoc.names.keys import COMMON_WORDS, company_parts, name_key, word_set
 
 DESCRIPTORS = word_set(
     """group holdings holding technologies systems networks industries enterprises international
@@ -15,19 +15,27 @@ DESCRIPTORS = word_set(
 )
 """A company's short name leaves these out, and they seldom mark one of its divisions."""
 GENERAL_WORDS = DESCRIPTORS | word_set(
-    """ai airlines airways and associates bancorp bancshares biotechnology biotherapeutics com
-    computer design global io labs lines air manufacturing motor motors pharma pharmaceutical
-    platforms sciences scientific sons stores technology worldwide"""
+    """ai airlines airways and associates bancorp bancshares biopharma biopharmaceuticals bioscience
+    biotechnology biotherapeutics com computer design global io labs lines air manufacturing
+    motor motors pharma pharmaceutical platforms sciences scientific sons stores system technology
+    worldwide"""
 )
 TRADES = word_set(
-    """aerospace automotive aviation bank biotech capital chemical chemicals construction data
-    defense devices diagnostics digital electric electronics energy engineering entertainment
-    financial foods games gas gold health healthcare hotels instruments insurance interactive life
-    logistics marine market materials media medical metals minerals mining mobile music oil
-    petroleum pictures power products properties realty research retail robotics security
-    semiconductor semiconductors services shipping steel studios telecom tools ventures wireless"""
+    """aerospace automotive aviation bank beauty biotech brewing broadcasting capital chemical
+    chemicals commerce construction data defense devices diagnostics digital electric electronics
+    energy engineering entertainment financial food foods games gas gold health healthcare hotels
+    instruments insurance interactive life logistics marine market markets materials media medical
+    metals minerals mining mobile music oil packaging petroleum pictures power products properties
+    realty research retail robotics security semiconductor semiconductors services shipping steel
+    studios telecom tools ventures wireless"""
 )
 """A short name leaves these out too, but they as often tell a division from its parent."""
+_DIVISIONS = word_set(
+    """bank books capital digital energy entertainment films financial health healthcare insurance
+    investments life media mobile music parks pictures power properties realty records research
+    securities services sports studios ventures wireless"""
+)
+"""Lines of business that a group often names a part after."""
 GENERATIONS = frozenset(("jr", "sr", "ii", "iii", "iv"))
 
 _LAST_WORD = re.compile(rf"(?<=..)(?:{'|'.join(sorted(GENERAL_WORDS | TRADES))})$")
@@ -66,6 +74,15 @@ def adds_trade(short: str, long: str) -> bool:
     """Whether it adds such words, or words for a line of business such as "Energy"."""
     rest = remainder(short, long)
     return bool(rest) and all(word in GENERAL_WORDS or word in TRADES for word in rest or ())
+
+
+def adds_division(short: str, long: str) -> bool:
+    return not _DIVISIONS.isdisjoint(remainder(short, long) or ())
+
+
+def is_generic(company: str) -> bool:
+    """Whether many companies have had this name, as they have had "First National Bank"."""
+    return (COMMON_WORDS | GENERAL_WORDS | TRADES).issuperset(words(company))
 
 
 def without_wares(company: str) -> str | None:

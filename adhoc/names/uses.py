@@ -7,7 +7,16 @@ from adhoc.model.mention import Value
 from adhoc.model.name_link import LinkKind
 from adhoc.model.relation import Column, ColumnType, Relation
 from adhoc.names.keys import NAME_TYPES, is_one_word_person, name_key
-from adhoc.names.short_names import adds_little, is_short_for_person, remainder, stem, words
+from adhoc.names.short_names import (
+    adds_division,
+    adds_little,
+    adds_trade,
+    is_short_for_person,
+    remainder,
+    stem,
+    without_wares,
+    words,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +29,8 @@ class NameUse:
     """Equal for names that start alike and stand in otherwise equal facts. Empty for none."""
     identifies: bool = False
     """Its column is one that the relation IDENTIFIES."""
+    is_event: bool = False
+    """The relation IDENTIFIES one of its columns, so that two equal facts are one event."""
     party: str | None = None
     """The other company among the fact's keys, which cannot be the same one."""
     seat: str | None = None
@@ -62,6 +73,7 @@ def _company_use(
         spelling,
         (relation.name, "" if relation.symmetric else column.name, *words(spelling)[:1], *rest),
         identifies=column.name in relation.identifies,
+        is_event=bool(relation.identifies),
         party=next((text for c, text in others.items() if c.type is column.type), None),
         seat=next((text for c, text in others.items() if c.parts and is_summarised), None),
         symbol=next((text for c, text in others.items() if c.symbol), None),
@@ -76,4 +88,6 @@ def agreement(use: NameUse, short: str, long: str) -> LinkKind | None:
     # No group calls a part of itself "Hale & Rook".
     if rest and (use.identifies or rest[0] == "and"):
         return LinkKind.SAME_EVENT
-    return LinkKind.SAME_FACT if adds_little(short, long) else None
+    is_own_trade = adds_trade(short, long) or without_wares(long) == " ".join(words(short))
+    is_same_party = use.is_event and is_own_trade and not adds_division(short, long)
+    return LinkKind.SAME_FACT if is_same_party or adds_little(short, long) else None

@@ -29,14 +29,14 @@ class Entities:
         self._evidence = NameEvidenceTables(db)
         self._version: object = None
         """Stored with each change of the keys, so that another process's or a rollback shows."""
-        self._keys = EntityKeys(Aliases(()))
+        self._keys = EntityKeys()
         self._asked = AskedNames(db, self._evidence)
         self._chosen: dict[int, str] = {}
         """The names that aliases lead to, by their entities' digests."""
         self._alias_rows: dict[int, list[tuple[ColumnType, str, str]]] = {}
         """Each alias with the name that it leads to, under the stems of both."""
         self._shown: dict[int, str] = {}
-        """Of the entities that the present change resolved, which its facts are about to ask for."""
+        """Of the entities that this change resolved, which its facts are about to ask for."""
 
     @property
     def aliases(self) -> Aliases:

@@ -21,8 +21,8 @@ class Move(NamedTuple):
 class EntityKeys:
     """The user's aliases come first, then what the evidence gives, then the names asked for."""
 
-    def __init__(self, aliases: Aliases, moves: Iterable[Move] = ()) -> None:
-        self.aliases = aliases
+    def __init__(self, aliases: Aliases | None = None, moves: Iterable[Move] = ()) -> None:
+        self.aliases = aliases or Aliases(())
         self.asked: dict[str, str] = {}
         """By the spelling key of a company's name that no source gives."""
         self._moves: dict[tuple[str, bool], dict[str, str]] = {

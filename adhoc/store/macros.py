@@ -14,15 +14,13 @@ from adhoc.names.keys import (
     SPELLING_RULES,
     Rule,
 )
-from adhoc.store.aliases import Aliases
 from adhoc.store.database import HOME, Database, literal
 from adhoc.store.entity_keys import EntityKeys
 
 _BUCKET_SIZE = 32
 
 
-def create_macros(db: Database, keys: EntityKeys | Aliases, replace: bool = True) -> None:
-    keys = EntityKeys(keys) if isinstance(keys, Aliases) else keys
+def create_macros(db: Database, keys: EntityKeys, replace: bool = True) -> None:
     vouched = keys.vouched_people()
     bodies = {kind: _key(kind, keys) for kind in NAME_TYPES}
     ambiguous = f"regexp_full_match(k, {literal(ONE_WORD_PERSON)})"

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from adhoc.model.errors import AdhocError
 from adhoc.model.reserved import RESERVED_TABLES
-from adhoc.store.aliases import Aliases
 from adhoc.store.database import CATALOG, HOME, Database
+from adhoc.store.entity_keys import EntityKeys
 from adhoc.store.macros import create_macros
 
 FORMAT = 2
@@ -36,7 +36,7 @@ def create_tables(db: Database) -> None:
     tables = definitions("schema.sql") | definitions("entities.sql")
     require_free(db, [*tables, *RESERVED_TABLES])
     db.run(";".join(tables.values()))
-    create_macros(db, Aliases(()), replace=False)
+    create_macros(db, EntityKeys(), replace=False)
 
 
 def stored_format(db: Database) -> int:

@@ -201,10 +201,6 @@ class Store:
         """The entity that each of a user's names stands for."""
         return self._entities.match(companies)
 
-    def names_of(self, companies: Iterable[str]) -> dict[str, list[str]]:
-        """For each name, the other names of the one entity that it fits, the usual one first."""
-        return {name: [*m.names] for name, m in self.match_names(companies).items() if m.names}
-
     def givers(self, relation: str, fact_ids: Collection[int]) -> dict[int, dict[str, int | None]]:
         """By fact and column, the id of the mention that gave the value, or None if corrected."""
         return FactTable(self._db, self._catalog.relations[relation]).givers(fact_ids)

@@ -8,7 +8,6 @@ from adhoc.model.columns import first_columns, view_columns
 from adhoc.model.mention import Value
 from adhoc.model.relation import SUMMARY_KEY, Relation, Summary
 from adhoc.model.reserved import FIRST_SUMMARY_COLUMNS
-from adhoc.store.aliases import Aliases
 from adhoc.store.database import (
     HOME,
     Database,
@@ -18,6 +17,7 @@ from adhoc.store.database import (
     json_rows,
     literal,
 )
+from adhoc.store.entity_keys import EntityKeys
 from adhoc.store.fact_tables import RANK, SUMMARY_URL, FactTable
 from adhoc.store.facts import Facts
 from adhoc.store.history import History
@@ -69,7 +69,7 @@ def upgrade_tables(db: Database) -> None:
         json_parameter(stories),
     )
     db.run(f"DROP TABLE {_OLD_MENTIONS}")
-    create_macros(db, Aliases(()))
+    create_macros(db, EntityKeys())
 
 
 def upgrade_facts(facts: Facts) -> None:

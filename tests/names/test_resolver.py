@@ -98,6 +98,19 @@ def test_a_short_name_that_could_be_a_parents_holds_only_on_its_page():
     assert len(groups(["Tarn", "Tarn Systems"], link("Tarn Systems", "Tarn", "short"))) == 1
 
 
+@pytest.mark.parametrize(
+    ("long", "pages", "count"), [("Tarn Cloud", 1, 1), ("Tarn Cloud", 2, 2), ("Tarn Media", 1, 2)]
+)
+def test_a_well_known_target_takes_a_longer_name_that_only_one_page_has(long, pages, count):
+    assert len(groups({"Tarn": 20, long: pages}, link(long, "Tarn", "same_event"))) == count
+
+
+def test_a_former_name_that_many_have_had_holds_only_on_its_page():
+    names = ["First Bank", "Orla"]
+    assert len(groups(names, link("Orla", "First Bank", "former"))) == 2
+    assert len(groups(names, link("Orla", "First Bank", "former", "First Bank 0"))) == 1
+
+
 def test_a_ticker_joins_names_that_start_alike_and_takes_no_word():
     names = ["All", "Morck KGaA", "Morck & Co.", "Tarn", "Tarn Foods"]
     tickers = zip(["Orla", *names[1:]], ["ALL", "MOK", "MOK", "TRN", "TRN"], strict=True)

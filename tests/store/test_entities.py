@@ -37,7 +37,7 @@ def test_a_link_merges_stored_facts_under_the_present_name(store):
     assert rows(store, "SELECT entity, kind, url, quote FROM names WHERE name = 'Symtara'") == [
         ("Genvia Digital", "former", "https://news.example/own", "Genvia Digital Inc. is Symtara.")
     ]
-    assert store.names_of(["Symtara", "Orla"]) == {"Symtara": ["Genvia Digital"]}
+    assert store.match_names(["Symtara"])["Symtara"].names == ("Genvia Digital",)
     assert rows(store, "FROM aliases") == []
 
 
@@ -48,9 +48,10 @@ def test_one_deal_under_two_names_counts_once_until_a_rival_comes(store):
     assert rows(store, "SELECT count(*) FROM acquisition") == [(3,)]
 
 
-def test_a_buyer_may_go_by_its_first_partner(store):
-    add(store, deal("a", "Pellam & Voss"), deal("b", "Pellam"))
-    assert rows(store, "SELECT acquirer FROM acquisition") == [("Pellam & Voss",)]
+@pytest.mark.parametrize("buyer", ["Pellam & Voss", "Pellam Foods", "Pellam Bakeries"])
+def test_a_buyer_may_go_by_its_first_word(store, buyer):
+    add(store, deal("a", buyer), deal("b", "Pellam"))
+    assert rows(store, "SELECT acquirer FROM acquisition") == [(buyer,)]
 
 
 def test_a_parent_and_its_part_may_buy_the_same_company_or_share_a_seat(store):
@@ -109,10 +110,8 @@ def test_a_users_name_goes_to_the_one_company_that_fits(known, name, city):
 
 
 def test_an_unknown_name_is_also_searched_with_its_umlaut(store):
-    assert store.names_of(["Brueckwald", "Gülden", "Blue Quest"]) == {
-        "Brueckwald": ["Brückwald"],
-        "Gülden": ["Guelden"],
-    }
+    matches = store.match_names(["Brueckwald", "Gülden", "Blue Quest"])
+    assert [match.names for match in matches.values()] == [("Brückwald",), ("Guelden",), ()]
 
 
 def test_a_long_list_matches_as_a_short_one_does(known):
