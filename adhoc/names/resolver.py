@@ -171,7 +171,8 @@ class _Resolver:
             return (not (old and new) or old + 1 < new) and not is_generic(link.other)
         if link.kind is LinkKind.TRADING:
             is_anothers = self._is_taken(link) or (own.outweighs(owner) and link.other.isupper())
-            return adds_little(link.other, link.name) or not is_anothers
+            is_own = adds_little(link.other, link.name) or not is_anothers
+            return is_own and not self._has_larger_claimant(link)
         if link.kind is LinkKind.TICKER or _differ(owner, own):
             return False
         return self._shortening_holds(link, owner, own)
@@ -199,6 +200,13 @@ class _Resolver:
         own = self._group_of(link.other)
         is_formal = own.countries and 2 * len(own.formal_pages) >= len(own.pages)
         return bool(own.entries or is_formal) and not self._variant[link.other].forms
+
+    def _has_larger_claimant(self, link: NameLink) -> bool:
+        """Whether a company on more pages goes by the same name."""
+        owner, own = self._group_of(link.name), self._group_of(link.other)
+        claims = self._claims[self._variant[link.other]]
+        claimants = {self._group_of(k.name) for k in claims if k.kind is not LinkKind.TICKER}
+        return any(len(group.pages) > len(owner.pages) for group in claimants - {own})
 
     def _has_rival(self, link: NameLink) -> bool:
         """Whether another entity's name is as likely to be shortened in the same way."""

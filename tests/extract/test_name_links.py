@@ -94,6 +94,11 @@ def test_an_entrys_new_ticker_is_its_own_also_after_a_deal():
     assert ("Orla", "ORP", "ticker") in links(text, "Orla")
 
 
+def test_the_town_in_a_companys_name_is_not_short_for_it():
+    text = "Tarnby Pumps is a maker of pumps in Tarnby, Ohio. Tarnby has a port. Tarnby is small."
+    assert links(text, "Tarnby Pumps") == set()
+
+
 def test_labelled_fields_give_links_with_their_rows_as_quotes():
     rows = [
         ("Formerly", "Tarn Radio (1950–1971)\nGull Corp."),

@@ -111,6 +111,14 @@ def test_a_former_name_that_many_have_had_holds_only_on_its_page():
     assert len(groups(names, link("Orla", "First Bank", "former", "First Bank 0"))) == 1
 
 
+def test_a_trading_name_is_not_taken_from_a_better_known_company():
+    claims = link("Tarn Cycles", "Tarn", "trading"), link("Tarn Cloud", "Tarn", "short")
+    assert len(groups({"Tarn": 4, "Tarn Cycles": 1, "Tarn Cloud": 4}, *claims)) == 3
+    assert ["Tarn", "Tarn Cycles"] in groups(
+        {"Tarn": 4, "Tarn Cycles": 4, "Tarn Cloud": 1}, *claims
+    )
+
+
 def test_a_ticker_joins_names_that_start_alike_and_takes_no_word():
     names = ["All", "Morck KGaA", "Morck & Co.", "Tarn", "Tarn Foods"]
     tickers = zip(["Orla", *names[1:]], ["ALL", "MOK", "MOK", "TRN", "TRN"], strict=True)

@@ -83,6 +83,11 @@ class Entry:
             return False
         return len(alone) > 1 or self._carries_on(alone[0])
 
+    def is_its_seat(self, name: str) -> bool:
+        """As Tarnby is in "Tarnby Games is a publisher in Tarnby, Ohio"."""
+        place = rf"\b(?:in|near) {re.escape(name)}(?:[,.]| [a-z])"
+        return re.search(place, self._prose.first_sentence.text) is not None
+
     def _carries_on(self, run: WordRun) -> bool:
         """Whether a name starts a sentence of the summary, and no owner is spoken of there."""
         starts_sentence = self._prose.before(run, 2) == ". " or self._prose.before(run, 1) == "\n"

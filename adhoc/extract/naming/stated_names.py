@@ -9,11 +9,17 @@ from adhoc.extract.naming.entries import Entry
 from adhoc.extract.naming.issuers import Issuer
 from adhoc.extract.naming.people import People
 from adhoc.extract.naming.runs import Prose, WordRun, core
-from adhoc.extract.naming.shortening import StatedName, can_be_short_name, first_alone, short_names_in, uses_of
+from adhoc.extract.naming.shortening import (
+    StatedName,
+    can_be_short_name,
+    first_alone,
+    short_names_in,
+    uses_of,
+)
 from adhoc.extract.naming.whole_names import is_organisation, name_after, name_before
 from adhoc.model.name_link import LinkKind
 from adhoc.names.search_names import bare_name
-from adhoc.names.short_names import is_acronym, remainder, words
+from adhoc.names.short_names import is_acronym, is_generic, remainder, words
 from adhoc.values.places import is_country
 
 SYMBOL = re.compile(
@@ -111,7 +117,7 @@ class StatedNames:
         parts = bare_name(heading).split()
         for short in (" ".join(parts[:count]).rstrip(",") for count in range(1, len(parts))):
             position = first_alone(self._text, short)
-            if position is None or short in entry.other_names:
+            if position is None or short in entry.other_names or entry.is_its_seat(short):
                 continue
             if entry.names_owner(short) or is_country(heading.removeprefix(short)):
                 yield StatedName(heading, short, LinkKind.RELATED, position)
@@ -144,6 +150,8 @@ class StatedNames:
         is_apposition = phrase["former"] or phrase["trading"] or phrase["later"]
         subject = (self._apposed(start) if is_apposition else None) or self._subject_of(start)
         if not subject or not self._are_companies(phrase, subject, named):
+            return None
+        if len(named.words) == 1 and is_generic(named.text):  # the rest of the name was lost
             return None
         if phrase["trading"]:
             return StatedName(subject, named.text, LinkKind.TRADING, start)
