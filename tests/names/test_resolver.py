@@ -114,9 +114,8 @@ def test_a_former_name_that_many_have_had_holds_only_on_its_page():
 def test_a_trading_name_is_not_taken_from_a_better_known_company():
     claims = link("Tarn Cycles", "Tarn", "trading"), link("Tarn Cloud", "Tarn", "short")
     assert len(groups({"Tarn": 4, "Tarn Cycles": 1, "Tarn Cloud": 4}, *claims)) == 3
-    assert ["Tarn", "Tarn Cycles"] in groups(
-        {"Tarn": 4, "Tarn Cycles": 4, "Tarn Cloud": 1}, *claims
-    )
+    found = groups({"Tarn": 4, "Tarn Cycles": 4, "Tarn Cloud": 1}, *claims)
+    assert found == [["Tarn", "Tarn Cycles"], ["Tarn Cloud"]]
 
 
 def test_a_ticker_joins_names_that_start_alike_and_takes_no_word():
