@@ -170,7 +170,7 @@ def test_profile_tells_not_searched_from_nothing_found(adhoc, deals):
 
     before = statuses("--within", "0s")
     assert before["company_founded"] == ("not searched", None) and "conviction" not in before
-    after = statuses()
+    after = statuses("--within", "10m")
     assert after["acquisition"][0] == "stored earlier"
     assert after["company_founded"][0] == "found" and "year: 1998" in after["company_founded"][1]
     assert after["person_education"] == ("searched, nothing found", None)
