@@ -167,7 +167,7 @@ class HttpBackend(ABC):
             raise
         if reply.json is None:
             raise SearchError(f"malformed reply, not a JSON object: {reply.complaint}")
-        if reply.complaint:
+        if reply.is_complaint:
             raise SearchError(f"the service reported an error: {reply.complaint}")
         return reply.json
 

@@ -3,12 +3,16 @@
 from collections.abc import Callable
 from difflib import get_close_matches
 from pkgutil import resolve_name
+from typing import TYPE_CHECKING, TypeGuard
 
 from adhoc.model.errors import AdhocError, UsageError
 from adhoc.model.identity import has_email
 from adhoc.model.rates import Rates
 from adhoc.model.settings import Settings
 from adhoc.search.protocol import SearchBackend
+
+if TYPE_CHECKING:
+    from adhoc.search.http import HttpBackend
 
 DEFAULT_SEARCHES = ("wikipedia", "tavily")
 ENTRY_POINT_GROUP = "adhoc.search"
@@ -40,8 +44,22 @@ def chosen_searches(settings: Settings) -> tuple[str, ...]:
 
 def open_backends(settings: Settings, rates: Rates | None = None) -> list[SearchBackend]:
     """Each chosen search, once. A fetcher that gets the same `rates` shares their turns."""
-    opened = [open_backend(spec, settings.contact, rates) for spec in chosen_searches(settings)]
-    return list({backend.name: backend for backend in opened}.values())
+    by_name: dict[str, dict[str, SearchBackend]] = {}
+    for spec in chosen_searches(settings):
+        backend, url = open_backend(spec, settings.contact, rates), spec.partition("=")[2].strip()
+        # A built-in's name has all of its URL but the query, which may hold a secret.
+        rest = url.partition("?")[2] if _is_built_in(backend) else url
+        by_name.setdefault(backend.name, {}).setdefault(rest, backend)
+    for name, namesakes in by_name.items():
+        for number, backend in enumerate(list(namesakes.values())[1:], 2):
+            if not _is_built_in(backend):
+                raise UsageError(f"two searches call themselves {name!r}; each needs its own name")
+            backend.name = f"{name} ({number})"
+    return [backend for namesakes in by_name.values() for backend in namesakes.values()]
+
+
+def _is_built_in(backend: SearchBackend) -> "TypeGuard[HttpBackend]":
+    return type(backend).__module__.startswith("adhoc.search.backends.")
 
 
 def open_backend(spec: str, contact: str = "", rates: Rates | None = None) -> SearchBackend:

@@ -57,6 +57,15 @@ class Reply:
             return plain_text(self.text)
         return str(next(filter(None, (self.find(*path) for path in _COMPLAINTS)), ""))
 
+    @property
+    def is_complaint(self) -> bool:
+        """Some services fail with HTTP 200. A "message" that stands beside results is a notice."""
+        fields = self.json or {}
+        others = (value for key, value in fields.items() if key not in ("message", "detail"))
+        has_results = any(isinstance(value, list | dict) for value in others)
+        is_error = bool(fields.get("error") or fields.get("errorMessage"))
+        return is_error or (bool(self.complaint) and not has_results)
+
     def rate_limited(self, wait: float = BACK_OFF) -> SearchError:
         wait = wait if self.retry_after is None else self.retry_after
         return SearchError(f"rate limited for {wait:.0f} s: {self.complaint}", retry_after=wait)

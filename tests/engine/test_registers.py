@@ -1,5 +1,6 @@
 """A query's use of registers, paid and private backends, and a second look at open facts."""
 
+import asyncio
 import json
 import re
 from dataclasses import replace
@@ -101,6 +102,32 @@ def founded(session, names, ending=""):
         f" JOIN company_founded ON company = t.name {ending} WITHIN 2m",
         [names],
     )
+
+
+def test_a_password_in_a_documents_address_is_not_stored(on):
+    url = "https://ada:s3cret@pages.example/Orla"
+    link = NameLink("Orla", "Orla Tools", LinkKind.REDIRECT, "Orla Tools", url)
+    document = Document(url, "Orla was founded in 1950.")
+    session = on(Backend("index", [Hit(url, document=document, links=(link,))]))
+    assert founded(session, ["Orla"]).fetchall() == [("Orla", 1950)]
+    for table in ("company_founded", "evidence", "names", "pages", "searches"):
+        assert "s3cret" not in repr(session.sql(f"FROM {table} WITHIN 0s").fetchall())
+
+
+def test_a_local_backend_gets_no_more_requests_at_once_than_it_allows(on):
+    class Counting(Backend):
+        under_way = most = 0
+
+        async def search(self, query, cursor=None):
+            self.under_way += 1
+            self.most = max(self.most, self.under_way)
+            await asyncio.sleep(0.02)
+            self.under_way -= 1
+            return await super().search(query, cursor)
+
+    backend = Counting("shelf", local=True, concurrency=1)
+    founded(on(backend), ["Orla", "Tarn", "Voss"])
+    assert backend.most == 1
 
 
 def test_a_register_is_asked_for_many_names_at_once_and_only_the_rest_are_searched_for(on):

@@ -134,6 +134,7 @@ def test_each_failure_has_its_own_message(case, connect):
         (Answer("", 404), "no such search at this URL", True, None),
         (Answer({"error": "No query"}, 400), "query was refused (HTTP 400): No query", False, None),
         (Answer({"error": "Broke"}), "reported an error: Broke", False, None),
+        (Answer({"message": "Broke", "code": 7}), "reported an error: Broke", False, None),
         (Answer("<p>Sign in</p>"), "malformed reply, not a JSON object: Sign in", False, None),
         (Answer(""), "malformed reply", False, None),
         (Answer("[" * 100_000), "malformed reply", False, None),

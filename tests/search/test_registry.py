@@ -33,6 +33,12 @@ def test_the_default_searches(settings, names):
     assert [backend.name for backend in open_backends(Settings(**settings))] == names
 
 
+def test_searches_that_differ_only_in_their_query_are_both_kept():
+    index = "opensearch=http://127.0.0.1:9200/news"
+    settings = Settings(searches=(f"{index}?text=a", f"{index}?text=b", f"{index}/?text=a"))
+    assert [backend.name for backend in open_backends(settings)] == [index, f"{index} (2)"]
+
+
 def test_a_name_shows_the_url_without_its_secrets():
     backend = open_backend("SearXNG=http://ada:s3cret@127.0.0.1:8888/?token=s3cret")
     assert backend.name == "searxng=http://127.0.0.1:8888"
@@ -79,5 +85,7 @@ def test_installed_packages_add_backends(tmp_path, monkeypatch):
     assert (open_backend("shelf").url, open_backend("shelf=a=b").url) == (None, "a=b")
     with pytest.raises(UsageError, match=r"failed to start: OSError: cannot reach URL$"):
         open_backend("broken=http://ada:s3cret@127.0.0.1")
+    with pytest.raises(UsageError, match="two searches call themselves 'shelf'"):
+        open_backends(Settings(searches=("shelf=a", "shelf=b")))
     with pytest.raises(UsageError, match="did not give a SearchBackend"):
         open_backend("odd")

@@ -42,7 +42,7 @@ def pick_batch(
         is_guess = by_passage and not rough and any(goal.ranker.is_guess for goal in page.goals)
         if len(picks) == size or priority < floor or (value < least_value and not is_guess):
             break
-        if page.document is None:
+        if page.is_clean:
             floor = floor or TOO_POOR_TO_JOIN * priority
             picks.append(Pick(page, row, *page.worth_reading(row), value))
         else:
@@ -55,7 +55,7 @@ def _best_of(page: RankedPage, size: int) -> Iterator[tuple[float, RankedPage, i
     priorities = page.priorities()
     first = int(priorities.argmax())
     yield float(priorities[first]), page, first
-    if page.document is None:  # most pages are never asked for a second passage
+    if page.is_clean:  # most pages are never asked for a second passage
         rows = np.argsort(-priorities, kind="stable")[1:size].tolist()
         yield from ((float(priorities[row]), page, row) for row in rows if priorities[row])
 

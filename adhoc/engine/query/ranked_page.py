@@ -75,6 +75,10 @@ class RankedPage:
         self._priority = 0.0
 
     @property
+    def is_clean(self) -> bool:
+        return self.document is None
+
+    @property
     def is_at_hand(self) -> bool:
         """Whether the page can be had again without the network."""
         return self.document is None or self.document.corpus is not None

@@ -77,7 +77,7 @@ class Reader:
 
     async def take_known(self, pages: Sequence[RankedPage]) -> None:
         """Takes from clean pages what needs no extractor: fields, links and earlier readings."""
-        if not (pages := [page for page in pages if page.document is None]):
+        if not (pages := [page for page in pages if page.is_clean]):
             return
         await self._loaded.wait()
         digests = np.concatenate([page.split.digests for page in pages])
@@ -129,7 +129,7 @@ class Reader:
     def _doubted(self, picks: Sequence[Pick]) -> Pick | None:
         self._owed_to_doubt += len(picks) * max(g.ranker.exploration for g in picks[0].page.goals)
         page = self._random.choice(self._frontier.recent)
-        if self._owed_to_doubt < 1 or page not in self._frontier or page.document:
+        if self._owed_to_doubt < 1 or page not in self._frontier or not page.is_clean:
             return None
         self._owed_to_doubt = min(self._owed_to_doubt - 1, 1)
         return doubted(page, picks[0].chosen_for)

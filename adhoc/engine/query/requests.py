@@ -19,7 +19,6 @@ from adhoc.search.protocol import Hit, KeywordQuery, Register, Results, SearchBa
 T = TypeVar("T")
 
 TRIES = 3
-LOCAL_AT_ONCE = 2
 TURN_CHECK = 0.02  # seconds
 SILENCE = 2.0  # seconds without any answer that make a failure
 CREDENTIALS = re.compile(r"(?<=:)//[^/?#]*@")
@@ -85,8 +84,7 @@ class PacedBackend:
         if not self.is_usable:
             tally.paid_limit_reached |= not self.given_up
             return False
-        most = LOCAL_AT_ONCE if self.can.local else self.can.concurrency
-        return self.under_way < most and self._next.not_before <= time.monotonic()
+        return self.under_way < self.can.concurrency and self._next.not_before <= time.monotonic()
 
     def take_turn(self) -> None:
         self._next.not_before, self._next.refusal = time.monotonic() + self.can.interval, ""
@@ -153,7 +151,9 @@ class PacedBackend:
         """Stores their links. What a private backend gives is marked as a corpus's pages are."""
         taken = []
         for hit in hits:
-            url, links, document = CREDENTIALS.sub("//", hit.url, 1), hit.links, hit.document
+            url, document = _without_credentials(hit.url), hit.document
+            links = tuple(replace(each, url=_without_credentials(each.url)) for each in hit.links)
+            document = document and replace(document, url=_without_credentials(document.url))
             if self.can.private and not self.can.local:
                 self._log.private_pages[url] = self.name
                 links = tuple(replace(link, corpus=self.name) for link in links)
@@ -161,3 +161,7 @@ class PacedBackend:
             self._log.writer.add(NewEvidence(links=list(links)))
             taken.append(replace(hit, url=url, links=links, document=document))
         return tuple(taken)
+
+
+def _without_credentials(url: str) -> str:
+    return CREDENTIALS.sub("//", url, 1)
