@@ -8,10 +8,11 @@ from functools import cache, partial
 from pathlib import Path
 
 from adhoc.engine.workers import Pool, cores
-from adhoc.extract.neural.dialogue import KEY_FLOOR, Candidate, candidates
+from adhoc.extract.neural.context import with_names
+from adhoc.extract.neural.dialogue import KEY_FLOOR, Candidate, Dialogue
 from adhoc.extract.neural.encoder import Encoder
-from adhoc.extract.neural.prompts import Prompter
-from adhoc.extract.neural.weights import prepare
+from adhoc.extract.neural.prompts import Prompter, with_time_and_scope
+from adhoc.extract.neural.weights import GENERAL, prepare
 from adhoc.model.page import Passage
 from adhoc.model.relation import ColumnType, Relation
 from adhoc.names.keys import LEGAL_FORMS
@@ -26,8 +27,14 @@ def _model(folder: Path) -> tuple[Prompter, Encoder]:
     return Prompter(folder / "tokenizer.json"), Encoder(folder)
 
 
-def _answer(folder: Path, floor: float, job: tuple[Relation, list[Passage]]) -> list[Candidate]:
-    return candidates(*job, *_model(folder), floor)
+def _answer(
+    folder: Path, familiar: bool, floor: float, job: tuple[Relation, list[Passage]]
+) -> list[Candidate]:
+    relation, passages = job
+    asked = with_time_and_scope(relation) if familiar else relation
+    dialogue = Dialogue(asked, *_model(folder), familiar, floor)
+    found, _ = dialogue.read(passages)
+    return with_names(dialogue, passages, found) if familiar else found
 
 
 def answers(
@@ -41,7 +48,7 @@ def answers(
     jobs = [(asked[chunk[0]][0], [asked[i][1] for i in chunk]) for chunk in chunks]
     found: list[list[Candidate]] = [[] for _ in asked]
     with closing(Pool(cores())) as pool:
-        answer = partial(_answer, prepare(updates), floor)
+        answer = partial(_answer, prepare(updates), updates != GENERAL, floor)
         results = pool.in_order(partial(pool.submit, answer), jobs)
         for chunk, (_, result) in zip(chunks, results, strict=True):
             for candidate in result.result():
@@ -67,6 +74,6 @@ def facts_matched(labelled: Labelled, candidate: Candidate) -> list[Fact]:
 def _agree(first: str, second: str, kind: ColumnType) -> bool:
     a, b = (set(re.findall(r"\w+", text.casefold())) for text in (first, second))
     a, b = a - IGNORED or a, b - IGNORED or b
-    if kind is ColumnType.PLACE and (a <= b or b <= a):
+    if kind in (ColumnType.PLACE, ColumnType.COMPANY, ColumnType.PERSON) and (a <= b or b <= a):
         return True
     return 2 * len(a & b) >= (0.6 if kind is ColumnType.TEXT else 0.8) * (len(a) + len(b))

@@ -55,6 +55,9 @@ class Course:
             own = [each for each in self.passages if each.relation == relation]
             own = [each for each in own if each.round < labels.CONTEXT_ROUND]
             chosen += self.rng.sample(own, min(len(own), older))
+            if relation.summary:  # regional seats, partial head counts and former posts
+                chosen += [each for each in own if each.source == "invented"]
+        chosen += [each for each in real if any(fact.follow_up for fact in each.facts)]
         return chosen + written + labels.headings(self.data)
 
     def teach_in_context(self, network: Network, stage: int) -> None:

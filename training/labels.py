@@ -84,6 +84,10 @@ def _corpus(data: Path) -> tuple[list[Row], set[str]]:
     return [row for row in rows if row["id"] not in key_pages], left_out
 
 
+def key_addresses(data: Path) -> set[str]:
+    return _corpus(data)[1]
+
+
 def corpus_rows(data: Path) -> list[Row]:
     return _corpus(data)[0]
 
@@ -104,7 +108,7 @@ def load(data: Path) -> list[Labelled]:
         for source in ("model-labelled", "knowledgenet")
         for file in sorted((data / "labels" / source).iterdir())
         for row in read_rows(file)
-        if row.get("url") not in _corpus(data)[1] or part_of(row) is Part.TEST
+        if row.get("url") not in key_addresses(data) or part_of(row) is Part.TEST
     ]
     return [
         *(each for source, row in public for each in _by_sentence(relations, row, source)),

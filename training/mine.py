@@ -74,7 +74,7 @@ def _chances(relations: Sequence[Relation], pool: Pool) -> list[Floats]:
 
 def _doubtful(found: Sequence[Sequence[Candidate]], keep: int, rng: random.Random) -> list[int]:
     doubts = {
-        index: min(abs(sum(each.signals) / 3 - MOST_DOUBTFUL) for each in own)
+        index: min(abs(sum(each.signals[:3]) / 3 - MOST_DOUBTFUL) for each in own)
         for index, own in enumerate(found)
         if own
     }

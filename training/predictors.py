@@ -28,6 +28,7 @@ from adhoc.rank import files
 from adhoc.rank.training import Example
 from adhoc.session.session import builtin_relations
 from relpredict.model import LinearModel
+from training import labels
 
 BUILD = Path(__file__).parent.parent / "build" / "predictors"
 # The other pages are four times as many as the reserved, so their first 400 results are as rich
@@ -114,10 +115,11 @@ def main(
     extractor: str = "neural",
 ) -> None:
     source = "press releases, Wikinews, Wikipedia and annual reports; model-labelled"
+    keys = labels.key_addresses(corpus.parent)
     lesson = Lesson(pages, passages, source, TRIAL_DEPTH)
 
     def ship(relation: Relation) -> None:
-        retriever = Retriever(bench.resources, lambda url: not is_reserved(url))
+        retriever = Retriever(bench.resources, lambda url: not is_reserved(url) and url not in keys)
         taught = teach(retriever, bench.labeller, relation, lesson, bench.log)
         saved = taught.trained.save(shipped=True)
         for outdated in set(files.SHIPPED.glob(f"{relation.name}-*.npz")).difference(saved):

@@ -16,7 +16,9 @@ from adhoc.model.relation import ColumnType, Relation
 
 _PRONOUNS = MALE | FEMALE | WE | IT | {"they", "their", "them", "i", "my", "you", "who", "which"}
 _NOUNS = FIRM | ORGANISATIONS | TITLES | {"here", "there"}
-_DESCRIPTION = re.compile(r"(?i:the|this|that|an?|its|his|her|their|our) [a-z][a-z -]*")
+_DESCRIPTION = re.compile(
+    r"(?i:the|this|that|an?|its|his|her|their|our) (?:[\w-]+ ){0,2}[a-z][a-z -]*"
+)
 _POSSESSIVE = re.compile(r"['’][sS]$")
 # What follows a name that ends in 's by itself, as a possessive needs a noun.
 _NO_NOUN = re.compile(
@@ -86,7 +88,7 @@ class References:
         bare = _POSSESSIVE.sub("", span)
         if not any(map(str.isalnum, bare)):
             return None
-        if _refers(bare, passage):
+        if refers(bare, passage):
             # The extractor does not say which of a sentence's "it"s it means, so all must agree.
             names = {self._behind(kind, bare, place) for place in self._places(bare, passage)}
             return names.pop() if len(names) == 1 else None
@@ -132,7 +134,7 @@ class References:
         return name
 
 
-def _refers(span: str, passage: Passage) -> bool:
+def refers(span: str, passage: Passage) -> bool:
     """Whether a span points to something instead of naming it."""
     word = span.casefold()
     if span in ("US", "IT", "WHO") and not passage.sentence.isupper():

@@ -22,9 +22,11 @@ def extractor_for(relation: Relation, chosen: str) -> str:
 def check_extractor(name: str) -> None:
     """Does the set-up, and fails for what can be known without running anyone's code."""
     if name == "neural":
+        from adhoc.extract.neural.proposer import proposer_folder
         from adhoc.extract.neural.weights import GENERAL, prepare
 
         prepare()
+        proposer_folder()
         prepare(GENERAL)
     elif name == "llm":
         from adhoc.extract.chat import ChatSettings

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from adhoc.model.page import Page
-from adhoc.pages.passages import LONGEST, split
+from adhoc.pages.passages import LONGEST, passage_at, split
 
 
 def sentences(text):
@@ -62,3 +62,17 @@ def test_passages_point_into_the_text_and_lose_no_letter(text):
         assert not {"\n", "\f"} & set(passage.sentence)
     kept = "".join(passage.sentence for passage in passages)
     assert list(filter(str.isalpha, kept)) == list(filter(str.isalpha, text))
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from(["History", "It grew. It sold.", "Items:", "2001: Tarn", "7"])))
+def test_a_passage_is_the_same_when_made_from_its_bounds(lines):
+    page = Page("u", "Tarn", "\n".join(lines))
+    passages = split(page)
+    bounds = [(each.start, each.start + len(each.sentence)) for each in passages]
+    assert [passage_at(page, bounds, row) for row in range(len(bounds))] == passages
+
+
+def test_the_items_of_a_list_keep_its_heading():
+    page = Page("u", "", "Tarn makes pumps.\nPurchases\nGull (2001)\nOxbow (2004)")
+    assert [each.heading for each in split(page)] == ["", "", "Purchases", "Purchases"]

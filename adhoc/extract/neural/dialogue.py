@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from adhoc.extract.neural.encoder import Outputs
-from adhoc.extract.neural.heads import CHOICE, VERDICT, possible_spans, span_logits
+from adhoc.extract.neural.heads import CHOICE, FOLLOWS, VERDICT, possible_spans, span_logits
 from adhoc.extract.neural.prompts import (
     DETAIL_HEADS,
     KEY_HEAD,
@@ -31,6 +31,8 @@ SHARED_ODDS = 1.5  # how far below the floor a span can be and still add to anot
 NEW_TEXT_FLOOR = 1.0  # below it, half of the answers to a new text question are wrong
 RUN_ON_MARGIN = 4.0
 MOST_IN_A_PASSAGE = 20
+_OF_THE_SENTENCE = (ColumnType.DATE, ColumnType.YEAR, ColumnType.MONEY)
+"""One that stands in the title or the sentence before is as likely another fact's."""
 
 
 @dataclass(slots=True)
@@ -44,57 +46,65 @@ class Candidate:
     verdict: float = 0.0
     spans: dict[str, str] = field(default_factory=dict)
     details: list[Span] = field(default_factory=list)
+    naming: float = 0.0
+    """The log of the chance that the names given for its references are right."""
 
     @property
-    def signals(self) -> tuple[float, float, float]:
+    def signals(self) -> tuple[float, float, float, float]:
         """What its confidence is worked out from."""
-        return self.key_logits[0], min(self.key_logits[1:] or self.key_logits), self.verdict
+        weakest = min(self.key_logits[1:] or self.key_logits)
+        return self.key_logits[0], weakest, self.verdict, self.naming
 
 
-def candidates(
-    relation: Relation,
-    passages: Sequence[Passage],
-    prompter: Prompter,
-    encode: Encode,
-    floor: float = KEY_FLOOR,
-    familiar: bool = True,
-) -> list[Candidate]:
-    """`familiar` says that the encoder was trained on the relation's questions."""
-    found = _with_keys(relation, passages, prompter, encode, floor)
-    for number, columns in enumerate((detail_passes if familiar else text_apart)(relation)):
-        prompts = [prompter.ask_details(relation, c.tokens, c.keys, columns) for c in found]
-        for each, prompt, outputs in zip(found, prompts, encode(prompts), strict=True):
-            if number == 0:
-                each.verdict = float(outputs[0, VERDICT])
-            _fill_in(each, columns, prompt, outputs, 0 if familiar else NEW_TEXT_FLOOR)
-    return found
+@dataclass(frozen=True)
+class Dialogue:
+    relation: Relation
+    prompter: Prompter
+    encode: Encode
+    familiar: bool = True
+    """The encoder was trained on the relation's questions."""
+    floor: float = KEY_FLOOR
 
+    def read(self, passages: Sequence[Passage]) -> tuple[list[Candidate], dict[int, float]]:
+        """The candidates, and for each passage the logit of its being a follow-up."""
+        relation = self.relation
+        found, follows = self._with_keys(passages)
+        for number, columns in enumerate(
+            (detail_passes if self.familiar else text_apart)(relation)
+        ):
+            prompts = [
+                self.prompter.ask_details(relation, c.tokens, c.keys, columns) for c in found
+            ]
+            for each, prompt, outputs in zip(found, prompts, self.encode(prompts), strict=True):
+                if number == 0:
+                    each.verdict = float(outputs[0, VERDICT])
+                fill_in(each, columns, prompt, outputs, self.familiar)
+        return found, follows
 
-def _with_keys(
-    relation: Relation,
-    passages: Sequence[Passage],
-    prompter: Prompter,
-    encode: Encode,
-    floor: float,
-) -> list[Candidate]:
-    """Those with all their keys; most passages end after the first question."""
-    found = [Candidate(i, prompter.tokens(passage)) for i, passage in enumerate(passages)]
-    found = [each for each in found if each.tokens.ids]
-    for key in relation.keys:
-        prompts = [prompter.ask_key(relation, each.tokens, each.keys) for each in found]
-        found = _strongest(
-            Candidate(
-                each.passage,
-                each.tokens,
-                (*each.keys, span),
-                (*each.key_logits, logit),
-                spans=each.spans | {key.name: each.tokens.spelling(span)},
+    def _with_keys(self, passages: Sequence[Passage]) -> tuple[list[Candidate], dict[int, float]]:
+        """Those with all their keys; most passages end after the first question."""
+        relation, follows = self.relation, {}
+        found = [Candidate(i, self.prompter.tokens(passage)) for i, passage in enumerate(passages)]
+        found = [each for each in found if SENTENCE in each.tokens.sections]
+        for key in relation.keys:
+            prompts = [self.prompter.ask_key(relation, each.tokens, each.keys) for each in found]
+            answered = list(zip(found, prompts, self.encode(prompts), strict=True))
+            if key is relation.keys[0]:
+                follows = {each.passage: float(own[0, FOLLOWS]) for each, _, own in answered}
+            found = _strongest(
+                Candidate(
+                    each.passage,
+                    each.tokens,
+                    (*each.keys, span),
+                    (*each.key_logits, logit),
+                    spans=each.spans | {key.name: each.tokens.spelling(span)},
+                )
+                for each, prompt, outputs in answered
+                for span, logit in key_answers(prompt, outputs, each.keys, self.floor)
+                if key is not relation.keys[-1]
+                or _rests_on_sentence(each.tokens, (*each.keys, span))
             )
-            for each, prompt, outputs in zip(found, prompts, encode(prompts), strict=True)
-            for span, logit in _key_answers(prompt, outputs, each.keys, floor)
-            if key is not relation.keys[-1] or _rests_on_sentence(each.tokens, (*each.keys, span))
-        )
-    return found
+        return found, follows
 
 
 def _rests_on_sentence(tokens: Tokens, keys: Sequence[Span]) -> bool:
@@ -111,7 +121,7 @@ def _strongest(found: Iterable[Candidate]) -> list[Candidate]:
     ]
 
 
-def _key_answers(
+def key_answers(
     prompt: Prompt, outputs: Outputs, earlier: Sequence[Span], floor: float
 ) -> list[tuple[Span, float]]:
     """The best spans, each with the odds of all that overlap it or repeat it."""
@@ -145,8 +155,8 @@ def _runs_on(span: np.intp, firsts: Indexes, lasts: Indexes, scores: Outputs) ->
     return bool(head_ends.min() + 1 < tail_starts.max())
 
 
-def _fill_in(
-    found: Candidate, columns: Sequence[Column], prompt: Prompt, outputs: Outputs, text_floor: float
+def fill_in(
+    found: Candidate, columns: Sequence[Column], prompt: Prompt, outputs: Outputs, familiar: bool
 ) -> None:
     """Text comes last, and gets no other column's answer: it would take a price for a kind."""
     for column in sorted(columns, key=lambda column: column.type is ColumnType.TEXT):
@@ -157,12 +167,16 @@ def _fill_in(
             continue
         logits = span_logits(outputs, DETAIL_HEADS[column.type], prompt.shift)
         logits = np.where(possible_spans(prompt.tokens), logits, -np.inf)
+        if familiar and column.type in _OF_THE_SENTENCE:
+            logits[: prompt.tokens.sections.index(SENTENCE)] = -np.inf
         if column.type is ColumnType.TEXT:
             for key in found.keys:
                 logits[key] = -np.inf
             for first, last in found.details:
                 logits[: last + 1, first:] = -np.inf
         best = divmod(int(logits.argmax()), len(logits))
-        if logits[best] > (text_floor if column.type is ColumnType.TEXT else 0):
+        if logits[best] > (
+            NEW_TEXT_FLOOR if column.type is ColumnType.TEXT and not familiar else 0
+        ):
             found.spans[column.name] = prompt.tokens.spelling(best)
             found.details.append(best)
