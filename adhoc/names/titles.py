@@ -21,6 +21,7 @@ TITLE_WORDS = (OFFICES - {"member"}) | word_set(
 """Words that can stand before a person's name and are no part of it."""
 
 _BETWEEN_POSTS = re.compile(r",? and |,|&|/", re.IGNORECASE)
+_OF_THE_BOARD = re.compile(r" of (?:the |its )?board(?: of directors)?$")
 _SHARED = re.compile(r"(?:co|joint)\b", re.IGNORECASE)
 
 
@@ -32,7 +33,7 @@ def split_posts(title: str) -> list[str]:
     """
     parts = [part.strip() for part in _BETWEEN_POSTS.split(title) if part.strip()]
     keys = [name_key(ColumnType.TEXT, part) for part in parts]
-    last_words = (key.rpartition(" ")[2] for key in keys)
+    last_words = (_OF_THE_BOARD.sub("", key).rpartition(" ")[2] for key in keys)
     return parts if len(parts) > 1 and OFFICES.issuperset(last_words) else [title]
 
 

@@ -24,6 +24,8 @@ RIVAL = ""
 """The rank of a fact that is counted among the other values, but is never shown."""
 _STATED, _GUESSED = "s", "g"
 """These end a rank. A labelled field beats prose of its own page whose time is only a guess."""
+_IS_SURE, _YEAR, _IS_GIVEN = f"{RANK}[1] = '1'", f"{RANK}[3:6]", f"{RANK}[7:8] <> '00'"
+"""Parts of a rank, in SQL. A value is given by the user or by a labelled field."""
 _QUANTITIES = (ColumnType.INTEGER, ColumnType.MONEY)
 _TIMES = (ColumnType.DATE, ColumnType.YEAR)
 _QUANTITY_LASTS = 15
@@ -110,11 +112,21 @@ def _query(view: str, givers: list[tuple[Relation, Summary]]) -> str:
             f"SELECT ({key}, {SUMMARY_URL}) FROM {table} WHERE {RANK} LIKE '%{_STATED}'"
         )
         is_beaten = f"{RANK} LIKE '%{_GUESSED}' AND ({key}, {SUMMARY_URL}) IN ({fields_of_page})"
+        facts = f"SELECT * FROM {table} WHERE {RANK} IS NOT NULL"
+        if _counts_a_whole(relation, summary):
+            # A count may be a part's without saying so, and a part is smaller than the whole.
+            largest = (
+                f"max({shown[0]}) FILTER ({_IS_SURE}) OVER (PARTITION BY {key} ORDER BY"
+                f" try_cast({_YEAR} AS INTEGER) RANGE BETWEEN 1 PRECEDING AND 1 FOLLOWING)"
+            )
+            facts = f"SELECT *, {largest} AS adhoc_largest FROM {table} WHERE {RANK} IS NOT NULL"
+            is_small = f"NOT {_IS_GIVEN} AND coalesce({shown[0]} < adhoc_largest / 2, false)"
+            is_beaten = f"({is_beaten}) OR ({is_small})"
         joins.append(
             f"LEFT JOIN (SELECT {key} AS {SUMMARY_KEY}, {_rivals(relation, summary)} AS rivals,"
             f" arg_max(struct_pack({fields}), ({RANK}, {shown[0]}))"
             f" FILTER ({RANK} <> '{RIVAL}' AND NOT ({is_beaten})) AS best"
-            f" FROM {table} WHERE {RANK} IS NOT NULL GROUP BY {key})"
+            f" FROM ({facts}) GROUP BY {key})"
             f" s{number} USING ({SUMMARY_KEY})"
         )
         values = [f"s{number}.best.c{i}" for i in range(len(shown) + 1)]
@@ -132,6 +144,11 @@ def _query(view: str, givers: list[tuple[Relation, Summary]]) -> str:
         f"SELECT {SUMMARY_KEY}, {items} FROM (SELECT DISTINCT {SUMMARY_KEY}"
         f" FROM ({' UNION ALL '.join(names)})) {' '.join(joins)}"
     )
+
+
+def _counts_a_whole(relation: Relation, summary: Summary) -> bool:
+    is_count = relation.column(summary.columns[0][1]).type is ColumnType.INTEGER
+    return is_count and any(column.scope for column in relation.columns)
 
 
 def _listed(relation: Relation) -> str:

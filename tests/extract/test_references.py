@@ -65,6 +65,7 @@ COMPANIES = [
     ("", "Norvik Technologies builds ships. [[Norvik]] grew.", "Norvik Technologies"),
     ("", "Tarn Valley Mills (TVM) makes flour. [[TVM]] grew.", "Tarn Valley Mills"),
     ("", "She joined the Bank of Tarn Valley (BTV) early. [[BTV]] grew.", "Bank of Tarn Valley"),
+    ("", "Norvik has bought Tarn Valley Mills, a big miller. [[TVM]] grew.", "Tarn Valley Mills"),
     ("", "It has yards in Tarn Valley (UK). [[UK]] grew.", "UK"),
     ("", "Norvik Energy AG builds turbines. [[Norvik]] grew.", "Norvik"),
     ("", "Norvik Systems is a unit of [[Norvik]].", "Norvik"),

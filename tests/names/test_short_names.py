@@ -15,6 +15,10 @@ from adhoc.names.titles import is_shared, posts, split_posts
         ("Gullwing", "Gullwing"),
     ],
 )
+def test_a_seat_on_the_board_is_a_post_of_its_own():
+    assert "ceo" in posts("chief executive officer and member of the board")
+
+
 def test_only_whole_words_of_the_maker_leave_a_products_name(product, expected):
     assert without_maker(product, "Gullwing Tools AG") == expected
 

@@ -178,3 +178,9 @@ def test_a_users_relation_gives_a_summary_a_column(store):
     assert rows(store, "FROM companies") == []
     store.drop_relation("fleet")
     assert rows(store, "FROM duckdb_views() WHERE view_name = 'shippers'") == []
+
+
+@pytest.mark.parametrize(("later", "shown"), [(3000, 9000), (7000, 7000)])
+def test_a_much_smaller_count_of_the_same_time_is_taken_for_a_part(store, later, shown):
+    add(store, staff("a", 9000, "2024-12-31"), staff("b", later, "2025-02-07"))
+    assert store.connection.sql("SELECT employees FROM companies").fetchall() == [(shown,)]

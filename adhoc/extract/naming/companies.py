@@ -9,7 +9,7 @@ from adhoc.extract.naming.people import People
 from adhoc.extract.naming.runs import LOOK_BACK, Prose, ProseSentence, WordRun, core, words_of
 from adhoc.extract.naming.vocabulary import ORGANISATIONS, TITLES
 from adhoc.names.legal_forms import LEGAL_FORMS
-from adhoc.names.short_names import DESCRIPTORS
+from adhoc.names.short_names import DESCRIPTORS, initials
 
 WE = frozenset(("we", "our", "us", "ours"))
 IT = frozenset(("it", "its"))
@@ -131,6 +131,8 @@ class Companies:
             return self._prose.heading
         if defined := self._issuer.defined(name):
             return defined
+        if spelled_out := self._spelled_out(name):
+            return spelled_out
         runs = [run for run in self._prose.with_word(short[0]) if run.words[: len(short)] == short]
         if not runs:
             return name
@@ -159,6 +161,14 @@ class Companies:
             return full.text
         # "Siemens" beside "Siemens Energy" is the same only as its page's everyday name.
         return full.text if is_own_page and 2 * len(alone) > len(runs) and len(alone) > 2 else name
+
+    def _spelled_out(self, name: str) -> str | None:
+        """The one name in the first sentence that has these three or more initials."""
+        if len(name) < 3 or not (name.isalpha() and name.isupper()):
+            return None
+        runs = self._prose.first_sentence.runs
+        fitting = {run.text for run in runs if initials(run.text) == name}
+        return fitting.pop() if len(fitting) == 1 else None
 
     def _is_parent(self, run: WordRun, full: WordRun) -> bool:
         """Whether the short name is used as if for the owner of the longer one."""

@@ -98,6 +98,8 @@ def _findings(relation: Relation, candidate: Candidate, confidence: float) -> li
     spans, present = dict(candidate.spans), None
     if TENSE in relation.columns:
         present = spans.pop(TENSE.name, "") == "now"
+        if present:  # a date in its sentence is then another statement's, or when it began
+            spans = {name: span for name, span in spans.items() if not relation.column(name).as_of}
     if SCOPE in relation.columns:
         parts = {column.name for column in relation.columns if column.scope}
         if spans.pop(SCOPE.name, "") == "whole":
