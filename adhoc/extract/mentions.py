@@ -29,7 +29,9 @@ def mentions_on(
     mentions: list[Mention] = []
     for passage, findings in readings:
         if findings and not source.is_labelled(relation, passage):
-            found = (source.from_prose(relation, passage, finding) for finding in findings)
+            found = (
+                source.from_prose(relation, passage, each, len(findings) == 1) for each in findings
+            )
             mentions += _distinct(relation, found)
     return mentions
 
@@ -95,11 +97,14 @@ class _Source:
         return self._records[relation]
 
     def is_labelled(self, relation: Relation, passage: Passage) -> bool:
-        """Whether a passage lies in a field that the relation reads by its label."""
-        records = self.records(relation) if self._page.records else ()
-        return any(record.start <= passage.start < record.end for record in records)
+        """Whether a passage lies in a table or infobox that the relation reads by its labels."""
+        here = {r.heading for r in self._page.records if r.start <= passage.start < r.end}
+        return bool(here) and any(record.heading in here for record in self.records(relation))
 
-    def from_prose(self, relation: Relation, passage: Passage, finding: Finding) -> Mention | None:
+    def from_prose(
+        self, relation: Relation, passage: Passage, finding: Finding, is_alone: bool
+    ) -> Mention | None:
+        """The only fact of a sentence may take that sentence's year for its own."""
         naming = self._followed(passage, finding.follows) if finding.follows else passage
         spans = self.references.resolved(relation, naming, finding.spans)
         if not spans:
@@ -110,7 +115,9 @@ class _Source:
             return None
         mention = self._mention(relation, passage, finding, values)
         if finding.present is not None:
-            day = published if finding.present else _year_told(relation, values, context)
+            own_year = mention.held_on if is_alone and mention.held_on != published else None
+            past = None if _is_over(relation, values) else own_year or _year_told(context)
+            day = published if finding.present else past
             mention = _dated(relation, mention, spans, day)
         if finding.follows:
             gap = " " if finding.follows == passage.before else " … "
@@ -166,14 +173,14 @@ class _Source:
         return frozenset(stems(f"{self._page.title}\n{first[:REACH]}"))
 
 
-def _year_told(
-    relation: Relation, values: Mapping[str, Value], context: TextContext
-) -> date | None:
-    """The year in which the text is set. A state that is over did not end in that year."""
-    is_over = any(c.present and values[c.name] not in (c.present, None) for c in relation.columns)
-    if is_over or not context.told or context.told.weight < Weight.SCENE:
-        return None
-    return date(context.told.year, 1, 1)
+def _is_over(relation: Relation, values: Mapping[str, Value]) -> bool:
+    """Such a statement holds from its end, which only its own clause can date."""
+    return any(c.present and values[c.name] not in (c.present, None) for c in relation.columns)
+
+
+def _year_told(context: TextContext) -> date | None:
+    told = context.told
+    return date(told.year, 1, 1) if told and told.weight >= Weight.SCENE else None
 
 
 def _dated(

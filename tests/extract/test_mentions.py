@@ -94,15 +94,23 @@ STAFF = RELATIONS["company_employees_number"]
     [
         ({}, True, date(2025, 3, 4)),
         ({"as_of": "2019"}, False, date(2019, 1, 1)),
-        ({}, False, None),
+        ({}, False, date(2019, 1, 1)),
     ],
 )
 def test_a_mention_holds_for_the_time_that_the_extractor_gives(spans, present, held_on):
-    page = Page("u", "", "Norvik employs 900 people, and had 700 in 2019.", date(2025, 3, 4))
+    page = Page("u", "", "Norvik had 900 people in 2019.", date(2025, 3, 4))
     finding = Finding({"company": "Norvik", "employees": "900"} | spans, 1, present=present)
     [mention] = mentions(page, "Norvik", finding, relation=STAFF)
     assert (mention.held_on, mention.values["as_of"]) == (held_on, held_on)
     assert mention.present == present
+
+
+def test_a_past_count_does_not_take_the_year_of_another():
+    page = Page("u", "", "Norvik once had 900 people, and had 700 in 2019.", date(2025, 3, 4))
+    spans = ({"employees": "900"}, {"employees": "700", "as_of": "2019"})
+    findings = [Finding({"company": "Norvik"} | each, 1, present=False) for each in spans]
+    found = mentions(page, "Norvik", *findings, relation=STAFF)
+    assert [each.held_on for each in found] == [None, date(2019, 1, 1)]
 
 
 def test_a_follow_up_quotes_both_sentences():

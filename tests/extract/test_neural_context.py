@@ -58,6 +58,12 @@ def test_a_reference_can_mean_another_firm_than_the_titles(rows):
     assert found == [("Pikewell Castings", 210)]
 
 
+def test_a_section_about_one_company_is_read_apart(rows):
+    text = "Ostermann Tools has bought Pikewell.\nAbout Pikewell\nThe company employs 80 people."
+    found = rows("company_employees_number", "company", text, "Ostermann Tools buys Pikewell")
+    assert found == [("Pikewell",)]
+
+
 def test_a_list_is_read_by_its_heading(rows):
     lead = "Ostermann Tools is a maker of lathes.\n"
     items = "\nMay 2014: Garth Dies, for $9 million\nJune 2017: Pikewell, for $48 million"

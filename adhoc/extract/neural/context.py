@@ -19,6 +19,8 @@ from adhoc.names.keys import name_key
 HOPELESS_VERDICT = -2.0
 NAME_FLOOR = -4.0  # a logit; weaker names change no chance that matters
 SURE_FOLLOW_UP = 0.5
+OWN_SECTION = "About "
+"""Starts a press release's section on one company, which is read as a page of its own."""
 
 Read = Callable[[Sequence[Passage]], list[list[Finding]]]
 
@@ -51,7 +53,11 @@ def _is_named(candidate: Candidate, key: int, passage: Passage) -> bool:
 
 def _ask_meant(dialogue: Dialogue, candidate: Candidate, key: int, passage: Passage) -> Prompt:
     prompter, relation = dialogue.prompter, dialogue.relation
-    wide = prompter.tokens_in_context(passage, earlier_sentences(passage))
+    earlier = earlier_sentences(passage)
+    if passage.heading.startswith(OWN_SECTION) and passage.heading in earlier:
+        earlier = earlier[earlier.index(passage.heading) + 1 :]
+        passage = replace(passage, title=passage.heading.removeprefix(OWN_SECTION), heading="")
+    wide = prompter.tokens_in_context(passage, earlier)
     return prompter.ask_meant(relation, key, candidate.tokens, candidate.keys, wide)
 
 
