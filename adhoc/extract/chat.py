@@ -5,9 +5,10 @@ import json
 import math
 import os
 import re
+import threading
 import time
-from collections.abc import Mapping
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -102,6 +103,9 @@ class Chat:
         self._parameters = dict(PARAMETERS)
         self._resume_at = 0.0
         self._singly_until = 0.0
+        self._side_by_side = 0
+        """How many requests are under way without the lock."""
+        self._one_ended = threading.Condition()
 
     def ask(self, instructions: str, text: str, schema: Mapping[str, object]) -> str | None:
         """The model's reply; None if it was cut off, refused or not in the protocol's form."""
@@ -122,7 +126,7 @@ class Chat:
             is_alone = time.monotonic() < self._singly_until
             pause = FIRST_PAUSE * 2**attempt
             try:
-                with self._lock() if is_alone else nullcontext():
+                with self._lock() if is_alone else self._beside_others():
                     sent = dict(self._parameters)
                     response, body = self._post({**request, **sent})
             except (httpx.ConnectError, httpx.TimeoutException) as error:
@@ -150,8 +154,21 @@ class Chat:
                 raise failure
             self._resume_at = max(self._resume_at, time.monotonic() + pause)
 
+    @contextmanager
+    def _beside_others(self) -> Iterator[None]:
+        with self._one_ended:
+            self._side_by_side += 1
+        try:
+            yield
+        finally:
+            with self._one_ended:
+                self._side_by_side -= 1
+                self._one_ended.notify_all()
+
     def _lock(self) -> AbstractContextManager[object]:
         """A file's lock, since the other workers are asking the same server."""
+        with self._one_ended:  # an earlier request of ours may be what keeps the server busy
+            self._one_ended.wait_for(lambda: not self._side_by_side)
         name = hashlib.sha256(self.server.encode()).hexdigest()[:16]
         return FileLock(cache_folder() / "locks" / name)
 

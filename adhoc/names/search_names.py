@@ -6,6 +6,7 @@ from adhoc.names.keys import LIST_TAIL, company_parts
 
 _TAG = re.compile(r"(?<=\S) ?[(\[]([^()\[\]]{1,60})[)\]]$")
 _REGISTER_TAIL = re.compile(r" ?[/\\][A-Z]{2,3}[/\\]$| [/\\] ?[A-Z]{2,3}$")
+_LONGEST_ENDING = 10  # words of legal forms
 
 
 def untagged(name: str) -> tuple[str, str]:
@@ -26,7 +27,7 @@ def bare_name(name: str) -> str:
         del words[0]
     # "Group" and "Holdings" stay: they are how pages tell the company from a common word.
     wanted = (*parts.words, *parts.holding_words)
-    for count in range(1, len(words)):
+    for count in range(max(1, len(words) - _LONGEST_ENDING), len(words)):
         if (start := company_parts(" ".join(words[:count]))).words + start.holding_words == wanted:
             return " ".join(words[:count]).rstrip(",")
     return " ".join(words).rstrip(",")

@@ -15,10 +15,6 @@ from adhoc.names.titles import is_shared, posts, split_posts
         ("Gullwing", "Gullwing"),
     ],
 )
-def test_a_seat_on_the_board_is_a_post_of_its_own():
-    assert "ceo" in posts("chief executive officer and member of the board")
-
-
 def test_only_whole_words_of_the_maker_leave_a_products_name(product, expected):
     assert without_maker(product, "Gullwing Tools AG") == expected
 
@@ -65,3 +61,7 @@ def test_qualified_posts():
     assert posts("interim Group CEO and co-chair") == {"ceo", "chair"}
     assert "ceo" not in posts("deputy CEO")
     assert is_shared("Co-CEO") and not is_shared("COO")
+
+
+def test_a_seat_on_the_board_is_a_post_of_its_own():
+    assert "ceo" in posts("chief executive officer and member of the board")
