@@ -28,7 +28,7 @@ def mentions_on(
     source = _source_of(page)
     mentions: list[Mention] = []
     for passage, findings in readings:
-        if findings and not source.is_labelled(relation, passage):
+        if findings and not _is_left_to_labels(page, relation, passage):
             found = (
                 source.from_prose(relation, passage, each, len(findings) == 1) for each in findings
             )
@@ -43,11 +43,17 @@ def stated_mentions(page: Page, relation: Relation) -> list[Mention]:
     source = _source_of(page)
     return [
         mention
-        for record, findings in source.records(relation).items()
+        for record, findings in stated_findings(page, relation).items()
         for mention in _distinct(
             relation, (source.from_record(relation, record, finding) for finding in findings)
         )
     ]
+
+
+def _is_left_to_labels(page: Page, relation: Relation, passage: Passage) -> bool:
+    """An extractor of prose takes any figure in a table's row for the one that it is asked for."""
+    has_labels = any(column.labels for column in relation.columns)
+    return has_labels and any(each.start <= passage.start < each.end for each in page.records)
 
 
 def _distinct(relation: Relation, mentions: Iterable[Mention | None]) -> Iterator[Mention]:
@@ -89,17 +95,6 @@ class _Source:
         self._page = page
         self._prose = Prose(page)
         self.references = References(self._prose, page.subject)
-        self._records: dict[Relation, dict[Record, list[Finding]]] = {}
-
-    def records(self, relation: Relation) -> dict[Record, list[Finding]]:
-        if relation not in self._records:
-            self._records[relation] = stated_findings(self._page, relation)
-        return self._records[relation]
-
-    def is_labelled(self, relation: Relation, passage: Passage) -> bool:
-        """Whether a passage lies in a table or infobox that the relation reads by its labels."""
-        here = {r.heading for r in self._page.records if r.start <= passage.start < r.end}
-        return bool(here) and any(record.heading in here for record in self.records(relation))
 
     def from_prose(
         self, relation: Relation, passage: Passage, finding: Finding, is_alone: bool

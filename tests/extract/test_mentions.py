@@ -4,7 +4,7 @@ import pytest
 
 from adhoc.extract.mentions import mentions_on
 from adhoc.model.mention import Finding
-from adhoc.model.page import Page
+from adhoc.model.page import Page, Record
 from adhoc.pages.passages import split
 from adhoc.values.words import stems
 from tests.extract.support import ACQUISITION, RELATIONS
@@ -134,3 +134,10 @@ def test_a_deal_is_about_its_target_and_not_its_buyer(text):
     [mention] = mentions(Page("u", "", text), "Tessaly", finding)
     assert mention.key_context >= set(stems("savings bank"))
     assert mention.key_context.isdisjoint(stems("alarms"))
+
+
+def test_a_tables_row_is_left_to_the_relations_labels():
+    line = "Norvik; Leases: 5,563"
+    page = Page("u", "", line, records=(Record(0, len(line), (("Leases", "5,563"),)),))
+    finding = Finding({"company": "Norvik", "employees": "5,563"}, 1)
+    assert mentions(page, "Leases", finding, relation=STAFF) == []
