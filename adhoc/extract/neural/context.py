@@ -1,6 +1,7 @@
 """The turns that see the earlier sentences: who a reference means, and what a follow-up adds."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
@@ -9,7 +10,7 @@ import numpy as np
 from adhoc.extract.neural.dialogue import Candidate, Dialogue, fill_in, key_answers
 from adhoc.extract.neural.encoder import Outputs
 from adhoc.extract.neural.heads import VERDICT
-from adhoc.extract.neural.prompts import SENTENCE, Prompt, detail_passes, earlier_sentences
+from adhoc.extract.neural.prompts import SENTENCE, Prompt, Span, detail_passes, earlier_sentences
 from adhoc.extract.references import refers
 from adhoc.model.mention import Finding
 from adhoc.model.page import Passage
@@ -34,16 +35,28 @@ def with_names(
         if key.type is not ColumnType.COMPANY:
             continue
         unnamed = [each for each in kept if not _is_named(each, number, passages[each.passage])]
-        prompts = [_ask_meant(dialogue, each, number, passages[each.passage]) for each in unnamed]
-        for each, prompt, outputs in zip(unnamed, prompts, dialogue.encode(prompts), strict=True):
+        groups = _by_reference(unnamed, number)
+        prompts = [
+            _ask_meant(dialogue, each, number, passages[each.passage]) for each, *_ in groups
+        ]
+        for group, prompt, outputs in zip(groups, prompts, dialogue.encode(prompts), strict=True):
             name, chance = _likeliest_name(prompt, outputs)
-            each.naming += math.log(chance)
-            if name:
-                each.spans[key.name] = name
-            elif each.tokens.sections[each.keys[number][0]] != SENTENCE:
-                del each.spans[key.name]  # a reference stays, since the rest of the page may tell
+            for each in group:
+                each.naming += math.log(chance)
+                if name:
+                    each.spans[key.name] = name
+                elif each.tokens.sections[each.keys[number][0]] != SENTENCE:
+                    del each.spans[key.name]  # a reference stays, since the page may tell
         kept = [each for each in kept if key.name in each.spans]
     return kept
+
+
+def _by_reference(candidates: Sequence[Candidate], key: int) -> list[list[Candidate]]:
+    """Those that rest on the same words, which need to be asked about only once."""
+    groups: dict[tuple[int, Span], list[Candidate]] = defaultdict(list)
+    for each in candidates:
+        groups[each.passage, each.keys[key]].append(each)
+    return list(groups.values())
 
 
 def _is_named(candidate: Candidate, key: int, passage: Passage) -> bool:

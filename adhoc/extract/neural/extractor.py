@@ -80,6 +80,8 @@ def _read(
 ) -> list[list[Finding]]:
     found, follows = dialogue.read(passages)
     if dialogue.familiar:
+        # A doubtful name only lowers the confidence.
+        found = [each for each in found if calibration.confidence(each) >= calibration.threshold]
         found = with_names(dialogue, passages, found)
     findings: list[list[Finding]] = [[] for _ in passages]
     for candidate in found:
