@@ -66,7 +66,7 @@ def found(pool: Pool, relation: Relation, gold: list[Row]) -> Iterator[Row]:
     pages = corpora.extract(pool, pool, "neural", [relation], documents)
     for row, page in zip(gold, pages, strict=True):
         for mention in (mention for own in page.mentions for mention in own):
-            if (mention.sentence or mention.quote) in row.get("sentence", row["text"]):
+            if "sentence" not in row or (mention.sentence or mention.quote) in row["sentence"]:
                 yield {"id": row["id"], "confidence": mention.confidence, **mention.values}
 
 
