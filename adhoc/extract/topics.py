@@ -4,8 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import islice
 
-from adhoc.extract.naming.runs import SENTENCE_BREAK as SENTENCE_BREAK
-from adhoc.extract.naming.runs import core
+from adhoc.extract.naming.runs import SENTENCE_BREAK, core
 from adhoc.model.page import Page, Passage
 from adhoc.values.words import stems
 
