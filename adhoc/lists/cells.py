@@ -39,6 +39,8 @@ class Sheet:
     hidden: bool = False
     delimiter: str = ""
     """Empty for a workbook's sheet, whose cells keep their types."""
+    epoch: datetime = datetime(1899, 12, 30)
+    """The day from which its serial numbers count. Old Macs count from 1904."""
 
 
 def read_sheets(data: bytes, name: str) -> list[Sheet]:
@@ -82,8 +84,8 @@ def _normalised(text: str) -> str:
 
 
 def _text_sheet(text: str, name: str) -> Sheet:
-    text = re.sub(r"\r+\n?", "\n", _normalised(text)) if "\r\r\n" in text else _normalised(text)
-    text = re.sub(r"(?m)^```\w*$", "", text.replace("\r\n", "\n").replace("\r", "\n"))
+    text = re.sub(r"\r\r?\n|\r", "\n", _normalised(text))
+    text = re.sub(r"(?m)^```\w*$", "", text)  # the fence round a table pasted from a chat
     if stated := re.match(r'"?sep=(.)"?[,;\t]*$', text, re.MULTILINE):
         delimiter, text = stated[1], text[stated.end() :]
     else:
@@ -172,14 +174,16 @@ def _workbook_sheets(data: bytes, name: str) -> list[Sheet]:
         with warnings.catch_warnings(action="ignore"):
             if sum(part.file_size for part in ZipFile(file).infolist()) > MAX_UNPACKED_MB * 2**20:
                 raise too_large(name)
-            for page in load_workbook(file, read_only=True, data_only=True).worksheets:
+            book = load_workbook(file, read_only=True, data_only=True)
+            for page in book.worksheets:
                 page.reset_dimensions()  # some programs write a size that is too small
                 rows: list[Row] = []
                 for values in page.iter_rows(values_only=True):
                     if (cells := cells + (len(values) or 1)) > MAX_CELLS:
                         raise too_large(name)
                     rows.append(_workbook_row(values))
-                sheets.append(Sheet(rows, page.title, page.sheet_state != "visible"))
+                is_hidden = page.sheet_state != "visible"
+                sheets.append(Sheet(rows, page.title, is_hidden, epoch=book.epoch))
     except AdhocError:
         raise
     except Exception as error:  # openpyxl lets out whatever a damaged file causes

@@ -77,7 +77,11 @@ def is_value(cell: Cell) -> bool:
     """Whether it is a number or a date, by any convention."""
     if not isinstance(cell, str):
         return cell is not None
-    return bool(_NUMBER.fullmatch(cell) or _moment(cell, "dmy") or _moment(cell, "mdy"))
+    return bool(_NUMBER.fullmatch(cell)) or is_day(cell)
+
+
+def is_day(cell: Cell) -> bool:
+    return any(_moment(cell, order) for order in DATE_ORDERS)
 
 
 def _readings(

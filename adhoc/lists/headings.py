@@ -16,12 +16,16 @@ _QUALIFIER = re.compile(
 )
 
 
+def heading_words(heading: str) -> list[str]:
+    """In lower case, from "Deal date", "deal_date" or "DealDate" alike."""
+    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).lower())
+
+
 def is_heading(cell: object) -> bool:
     """True for "Name", "Target companies" or "Revenue (EUR m)", but not "The Borun Company"."""
     if not isinstance(cell, str) or len(cell) > 60:
         return False
-    text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell.partition("(")[0]).lower()
-    words = [word for word in re.findall(r"[^\W_]+", text) if not _QUALIFIER.fullmatch(word)]
+    words = [w for w in heading_words(cell.partition("(")[0]) if not _QUALIFIER.fullmatch(w)]
     if words[-1:] in (["name"], ["names"], ["id"]):
         return True
     return bool(words) and all(

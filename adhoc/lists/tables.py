@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from adhoc.lists.cells import MAX_CELLS, MAX_UNPACKED_MB, Row, Sheet, read_sheets, too_large
 from adhoc.lists.column_types import TypedColumn, is_placeholder, is_value, typed_columns
 from adhoc.lists.headers import ANY_COLUMNS, Wanted, distinct, filled, is_header, label, top_row
+from adhoc.lists.serial_dates import with_serial_dates
 from adhoc.model.errors import AdhocError
 from adhoc.model.folders import expanded
 
@@ -53,7 +54,8 @@ def read_table(
     names = distinct(label(column[0]) or f"column{index}" for index, column in enumerate(kept))
     if not header and len(names) == len(wanted.sure) == 1:
         names = list(wanted.sure)
-    columns = typed_columns([c[1:] for c in kept], sheet.delimiter, options.decimal, options.dates)
+    bodies = [with_serial_dates(label(column[0]), column[1:], sheet.epoch) for column in kept]
+    columns = typed_columns(bodies, sheet.delimiter, options.decimal, options.dates)
     if _ends_in_total(columns):
         columns = [replace(column, values=column.values[:-1]) for column in columns]
     return dict(zip(names, columns, strict=True))

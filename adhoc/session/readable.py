@@ -8,6 +8,7 @@ from enum import Enum, auto
 
 import duckdb
 
+from adhoc.lists.headings import heading_words
 from adhoc.model.relation import ColumnType, Relation
 from adhoc.session.text import NUMBERS
 
@@ -45,7 +46,7 @@ def contents_of(rows: duckdb.DuckDBPyRelation, declared: Mapping[str, ColumnType
     """SQL has one type for years, ids and counts, so the name and the values tell them apart."""
     contents = []
     for place, (name, kind) in enumerate(zip(rows.columns, rows.types, strict=True), 1):
-        words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+        words = list(filter(str.isalpha, heading_words(name)))
         if not re.fullmatch(NUMBERS, kind.id):
             contents.append(Content.OTHER)
         elif declared.get(name) in (ColumnType.INTEGER, ColumnType.MONEY):

@@ -6,6 +6,7 @@ from datetime import date, datetime
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from openpyxl import Workbook
 
 from adhoc.lists import cells
 from adhoc.lists.tables import ListOptions, read_table
@@ -105,6 +106,34 @@ def test_a_column_gets_the_type_that_was_meant_or_stays_as_written(delimiter, wr
     text = io.StringIO()
     csv.writer(text, delimiter=delimiter).writerows([("name", "x"), *(("A", c) for c in written)])
     assert table(text.getvalue())["x"] == (values or written)
+
+
+@pytest.mark.parametrize(
+    ("heading", "written", "values"),
+    [
+        ("DealDate", ["45376", "7672", "n/a"], [date(2024, 3, 25), date(1921, 1, 1), None]),
+        ("signed", ["45376"], [date(2024, 3, 25)]),
+        ("created_at", ["45376.75"], [datetime(2024, 3, 25, 18)]),
+        ("x", ["2024-03-26", "45376"], [date(2024, 3, 26), date(2024, 3, 25)]),
+        ("date", ["2009", "2024"], [2009, 2024]),
+        ("employees", ["45376"], [45376]),
+        ("jobs created", ["45376"], [45376]),
+        ("sales to date", ["45376"], [45376]),
+        ("announced", ["45376", "4000"], [45376, 4000]),
+    ],
+)
+def test_a_serial_number_is_a_date_where_its_column_says_so(heading, written, values):
+    text = f"name,{heading}\n" + "".join(f"A,{cell}\n" for cell in written)
+    assert table(text)[heading.lower()] == values
+
+
+def test_a_serial_number_counts_from_its_workbooks_first_day():
+    book, file = Workbook(), io.BytesIO()
+    book.epoch = datetime(1904, 1, 1)
+    for row in (["name", "date"], ["Borun", 43914]):
+        book.active.append(row)
+    book.save(file)
+    assert table(file.getvalue(), "a.xlsx")["date"] == [date(2024, 3, 25)]
 
 
 def test_one_column_shows_the_conventions_of_another():
