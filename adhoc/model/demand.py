@@ -38,6 +38,8 @@ class NameQuery:
     """Gives distinct spellings in one text column."""
     grows: bool = True
     """False when it reads only the user's own tables or files, so that one run is enough."""
+    origin: tuple[str, str] | None = None
+    """The relation and the column whose values it gives, where they are those of just one."""
 
 
 @dataclass(frozen=True, slots=True)
