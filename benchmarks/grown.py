@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import date, timedelta
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -15,8 +16,11 @@ from benchmarks.common import empty_database, show
 
 COMMITTED, OF_THE_HOT_FACT, COPIES, BATCH = 700, 50, 400, 20
 """The committed rows are copied in SQL, to 300,000 mentions, 20,000 of them of one fact."""
+REPEATS_EVERY = 80
+"""One copy in so many says the same on other pages, so a known fact lies all over the file."""
 STEMS = frozenset(f"stem{number}" for number in range(30))
-OF_A_FACT = ("fact_id", "fact_keys", "own_keys", "claim", "stem", "spelling", "trait", "party_stem")
+OF_A_FACT = ("fact_id", "fact_keys", "own_keys", "claim", "rivals")
+OF_A_NAME = ("stem", "spelling", "trait", "party_stem")
 
 
 def company(number: int) -> str:
@@ -45,17 +49,19 @@ def hot(number: int) -> Mention:
     return replace(made_up(number), relation="acquisition", values=values)
 
 
+def retold(number: int) -> Mention:
+    """A stored fact, on a new page."""
+    url = f"https://more.example/{number}"
+    return replace(made_up(number - 900), url=url, page_url=url, story=number)
+
+
 def grow(store: Store) -> None:
-    """A copy has other ids, digests and names, but those of the hot fact keep its keys."""
+    """A copy has other ids, digests and names, unless it repeats a fact."""
     commit(store, [*map(hot, range(OF_THE_HOT_FACT))])
     commit(store, [made_up(OF_THE_HOT_FACT + number) for number in range(COMMITTED)])
     run = store.connection.execute
-    is_hot = {
-        "adhoc_mentions": "fact_id = 1",
-        "adhoc_name_uses": "spelling IN ('Vantor', 'Lumetra')",
-    }
     facts = [facts_table(name) for name in store.relations()]
-    for table in (*is_hot, "adhoc_spellings", *facts):
+    for table in ("adhoc_mentions", "adhoc_name_uses", "adhoc_spellings", *facts):
         items = []
         for name, kind, *_ in run(f"DESCRIBE {table}").fetchall():
             copy = f't."{name}"'
@@ -65,12 +71,19 @@ def grow(store: Store) -> None:
                 copy = f"if({copy} IS NULL, NULL, (hash({copy}, n) >> 1)::BIGINT)"
             elif name in ("company", "acquirer", "spelling", "url", "page_url", "quote"):
                 copy += " || n"
-            if name in OF_A_FACT:
-                copy = f'if({is_hot.get(table, "false")}, t."{name}", {copy})'
+            repeats = f"n % {REPEATS_EVERY} = 0"
+            if name in OF_A_FACT and table == "adhoc_mentions":
+                copy = f'if(fact_id = 1 OR {repeats}, t."{name}", {copy})'
+            elif name in OF_A_NAME and table == "adhoc_name_uses":
+                copy = f'if({repeats}, t."{name}", {copy})'
+            elif name == "id":
+                copy = f"if({repeats}, xor(id, n), {copy})"
             items.append(copy)
-        run(
-            f"INSERT INTO {table} SELECT {', '.join(items)} FROM {table} t, range(1, {COPIES}) r(n)"
-        )
+        # The store keeps a name's use on no more than 200 pages of one fact.
+        wanted = "spelling NOT IN ('Vantor', 'Lumetra')" if table == "adhoc_name_uses" else "true"
+        source = f"{table} t, range(1, {COPIES}) r(n) WHERE {wanted}"
+        run(f"INSERT INTO {table} SELECT {', '.join(items)} FROM {source}")
+    commit(store, [hot(number) for number in range(5000, 7000)])
 
 
 def commit(store: Store, mentions: list[Mention]) -> None:
@@ -78,6 +91,10 @@ def commit(store: Store, mentions: list[Mention]) -> None:
         PageRead(each.page_url, 1, each.relation, "made up", [each.quote]) for each in mentions
     ]
     store.commit(1, 0, [], mentions, reads=reads)
+
+
+def commit_batch(store: Store, make: Callable[[int], Mention], start: int, turn: int) -> None:
+    commit(store, [make(start + BATCH * turn + number) for number in range(BATCH)])
 
 
 def measure(name: str, work: Callable[[int], object]) -> None:
@@ -96,15 +113,14 @@ def main(path: Path) -> None:
     with store.attached():
         grow(store)
     with store.attached():
-        batches = [range(1000 + BATCH * turn, 1000 + BATCH * (turn + 1)) for turn in range(21)]
-        deals = [[made_up(5 * number + 10_000) for number in each] for each in batches]
-        measure("commit of 20 deals", lambda n: commit(store, deals[n]))
-        measure(
-            "commit of 20 in 5 relations", lambda n: commit(store, [*map(made_up, batches[7 + n])])
-        )
-        measure(
-            "commit of 20 to the hot fact", lambda n: commit(store, [*map(hot, batches[14 + n])])
-        )
+        for kind, (name, make) in enumerate(
+            {
+                "commit of 20 known facts in 5 relations": retold,
+                "commit of 20 new facts in 5 relations": made_up,
+                "commit of 20 to the hot fact": hot,
+            }.items()
+        ):
+            measure(name, partial(commit_batch, store, make, 1000 * (kind + 1)))
         measure("FROM companies", lambda _: store.connection.sql("FROM companies").materialize())
     store.close()
 

@@ -12,7 +12,7 @@ from adhoc.names.legal_forms import PREFIX_FORMS
 from adhoc.names.matching import Fit, KnownName, fitting, readings
 from adhoc.names.resolver import SPLIT
 from adhoc.names.short_names import umlaut_forms
-from adhoc.store.database import HOME, Database, digest, integers, storable, to_json
+from adhoc.store.database import HOME, NUMBERS, Database, digest, storable, to_json
 from adhoc.store.entity_keys import EntityKeys
 from adhoc.store.name_evidence import NameEvidenceTables, stem_of
 
@@ -43,15 +43,12 @@ class AskedNames:
         return {spelling_key(_COMPANY, name): key for name, key in rows}
 
     def with_stems(self, stems: Collection[int]) -> list[str]:
-        query = f"SELECT DISTINCT name FROM {_TABLE} WHERE stem IN {integers(stems)}"
-        return [name for (name,) in self._db.run(query)]
+        return [name for (name,) in self._db.select("adhoc_asked", ["name"], "stem", stems)]
 
     def unsaved(self, keys: Mapping[str, str | None]) -> dict[str, str | None]:
-        if not keys:
-            return {}
         stems = {stem_of(_COMPANY, name) for name in keys}
-        saved: dict[str, str | None] = dict(
-            self._db.run(f"SELECT name, key FROM {_TABLE} WHERE stem IN {integers(stems)}")
+        saved = dict[str, str | None](
+            self._db.select("adhoc_asked", ["name", "key"], "stem", stems)
         )
         return {name: key for name, key in keys.items() if saved.get(name, _KNOWN) != key}
 
@@ -123,10 +120,11 @@ class AskedNames:
         """The names that have one of the digests in one of these columns, each after its digest."""
         queries = (
             f"SELECT {column}, spelling, key, shown, kind, contested, local"
-            f" FROM {HOME}.adhoc_spellings WHERE {column} IN {integers(digests)}"
+            f" FROM {HOME}.adhoc_spellings WHERE {column} IN {NUMBERS}"
             for column in columns
         )
-        return [(row[0], KnownName(*row[1:])) for row in self._db.run(" UNION ALL ".join(queries))]
+        rows = self._db.run_for(digests, " UNION ALL ".join(queries))
+        return [(row[0], KnownName(*row[1:])) for row in rows]
 
     def _matches(self, fits: Mapping[str, Fit]) -> dict[str, NameMatch]:
         taken = {key for fit in fits.values() if len(fit.entities) == 1 for key in fit.entities}

@@ -8,8 +8,9 @@ import shutil
 import tempfile
 import time
 import weakref
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +27,8 @@ _STORAGE_VERSION = "v1.4.0"
 _RETRY_SECONDS = 0.05
 
 Row = tuple[Any, ...]
+NUMBERS = "(SELECT unnest($1::VARCHAR::BIGINT[]))"
+"""As `integers`, for the statements of `Database.run_for`, which are parsed only once."""
 
 
 def identifier(name: str) -> str:
@@ -61,14 +64,12 @@ def digest(*parts: object) -> int:
 
 def json_rows(columns: Mapping[str, str]) -> str:
     """A query for the rows in one JSON parameter, which is far quicker than a parameter a value."""
-    shape = literal(to_json({f"c{i}": [kind] for i, kind in enumerate(columns.values())}))
-    names = ", ".join(f"unnest(r.c{i}) AS {identifier(name)}" for i, name in enumerate(columns))
-    return f"SELECT {names} FROM (SELECT from_json_strict(?, {shape}) AS r)"
+    shape = literal(to_json([dict(columns)]))
+    return f"SELECT unnest(from_json_strict(?, {shape}), max_depth := 2)"
 
 
-def json_parameter(rows: Iterable[Sequence[object]]) -> str:
-    columns = {f"c{i}": values for i, values in enumerate(zip(*rows, strict=True))}
-    return to_json(columns or None)
+def json_parameter(columns: Collection[str], rows: Iterable[Sequence[object]]) -> str:
+    return to_json([dict(zip(columns, row, strict=True)) for row in rows])
 
 
 class Database:
@@ -81,6 +82,8 @@ class Database:
                 "storage_compatibility_version": _STORAGE_VERSION,
             }
         )
+        self._parsed = lru_cache(maxsize=256)(self.connection.extract_statements)
+        """A commit runs the same statements each time, and parsing is a quarter of their cost."""
         self.is_attached = False
         self.read_only = False
         self._writing = False
@@ -195,11 +198,26 @@ class Database:
     def run(self, sql: str, *parameters: object) -> list[Row]:
         texts = [storable(p) if isinstance(p, str) else p for p in parameters]
         try:
-            return self.connection.execute(sql, texts).fetchall()
+            statement = self._parsed(sql)[0] if texts else sql
+            return self.connection.execute(statement, texts).fetchall()
         except duckdb.InterruptException:
             raise
         except duckdb.Error as error:
             raise AdhocError(f"The database {self} failed: {error}") from error
+
+    def run_for(self, numbers: Collection[int], sql: str, *parameters: object) -> list[Row]:
+        """Runs a statement with `IN {NUMBERS}`, unless there are no numbers."""
+        return self.run(sql, to_json([*numbers]), *parameters) if numbers else []
+
+    def select(
+        self, table: str, columns: Iterable[str], by: str, numbers: Collection[int]
+    ) -> list[Row]:
+        """Of the rows that have one of these numbers in the column `by`."""
+        source = f"{HOME}.{identifier(table)} WHERE {by} IN {NUMBERS}"
+        return self.run_for(numbers, f"SELECT {', '.join(columns)} FROM {source}")
+
+    def delete(self, table: str, by: str, numbers: Collection[int]) -> None:
+        self.run_for(numbers, f"DELETE FROM {HOME}.{identifier(table)} WHERE {by} IN {NUMBERS}")
 
     def insert(
         self, table: str, columns: Mapping[str, str], rows: Sequence[Sequence[object]]
@@ -207,13 +225,13 @@ class Database:
         if rows:
             self.run(
                 f"INSERT INTO {HOME}.{identifier(table)} BY NAME {json_rows(columns)}",
-                json_parameter(rows),
+                json_parameter(columns, rows),
             )
 
     def next_ids(self, sequence: str, count: int) -> list[int]:
         if not count:
             return []
-        rows = self.run(f"SELECT nextval('{HOME}.{sequence}') FROM range({count})")
+        rows = self.run(f"SELECT nextval('{HOME}.{sequence}') FROM range(?)", count)
         return sorted(number for (number,) in rows)
 
     def setting(self, name: str) -> Any:

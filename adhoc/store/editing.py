@@ -7,20 +7,21 @@ from typing import Any
 
 import duckdb
 
-from adhoc.model.columns import column_group
+from adhoc.model.columns import column_group, own_columns
 from adhoc.model.errors import AdhocError
 from adhoc.model.mention import Mention, Value
 from adhoc.model.relation import Relation, Role
 from adhoc.names.keys import name_key
 from adhoc.store.aliases import Aliases
-from adhoc.store.database import HOME, Database, Row, digest, integers, to_json
+from adhoc.store.database import HOME, Database, Row, digest, to_json
 from adhoc.store.edits import Edits, added_mention, corrected
 from adhoc.store.entities import Entities
-from adhoc.store.evidence import Correction
+from adhoc.store.evidence import Correction, turned_values
 from adhoc.store.fact_tables import FactTable
 from adhoc.store.facts import Facts
 from adhoc.store.intake import Intake
 from adhoc.store.mentions import MentionTable, StoredMention
+from adhoc.store.merging import Merger
 from adhoc.store.patterns import checked_pattern
 from adhoc.store.schema import replace_table
 from adhoc.store.views import ADDITIONS, Views
@@ -167,6 +168,10 @@ class Editor:
 
     def _pin(self, relation: Relation, stored: StoredMention) -> dict[str, Value]:
         pin: dict[str, Value] = {}
+        said, merger = stored.evidence.values, Merger(relation, self._entities)
+        shown = FactTable(self._db, relation).load([stored.placement.fact_id] * relation.symmetric)
+        if any(merger.is_reversed(said, row) for row in shown.values()):
+            pin = turned_values(relation, dict.fromkeys(own_columns(relation)) | dict(said))
         for column in relation.columns:
             if column.role is Role.NULLABLE_KEY and column.name not in stored.evidence.values:
                 fact = self._mentions.load(self._mentions.ids_of_fact(stored.placement.fact_id))
@@ -178,8 +183,8 @@ class Editor:
     def _set_aside(self) -> None:
         """Keep the refused rows where they do no harm, since the user typed them."""
         for table in {table for table, _, _ in self._refused}:
-            row_ids = integers(row[0] for name, row, _ in self._refused if name == table)
-            self._db.run(f"DELETE FROM {HOME}.{self._name(table)} WHERE rowid IN {row_ids}")
+            row_ids = [row[0] for name, row, _ in self._refused if name == table]
+            self._db.delete(self._name(table), "rowid", row_ids)
         self._db.insert(
             "adhoc_refused",
             dict.fromkeys(["table_name", "content", "reason"], "VARCHAR"),

@@ -35,6 +35,7 @@ class Edits:
     """For a mention that an edit names, the KEY NULL values of its fact at that time.
 
     A mention that states none would leave the fact once a second one is stated, with the edit.
+    If a symmetric fact was shown the other way round, this also turns the mention.
     """
     patterns: dict[str, dict[str, float]] = field(default_factory=dict)
     """By relation, each pattern's score."""

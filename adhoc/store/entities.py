@@ -13,7 +13,7 @@ from adhoc.model.relation import ColumnType, Relation
 from adhoc.names.keys import NAME_TYPES, is_one_word_person, spelling_key
 from adhoc.store.aliases import Aliases
 from adhoc.store.asked_names import AskedNames
-from adhoc.store.database import HOME, Database, Row, digest, integers
+from adhoc.store.database import HOME, Database, Row, digest
 from adhoc.store.entity_keys import EntityKeys, Move
 from adhoc.store.macros import create_macros
 from adhoc.store.name_evidence import NameEvidenceTables, NamingMention, stem_of
@@ -68,9 +68,8 @@ class Entities:
         """The name under which to show each of these digests, where one is known."""
         shown = {each: self._chosen[each] for each in entities if each in self._chosen}
         shown |= {each: self._shown[each] for each in entities if each in self._shown}
-        if rest := [each for each in entities if each not in self._shown]:
-            query = f"SELECT entity, shown FROM {HOME}.adhoc_spellings WHERE entity IN"
-            shown.update(self._db.run(f"{query} {integers(rest)}"))
+        rest = [each for each in entities if each not in self._shown]
+        shown.update(self._db.select("adhoc_spellings", ["entity", "shown"], "entity", rest))
         return shown
 
     def add(
@@ -183,10 +182,9 @@ class Entities:
         self, table: str, columns: dict[str, str], stems: set[int], rows: Collection[Row]
     ) -> set[Row]:
         """Makes these the rows of these stems, and returns those that were."""
-        where = f"FROM {HOME}.{table} WHERE stem IN"
-        old = set(self._db.run(f"SELECT {', '.join(columns)} {where} {integers(stems)}"))
-        if outdated := {row[0] for row in old.difference(rows)}:
-            self._db.run(f"DELETE {where} {integers(outdated)}")
+        old = set(self._db.select(table, columns, "stem", stems))
+        outdated = {row[0] for row in old.difference(rows)}
+        self._db.delete(table, "stem", outdated)
         self._db.insert(table, columns, [r for r in rows if r[0] in outdated or r not in old])
         return old
 

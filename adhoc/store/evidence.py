@@ -51,9 +51,9 @@ class Evidence:
     def turned(self, relation: Relation) -> "Evidence":
         """A symmetric statement in the other direction."""
         corrections = tuple(
-            Correction(c.order, _turn(relation, c.values)) for c in self.corrections
+            Correction(c.order, turned_values(relation, c.values)) for c in self.corrections
         )
-        return replace(self, values=_turn(relation, self.values), corrections=corrections)
+        return replace(self, values=turned_values(relation, self.values), corrections=corrections)
 
 
 def corrected_values(mentions: Iterable[Evidence]) -> dict[str, Value]:
@@ -75,7 +75,7 @@ def inverses(relation: Relation) -> dict[str, dict[str, str]]:
     }
 
 
-def _turn(relation: Relation, values: Mapping[str, Value]) -> dict[str, Value]:
+def turned_values(relation: Relation, values: Mapping[str, Value]) -> dict[str, Value]:
     swapped, opposite = swapped_columns(relation), inverses(relation)
     return {
         swapped.get(name, name): opposite.get(name, {}).get(str(value), value)

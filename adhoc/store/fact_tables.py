@@ -8,7 +8,7 @@ from adhoc.model.columns import FACT_COLUMNS, column_group, first_columns, own_c
 from adhoc.model.errors import AdhocError
 from adhoc.model.mention import Value
 from adhoc.model.relation import Relation
-from adhoc.store.database import HOME, Database, identifier, integers, to_json
+from adhoc.store.database import HOME, Database, identifier, to_json
 
 GIVERS, RANK, SUMMARY_URL = _HIDDEN = ("adhoc_givers", "adhoc_rank", "adhoc_summary_url")
 """The columns that views leave out. The first is JSON: by column, the id of the mention that gave
@@ -33,7 +33,8 @@ def check_columns(relation: Relation) -> None:
 class FactTable:
     def __init__(self, db: Database, relation: Relation) -> None:
         self._db, self._relation = db, relation
-        self.sql_name = f"{HOME}.{identifier(facts_table(relation.name))}"
+        self._name = facts_table(relation.name)
+        self.sql_name = f"{HOME}.{identifier(self._name)}"
         self._columns = view_columns(relation) | dict.fromkeys(_HIDDEN, "VARCHAR")
 
     def create(self) -> None:
@@ -59,26 +60,19 @@ class FactTable:
 
     def load(self, fact_ids: Collection[int]) -> dict[int, dict[str, Value]]:
         """Their own columns as a mention has them, with `last_changed`."""
-        if not fact_ids:
-            return {}
         names = [*own_columns(self._relation), *first_columns(self._relation)]
-        rows = self._db.run(
-            f"SELECT fact_id, {', '.join(map(identifier, names))}, last_changed::VARCHAR"
-            f" FROM {self.sql_name} WHERE fact_id IN {integers(fact_ids)}"
-        )
+        columns = ["fact_id", *map(identifier, names), "last_changed::VARCHAR"]
+        rows = self._db.select(self._name, columns, "fact_id", fact_ids)
         return {
             row[0]: dict(zip([*names, "last_changed"], row[1:], strict=True))
             for row in json.loads(to_json(rows))
         }
 
     def givers(self, fact_ids: Collection[int]) -> dict[int, dict[str, int | None]]:
-        query = (
-            f"SELECT fact_id, {GIVERS} FROM {self.sql_name} WHERE fact_id IN {integers(fact_ids)}"
-        )
-        return {fact_id: json.loads(text) for fact_id, text in self._db.run(query)}
+        rows = self._db.select(self._name, ["fact_id", GIVERS], "fact_id", fact_ids)
+        return {fact_id: json.loads(text) for fact_id, text in rows}
 
     def replace(self, fact_ids: Collection[int], rows: Sequence[Mapping[str, Value]]) -> None:
-        if fact_ids:
-            self._db.run(f"DELETE FROM {self.sql_name} WHERE fact_id IN {integers(fact_ids)}")
+        self._db.delete(self._name, "fact_id", fact_ids)
         cells = [[row.get(name) for name in self._columns] for row in rows]
-        self._db.insert(facts_table(self._relation.name), self._columns, cells)
+        self._db.insert(self._name, self._columns, cells)

@@ -16,7 +16,7 @@ from adhoc.names.keys import NAME_TYPES
 from adhoc.store.database import Database, digest, to_json
 from adhoc.store.edits import Edits
 from adhoc.store.entities import Entities
-from adhoc.store.evidence import Evidence
+from adhoc.store.evidence import Evidence, turned_values
 from adhoc.store.fact_tables import GIVERS, FactTable
 from adhoc.store.history import History
 from adhoc.store.mentions import Digests, MentionTable, Placement, StoredMention
@@ -78,8 +78,10 @@ class Facts:
         # A name in a correction is in no mention's list of entities.
         return {*self.mentions.ids_naming(entities), *self.edits.corrections} if entities else set()
 
-    def derive(self, touched: Iterable[StoredMention]) -> dict[int, int]:
-        """Rewrites the facts that these mentions bear on.
+    def derive(
+        self, touched: Iterable[StoredMention], fresh: Collection[int] = ()
+    ) -> dict[int, int]:
+        """Rewrites the facts that these mentions bear on. `fresh` has the ids made just now.
 
         Returns the id of each fact that views did not have before, by the ids of its mentions.
         """
@@ -98,6 +100,7 @@ class Facts:
                 if counted := self._counted(name, fact):
                     derived.append(derive_fact(merger, fact, counted))
             old_ids = {loaded[m.id].placement.fact_id for fact in facts for m in fact}
+            old_ids.difference_update(fresh)
             new_ids = self._write(merger, [f for f in derived if merger.is_fact(f.row)], old_ids)
             new |= {m.id: fact[0].id for fact in facts if fact[0].id in new_ids for m in fact}
         edited = self.edits.pins.keys()
@@ -166,6 +169,8 @@ class Facts:
             corrected = [c.name for c in relation.columns if _is_corrected(relation, c, fact)]
             corrected += fact.corrected.keys() & first_columns(relation).keys()
             row[GIVERS] = to_json(givers | dict.fromkeys(corrected))
+            if old and merger.is_reversed(old, row):
+                old = turned_values(relation, old)
             is_same = old and _compare(merger, old, row, respelt)
             row["last_changed"] = old["last_changed"] if old and is_same else self.now
             if relation.summary:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from adhoc.store.database import HOME, Database, digest, integers, to_json
+from adhoc.store.database import HOME, NUMBERS, Database, digest, to_json
 
 _PLAIN = (str, int, float, bool, type(None))
 
@@ -55,9 +55,9 @@ class History:
         self, statement: str, hashes: Iterable[int], instead_of: Iterable[int] = ()
     ) -> None:
         with self._db.transaction():
-            self._db.run(
-                f"DELETE FROM {HOME}.adhoc_returned"
-                f" WHERE statement = ? AND row_hash IN {integers(instead_of)}",
+            self._db.run_for(
+                list(instead_of),
+                f"DELETE FROM {HOME}.adhoc_returned WHERE row_hash IN {NUMBERS} AND statement = $2",
                 digest(statement),
             )
             self._db.run(

@@ -26,6 +26,7 @@ class Intake:
     ) -> None:
         self._facts, self._mentions = facts, facts.mentions
         self._run_id, self._seconds = run_id, seconds
+        self._fresh_ids: list[int] = []
 
     def add(
         self,
@@ -44,7 +45,7 @@ class Intake:
         written = self._store(arrivals, reads)
         touched |= {m.evidence.id: m for m in self._mentions.load(outdated)}
         touched |= {stored.evidence.id: stored for stored, _ in written}
-        new = facts.derive(touched.values())
+        new = facts.derive(touched.values(), self._fresh_ids)
         found: dict[int, NewFact] = {}
         for stored, mention in written:
             if (fact_id := new.get(stored.evidence.id)) is not None:
@@ -137,7 +138,8 @@ class Intake:
         earlier = {
             m.evidence.id: m for m in self._mentions.load([row[0] for row in known.values()])
         }
-        ids = iter(self._facts.db.next_ids("adhoc_mention_ids", len(arrivals) - len(known)))
+        self._fresh_ids = self._facts.db.next_ids("adhoc_mention_ids", len(arrivals) - len(known))
+        ids = iter(self._fresh_ids)
         rows, written = [], []
         for content, (stored, mention) in arrivals.items():
             mark = marks.get((mention.page_url, mention.relation))

@@ -17,7 +17,7 @@ from adhoc.names.keys import (
 from adhoc.store.database import HOME, Database, literal
 from adhoc.store.entity_keys import EntityKeys
 
-_BUCKET_SIZE = 32
+_BUCKET_SIZE = 8
 
 
 def create_macros(db: Database, keys: EntityKeys, replace: bool = True) -> None:
@@ -84,9 +84,8 @@ def _look_up(entries: Mapping[str, str], variable: str, otherwise: str) -> str:
     if mask:
         number = f"CAST(md5_number_lower({variable}) & CAST({mask} AS UBIGINT) AS INTEGER)"
         bucket = f"string_split({bucket}, ';')[{number} + 1]"
-    start = f"'|' || {variable} || ':'"
-    found = f"regexp_extract(string_split(b, {start})[2], '^[^|]*')"
-    return _let("b", bucket, f"CASE WHEN contains(b, {start}) THEN {found} ELSE {otherwise} END")
+    rest = f"string_split({bucket}, '|' || {variable} || ':')[2]"
+    return f"coalesce(string_split({rest}, '|')[1], {otherwise})"
 
 
 @lru_cache(maxsize=1 << 18)

@@ -5,12 +5,33 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from adhoc.store.database import HOME, Database, Row, integers, json_parameter, json_rows, to_json
+from adhoc.store.database import HOME, NUMBERS, Database, Row, json_parameter, json_rows, to_json
 from adhoc.store.evidence import Evidence
 
-TABLE = f"{HOME}.adhoc_mentions"
+_NAME = "adhoc_mentions"
+TABLE = f"{HOME}.{_NAME}"
 _SAMPLE = 20
 """Of mentions that say the same, so many each of the surest, newest and oldest are loaded."""
+_ORDERS = (
+    "(confidence * 1e6)::BIGINT",
+    "coalesce(coalesce(held_on, published) - DATE '0001-01-01', 0)",
+    "coalesce(DATE '9999-01-01' - published, 0)",
+)
+# The content breaks ties. DuckDB ranks by one number several times quicker than by a pair.
+_BEST = " || ".join(
+    f"arg_max(mention_id, {order} * {2**40} + (content & {2**40 - 1}), {_SAMPLE})"
+    for order in _ORDERS
+)
+_WITH_KEYS = " UNION ALL ".join(
+    f"SELECT rowid FROM {TABLE} WHERE {column} IN {NUMBERS}"
+    for column in ("own_keys", "fact_keys", "rivals")
+)
+_SAMPLE_QUERY = f"""
+    SELECT min(mention_id), count(*), least(list_unique(list(story)), list_unique(list(wording))),
+      list_distinct({_BEST})
+    FROM {TABLE} WHERE rowid IN ({_WITH_KEYS})
+    GROUP BY own_keys, claim, superseded,
+      if(list_contains($2::VARCHAR::BIGINT[], mention_id), mention_id, NULL)"""
 
 _EVIDENCE = {
     "mention_id": "BIGINT", "fields": "VARCHAR", "confidence": "DOUBLE", "quote": "VARCHAR",
@@ -91,17 +112,19 @@ class MentionTable:
         return self._ids("added AND NOT superseded")
 
     def ids_naming(self, entities: Collection[int]) -> list[int]:
-        rows = self._db.run(
+        rows = self._db.run_for(
+            entities,
             f"SELECT DISTINCT mention_id FROM (SELECT mention_id, unnest(entities) AS entity"
-            f" FROM {TABLE}) WHERE entity IN {integers(entities)}"
+            f" FROM {TABLE}) WHERE entity IN {NUMBERS}",
         )
         return [mention_id for (mention_id,) in rows]
 
     def private_entities(self, entities: Collection[int], allowed: Collection[str]) -> set[int]:
-        rows = self._db.run(
+        rows = self._db.run_for(
+            entities,
             f"SELECT entity FROM (SELECT corpus, unnest(entities) AS entity FROM {TABLE})"
-            f" WHERE entity IN {integers(entities)} GROUP BY entity"
-            " HAVING NOT bool_or(corpus IS NULL OR list_contains(?::JSON::VARCHAR[], corpus))",
+            f" WHERE entity IN {NUMBERS} GROUP BY entity"
+            " HAVING NOT bool_or(corpus IS NULL OR list_contains($2::JSON::VARCHAR[], corpus))",
             to_json(list(allowed)),
         )
         return {entity for (entity,) in rows}
@@ -111,20 +134,7 @@ class MentionTable:
 
         The oldest of a claim gives a fact its id, and has the weight 0 if that is all it is for.
         """
-        day = "coalesce(held_on, published, DATE '0001-01-01')"
-        orders = ("confidence", day, "coalesce(DATE '9999-01-01' - published, 0)")
-        best = " || ".join(f"arg_max(mention_id, ({by}, content), {_SAMPLE})" for by in orders)
-        found = " UNION ALL ".join(
-            f"SELECT rowid FROM {TABLE} WHERE {column} IN {integers(keys)}"
-            for column in ("own_keys", "fact_keys", "rivals")
-        )
-        rows = self._db.run(
-            f"""SELECT min(mention_id), count(*),
-                  least(list_unique(list(story)), list_unique(list(wording))), list_distinct({best})
-                FROM {TABLE} WHERE rowid IN ({found})
-                GROUP BY own_keys, claim, superseded,
-                  CASE WHEN mention_id IN {integers(edited)} THEN mention_id END"""
-        )
+        rows = self._db.run_for(keys, _SAMPLE_QUERY, to_json([*edited]))
         weights = {}
         for oldest, count, sources, ids in rows:
             weights[oldest] = 0.0
@@ -147,9 +157,7 @@ class MentionTable:
 
     def select(self, columns: str, by: str, numbers: Collection[int]) -> list[Row]:
         """Of the rows that have one of these numbers in a column."""
-        if not numbers:
-            return []
-        return self._db.run(f"SELECT {columns} FROM {TABLE} WHERE {by} IN {integers(numbers)}")
+        return self._db.select(_NAME, [columns], by, numbers)
 
     def insert(self, mentions: Iterable[tuple[StoredMention, Provenance]]) -> None:
         rows = []
@@ -162,17 +170,13 @@ class MentionTable:
                 (stored.relation, *stored.placement, *stored.digests, *said, *rest, *provenance)
             )
         columns = {"relation": "VARCHAR"} | _PLACEMENT | _DIGESTS | _EVIDENCE | _PROVENANCE
-        self._db.insert("adhoc_mentions", columns, rows)
+        self._db.insert(_NAME, columns, rows)
 
     def delete(self, ids: Collection[int]) -> None:
-        if ids:
-            self._db.run(f"DELETE FROM {TABLE} WHERE mention_id IN {integers(ids)}")
+        self._db.delete(_NAME, "mention_id", ids)
 
     def supersede(self, ids: Collection[int]) -> None:
-        if ids:
-            self._db.run(
-                f"UPDATE {TABLE} SET superseded = true WHERE mention_id IN {integers(ids)}"
-            )
+        self._db.run_for(ids, f"UPDATE {TABLE} SET superseded = true WHERE mention_id IN {NUMBERS}")
 
     def place(self, placements: Mapping[int, Placement]) -> None:
         self._update(["mention_id"], _PLACEMENT, [(i, *place) for i, place in placements.items()])
@@ -182,7 +186,7 @@ class MentionTable:
     ) -> None:
         """Moves all the mentions that have an `own_keys` and a `claim`, loaded or not."""
         rows = [(*claim, *place) for claim, place in placements.items()]
-        unedited = f"AND (m.mention_id IN {integers(edited)}) IS NOT TRUE"
+        unedited = f"AND NOT list_contains('{[*edited]}'::BIGINT[], m.mention_id)"
         elsewhere = " OR ".join(f"m.{name} IS DISTINCT FROM u.{name}" for name in _PLACEMENT)
         self._update(["own_keys", "claim"], _PLACEMENT, rows, f"{unedited} AND ({elsewhere})")
 
@@ -192,12 +196,13 @@ class MentionTable:
     def _update(
         self, by: list[str], columns: dict[str, str], rows: Sequence[Row], also: str = ""
     ) -> None:
+        given = dict.fromkeys(by, "BIGINT") | columns
         if rows:
             self._db.run(
                 f"UPDATE {TABLE} m SET {', '.join(f'{name} = u.{name}' for name in columns)}"
-                f" FROM ({json_rows(dict.fromkeys(by, 'BIGINT') | columns)}) u"
+                f" FROM ({json_rows(given)}) u"
                 f" WHERE {' AND '.join(f'm.{name} = u.{name}' for name in by)} {also}",
-                json_parameter(rows),
+                json_parameter(given, rows),
             )
 
     def delete_relation(self, name: str) -> None:

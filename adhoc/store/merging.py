@@ -110,7 +110,7 @@ class Merger:
         return tuple(self.comparable(key, values) for key in self.relation.keys)
 
     def merge(self, mentions: Iterable[Evidence]) -> list[list[Evidence]]:
-        """The mentions of each fact, oldest first, and all in the direction of the oldest."""
+        """The mentions of each fact, oldest first, and all in one direction."""
         facts = self._cluster(mentions)
         if not any(mention.corrections for fact in facts for mention in fact):
             return facts
@@ -190,12 +190,24 @@ class Merger:
     def _align(self, fact: list[Evidence]) -> list[Evidence]:
         if not self.relation.symmetric:
             return fact
-        column = self.relation.keys[0]
-        first = self.comparable(column, fact[0].values)
+        # The direction must not depend on the order of arrival, nor change under a correction.
+        corrected = [mention for mention in fact if mention.corrections]
+        live = [mention for mention in fact if not mention.superseded]
+        leader = min(corrected or live or fact, key=lambda mention: self._first_key(mention.values))
         return [
-            m if self.comparable(column, m.values) == first else m.turned(self.relation)
+            m.turned(self.relation) if self.is_reversed(m.values, leader.values) else m
             for m in fact
         ]
+
+    def is_reversed(self, one: Mapping[str, Value], other: Mapping[str, Value]) -> bool:
+        """Whether two statements of a symmetric fact name its sides in opposite orders."""
+        if not self.relation.symmetric:
+            return False
+        second = self.comparable(self.relation.keys[1], other)
+        return self._first_key(one) == second != self._first_key(other)
+
+    def _first_key(self, values: Mapping[str, Value]) -> str:
+        return self.comparable(self.relation.keys[0], values) or ""
 
 
 def _says_more(one: Signature, other: Signature) -> bool:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from adhoc.model.mention import Finding
-from adhoc.store.database import HOME, Database, digest, to_json
+from adhoc.store.database import HOME, NUMBERS, Database, digest, to_json
 
 if TYPE_CHECKING:
     import numpy as np
@@ -68,11 +68,11 @@ class ReadingTable:
         self, fingerprint: str, extractor: str, digests: Iterable[int]
     ) -> dict[int, list[Finding]]:
         """The findings of those passages that were read."""
-        rows = self._db.run(
+        rows = self._db.run_for(
+            list(digests),
             f"SELECT digest, findings FROM {HOME}.adhoc_readings"
-            " WHERE reader = ? AND digest IN (SELECT unnest(?::JSON::BIGINT[]))",
+            f" WHERE digest IN {NUMBERS} AND reader = $2",
             reader_of(fingerprint, extractor),
-            to_json(list(digests)),
         )
         return {
             passage: [] if text == "[]" else [_finding(*fields) for fields in json.loads(text)]

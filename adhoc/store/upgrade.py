@@ -8,6 +8,7 @@ from adhoc.model.columns import first_columns, view_columns
 from adhoc.model.mention import Value
 from adhoc.model.relation import SUMMARY_KEY, Relation, Summary
 from adhoc.model.reserved import FIRST_SUMMARY_COLUMNS
+from adhoc.names.keys import NAME_TYPES
 from adhoc.store.database import (
     HOME,
     Database,
@@ -25,7 +26,7 @@ from adhoc.store.macros import create_macros
 from adhoc.store.mentions import TABLE
 from adhoc.store.schema import catalog_entries, definitions
 from adhoc.store.summaries import RIVAL
-from adhoc.store.views import is_ours
+from adhoc.store.views import is_ours, turned_columns
 
 _SUMMARY = "companies"
 _SHOWN = "temp.main.adhoc_old_summary"
@@ -66,7 +67,7 @@ def upgrade_tables(db: Database) -> None:
             FROM {_OLD_MENTIONS} m
             JOIN ({json_rows({"story": "VARCHAR", "number": "BIGINT"})}) s USING (story)
             ORDER BY mention_id""",
-        json_parameter(stories),
+        json_parameter(("story", "number"), stories),
     )
     db.run(f"DROP TABLE {_OLD_MENTIONS}")
     create_macros(db, EntityKeys())
@@ -86,6 +87,8 @@ def upgrade_facts(facts: Facts) -> None:
         if summary:
             _mark_shown(db, relation, summary)
         facts.derive(facts.reindex(ids))
+        if relation.symmetric:
+            _keep_directions(db, relation, table)
         _keep_values(db, relation, table)
         if summary:
             db.run(
@@ -141,6 +144,19 @@ def _mark_shown(db: Database, relation: Relation, summary: Summary) -> None:
             FROM ({_shown_facts(relation, summary)}) s
             WHERE (m.fact_id, m.url) = (s.fact_id, s.url)""",
         is_timeless,
+    )
+
+
+def _keep_directions(db: Database, relation: Relation, table: str) -> None:
+    """Format 1 showed a symmetric fact as its oldest mention has it."""
+    first = relation.keys[0]
+    sides = [f"{side}.{identifier(first.name)}" for side in ("f", "old")]
+    if first.type in NAME_TYPES:
+        sides = [f"{HOME}.entity_key('{first.type}', {side})" for side in sides]
+    changes = (f"{identifier(name)} = {sql}" for name, sql in turned_columns(relation).items())
+    db.run(
+        f"UPDATE {table} SET {', '.join(changes)} WHERE fact_id IN (SELECT fact_id"
+        f" FROM {table} f JOIN {_OLD_FACTS} old USING (fact_id) WHERE {' <> '.join(sides)})"
     )
 
 

@@ -120,7 +120,7 @@ def _queries(relations: tuple[Relation, ...]) -> Mapping[str, str]:
         query = f"SELECT {', '.join(map(identifier, columns))} FROM {table}"
         queries[relation.name.lower()] = query
         if relation.symmetric:
-            turned = _turned(relation)
+            turned = turned_columns(relation)
             items = ", ".join(turned.get(name, identifier(name)) for name in columns)
             queries[both_ways_view(relation.name)] = (
                 f"{query} UNION ALL SELECT {items} FROM {table}"
@@ -128,7 +128,8 @@ def _queries(relations: tuple[Relation, ...]) -> Mapping[str, str]:
     return queries
 
 
-def _turned(relation: Relation) -> dict[str, str]:
+def turned_columns(relation: Relation) -> dict[str, str]:
+    """The SQL for each column that changes when a symmetric fact is turned round."""
     turned = {name: identifier(other) for name, other in swapped_columns(relation).items()}
     for name, opposite in inverses(relation).items():
         cases = " ".join(f"WHEN {literal(a)} THEN {literal(b)}" for a, b in opposite.items())

@@ -65,8 +65,20 @@ def test_a_correction_turns_with_its_fact(store):
     write(store, "INSERT INTO corrections VALUES (2, 'relation_type', 'parent')")
     write(store, "INSERT INTO aliases VALUES ('I. Brandt', 'Ida Brandt')")
     assert rows(store, "SELECT person, relation_type FROM family_relation") == [
-        ("Ida Brandt", "child")
+        ("Tom Brandt", "parent")
     ]
+
+
+def test_a_correction_means_the_direction_that_is_shown(store):
+    add(store, kin("a", "Tom Brandt", "Ida Brandt", "parent"))
+    add(store, kin("b", "Ida Brandt", "Tom Brandt", "child"))
+    query = "SELECT fact_id, person, relative, relation_type FROM family_relation"
+    assert rows(store, query) == [(1, "Ida Brandt", "Tom Brandt", "child")]
+    write(store, "INSERT INTO corrections VALUES (1, 'relation_type', 'parent')")
+    write(store, "INSERT INTO corrections VALUES (1, 'relative', 'Tim Brandt')")
+    assert rows(store, query) == [(1, "Ida Brandt", "Tim Brandt", "parent")]
+    write(store, "DELETE FROM corrections")
+    assert rows(store, query) == [(1, "Ida Brandt", "Tom Brandt", "child")]
 
 
 def test_a_rejection_stays_with_its_fact_when_a_nullable_key_splits_it(store):

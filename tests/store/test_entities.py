@@ -60,6 +60,24 @@ def test_a_parent_and_its_part_may_buy_the_same_company_or_share_a_seat(store):
     assert rows(store, "SELECT count(DISTINCT entity) FROM names WHERE name LIKE 'Tarn%'") == [(2,)]
 
 
+def test_a_fact_on_very_many_pages_keeps_the_same_few_for_its_names():
+    told = [deal(f"p{n}", acquired="Lumetra" + " Systems" * (n % 9 == 0)) for n in range(400)]
+    tables = []
+    for batches in ([told], [told[300:], told[:50], told[50:300]]):
+        store = open_store()
+        with store.attached():
+            for batch in batches:
+                add(store, *batch)
+            assert rows(store, "SELECT acquired FROM acquisition") == [("Lumetra",)]
+            uses = rows(
+                store, "SELECT url FROM adhoc_name_uses WHERE spelling = 'Lumetra' ORDER BY 1"
+            )
+            assert uses == rows(store, "SELECT url FROM adhoc_name_links ORDER BY 1")
+            tables.append((uses, rows(store, "FROM names ORDER BY ALL")))
+    assert len(uses) == 200
+    assert tables[0] == tables[1]
+
+
 def test_a_persons_short_form_links_only_at_the_same_company(store):
     jobs = [("Tim Brandt", "Orla"), ("Timothy W. Brandt", "Orla AG"), ("T. Brandt", "Tarn")]
     add(store, *(mention("person_career", who, person=who, company=firm) for who, firm in jobs))

@@ -101,6 +101,21 @@ def test_a_symmetric_fact_merges_across_directions(store):
     assert store.keys_with_facts("family_relation", "person") == {"ida brandt", "tom brandt"}
 
 
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_symmetric_fact_has_one_direction_in_any_order(store, step):
+    told = [
+        kin("a", "Tom Brandt", "Ida Brandt", "parent"),
+        kin("b", "Ida Brandt", "Tom Brandt", "child"),
+    ]
+    first, second = told[::step]
+    query = "SELECT person, relation_type, last_changed::VARCHAR FROM family_relation"
+    add(store, first)
+    [(person, _, changed)] = rows(store, query)
+    assert person == first.values["person"]
+    assert add(store, second) == []
+    assert rows(store, query) == [("Ida Brandt", "child", changed)]
+
+
 def test_a_person_of_one_word_matches_nobody_on_other_pages(store):
     add(store, *(mention("conviction", p, person="Mr. Brandt", charge="fraud") for p in "ab"))
     add(store, mention("person_career", "c", person="Brandt", company="Vantor"))
