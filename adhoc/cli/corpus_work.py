@@ -4,12 +4,16 @@ import json
 import sys
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
+from adhoc.cli.live import watching
 from adhoc.cli.summary import not_read, unreadable
 from adhoc.cli.terminal import tell
 from adhoc.engine import corpora
 from adhoc.engine.report import SettingUp, Watcher
+from adhoc.engine.resources import Resources
 from adhoc.model.folders import expanded
 from adhoc.model.page import Document, Skipped
 from adhoc.model.relation import Relation
@@ -33,6 +37,14 @@ def _relations(names: Sequence[str], settings: Settings) -> Mapping[str, Relatio
         return relations
     with Session(settings.db, settings) as session:
         return session.relations()
+
+
+@contextmanager
+def opened(corpus: Path, settings: Settings) -> Iterator[tuple[Resources, Watcher]]:
+    """The resources for this corpus alone, and a display of the progress."""
+    own = replace(settings, corpora=(corpus,), searches=())
+    with closing(Resources(own)) as resources, watching() as watch:
+        yield resources, watch or (lambda _: None)
 
 
 def documents(corpus: Path, verb: str, watch: Watcher | None) -> Iterator[Document | Skipped]:

@@ -8,7 +8,7 @@ from typing import Protocol
 from adhoc.cli.exit_status import Quit
 from adhoc.cli.output import print_table
 from adhoc.cli.reporting import save
-from adhoc.cli.terminal import one_line, say
+from adhoc.cli.terminal import say
 from adhoc.export.edit_marks import EditMarks
 from adhoc.export.markup import source_of, stated_by
 from adhoc.model.errors import AdhocError, UsageError
@@ -19,6 +19,7 @@ from adhoc.session.evidence import Quote
 from adhoc.session.result import Result
 from adhoc.session.session import Session
 from adhoc.session.settings import READERS, listed_settings, read_setting
+from adhoc.session.text import plain_line
 from adhoc.sql.suggestions import did_you_mean
 from adhoc.sql.tokens import quote_name
 
@@ -159,7 +160,7 @@ def explain_row(runner: DotRunner, argument: str) -> None:
         )
     for column, text in zip(result.columns, result.readable(number)[-1], strict=True):
         if text is not None:
-            say(f"{one_line(column)}: {one_line(text)}")
+            say(f"{plain_line(column)}: {plain_line(text)}")
     by_fact: dict[tuple[str, int], list[Quote]] = {}
     for each in runner.session.evidence(result, number - 1):
         by_fact.setdefault((each.relation, each.fact_id), []).append(each)
@@ -179,9 +180,9 @@ def _show_quote(quote: Quote) -> None:
     published = f", published {quote.published}" if quote.published else ""
     if quote.gives:
         say(f"  {source_of(quote)}:")
-    say(f"  “{one_line(quote.quote)}”")
+    say(f"  “{plain_line(quote.quote)}”")
     for line in (stated_by(quote), quote.url, origin + published):
-        say(f"    {one_line(line)}", "dim")
+        say(f"    {plain_line(line)}", "dim")
 
 
 @dot(".save", "FILE")

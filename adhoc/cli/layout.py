@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 
-from adhoc.cli.terminal import one_line
+from adhoc.session.text import plain_line
 
 CUT = "…"
 GAP = "  "
@@ -15,7 +15,7 @@ WIDEST_PADDING = 200  # so that one long cell does not lengthen every line of a 
 
 
 @dataclass(frozen=True)
-class Table:
+class TableLayout:
     header: list[str]
     rule: str
     body: list[str]
@@ -31,16 +31,16 @@ def lay_out(
     width: int | None,
     height: int = 1,
     numeric: Collection[int] = (),
-) -> Table:
+) -> TableLayout:
     """A cell takes at most `height` lines. With no `width`, nothing is cut."""
     most = width and 4 * width * height  # characters, of which some take no room
-    names = [one_line(name) for name in columns]
+    names = [plain_line(name) for name in columns]
     by_column = [
         ["NULL" if value is None else str(value) for value in column]
         for column in zip(*rows, strict=True)
     ] or [[]] * len(names)
     # Values repeat, so each is laid out once.
-    texts = [{value: one_line(value[:most]) for value in set(values)} for values in by_column]
+    texts = [{value: plain_line(value[:most]) for value in set(values)} for values in by_column]
     longest = [max(map(cell_len, own.values()), default=0) for own in texts]
     wanted = [max(1, cell_len(name), size) for name, size in zip(names, longest, strict=True)]
     if width is None:
@@ -64,7 +64,7 @@ def lay_out(
             long = (value for value, text in own.items() if cell_len(text) > widths[index])
             is_cut = is_cut or any(CUT in "".join(cells[value]) for value in long)
     header = [cell(index, name, min(height, 2)) for index, name in enumerate(names[: len(widths)])]
-    return Table(
+    return TableLayout(
         _lines(header, min(height, 2)),
         GAP.join("─" * size for size in widths),
         _lines(body, height),

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
-from adhoc.cli.terminal import has_escapes, one_line, width_of
+from adhoc.cli.terminal import has_escapes, width_of
 from adhoc.engine.report import Event, FactFound, Progress, RowsFound, SettingUp, Tally, Watcher
 from adhoc.model.plurals import counted
+from adhoc.session.text import plain_line
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -48,7 +49,7 @@ class Display:
             case SettingUp(task, total=None):
                 # A download draws a bar of its own over this line, which a redraw would garble.
                 self.close()
-                self._overwrite(f"{one_line(task)}…")
+                self._overwrite(f"{plain_line(task)}…")
                 self._state = event
             case _:
                 self._state = event
@@ -85,7 +86,7 @@ class Display:
 
         match self._state:
             case Progress(seconds, budget, tally):
-                left = f"{_clock(budget - seconds)} left (Ctrl-C answers now)"
+                left = f"{time_span(budget - seconds)} left (Ctrl-C answers now)"
                 counts = _counts(tally)
                 if self._row_count:
                     counts += f", {counted(self._row_count, 'row')}"
@@ -93,7 +94,7 @@ class Display:
                 # The empty line takes the echo of ^C, which would wrap a full one.
                 return Group(_bar(seconds, budget, left), Text(counts, "dim"), *lines, "")
             case SettingUp(task, done, total) if total:
-                return _bar(done, total, f"{done / total:4.0%} {one_line(task)}")
+                return _bar(done, total, f"{done / total:4.0%} {plain_line(task)}")
         return ""
 
     def _latest(self) -> list[str]:
@@ -115,7 +116,7 @@ def _counts(tally: Tally) -> str:
 
 def _fact_line(fact: FactFound) -> str:
     values = (str(value) for value in fact.values.values() if value is not None)
-    return one_line(f"+ {fact.relation}: {', '.join(values)}")
+    return plain_line(f"+ {fact.relation}: {', '.join(values)}")
 
 
 def _bar(done: float, total: float, label: str) -> "RenderableType":
@@ -128,6 +129,8 @@ def _bar(done: float, total: float, label: str) -> "RenderableType":
     return grid
 
 
-def _clock(seconds: float) -> str:
+def time_span(seconds: float) -> str:
     minutes, rest = divmod(max(round(seconds), 0), 60)
+    if minutes >= 60:
+        return f"{minutes // 60:,} h {minutes % 60} min"
     return f"{minutes} min {rest} s" if minutes else f"{rest} s"

@@ -3,11 +3,12 @@
 import sys
 from collections.abc import Collection, Sequence
 
-from adhoc.cli.terminal import one_line, say, width_of
+from adhoc.cli.terminal import say, width_of
 from adhoc.export.formats import render
 from adhoc.model.plurals import counted
 from adhoc.session.readable import Content
 from adhoc.session.result import Result
+from adhoc.session.text import plain_line
 
 MOST_ROWS = 200  # on a terminal
 WRAPPED_ROWS = 50  # beyond these, a row gets one line
@@ -54,7 +55,7 @@ def print_table(
             [[row[i] for i in filled] for row in rows],
             [place for place, i in enumerate(filled) if i in numeric],
         )
-        return [*lost, f"NULL in the rows shown: {one_line(empty)}"]
+        return [*lost, f"NULL in the rows shown: {plain_line(empty)}"]
     say("\n".join(table.header), "bold", wrap=False)
     say(table.rule, "dim", wrap=False)
     if table.body:

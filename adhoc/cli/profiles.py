@@ -7,12 +7,13 @@ from dataclasses import replace
 
 from rich.cells import cell_len
 
-from adhoc.cli.terminal import one_line, say, width_of
+from adhoc.cli.terminal import say, width_of
 from adhoc.export.profile_outline import PagePart, ProfileLine, gaps, in_full, outline
 from adhoc.model.plurals import counted
 from adhoc.session.profile import Profile
 from adhoc.session.result import Result
 from adhoc.session.session import Session
+from adhoc.session.text import plain_line
 
 WIDEST_LABEL = 24
 COLUMNS = {
@@ -28,7 +29,7 @@ COLUMNS = {
 
 
 def print_page(profile: Profile, title: str | None) -> None:
-    say(one_line(title or profile.name), "bold")
+    say(plain_line(title or profile.name), "bold")
     groups = outline(profile)
     tables = {
         group.heading: [(line.label, _worded(line)) for line in group.lines]
@@ -45,13 +46,13 @@ def print_page(profile: Profile, title: str | None) -> None:
         for group in groups
         if group.part is PagePart.LIST
     ]
-    labels = [cell_len(one_line(label)) for rows in tables.values() for label, _ in rows]
+    labels = [cell_len(plain_line(label)) for rows in tables.values() for label, _ in rows]
     width = min(max(labels, default=0), WIDEST_LABEL)
     for heading, rows in tables.items():
         if rows:
             say(f"\n{heading}" if heading else "", "bold" if heading else None)
         for label, text in rows:
-            _print_row(one_line(label), one_line(text), width)
+            _print_row(plain_line(label), plain_line(text), width)
     _print_gaps(profile)
     if count := sum(len(section.facts) for section in profile.sections):
         say(f"\n--full shows the quotes and addresses of {counted(count, 'fact')}.", "dim")
@@ -82,8 +83,8 @@ def print_facts(profile: Profile) -> None:
         say(f"\n{section.relation.name}: {count}, {section.status}", "bold")
         for fact in section.facts:
             others = f" (and {counted(fact.sources - 1, 'other source')})" * (fact.sources > 1)
-            say(f"  {one_line(_worded(ProfileLine('', in_full(fact), '', [fact])))}")
-            say(f"    “{one_line(fact.quote)}”\n    {one_line(fact.url)}{others}", "dim")
+            say(f"  {plain_line(_worded(ProfileLine('', in_full(fact), '', [fact])))}")
+            say(f"    “{plain_line(fact.quote)}”\n    {plain_line(fact.url)}{others}", "dim")
     _print_gaps(profile)
 
 

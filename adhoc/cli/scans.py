@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from adhoc.cli.corpus_work import tell_skipped, tell_unread
-from adhoc.cli.live import watching
+from adhoc.cli.live import time_span, watching
 from adhoc.cli.summary import dropped
-from adhoc.cli.terminal import one_line, tell
+from adhoc.cli.terminal import tell
 from adhoc.engine.report import SettingUp
 from adhoc.engine.scan.report import Scan, ScanProgress, ScanWatcher
 from adhoc.model.plurals import counted
 from adhoc.model.run import Stop
+from adhoc.session.text import plain_line
 
 LOG_SECONDS = 30  # between lines, where stderr is no terminal
 LISTED = 100
@@ -39,27 +40,21 @@ def scan_watcher() -> Iterator[ScanWatcher]:
 def _in_words(progress: ScanProgress) -> str:
     words = [progress.step.capitalize()]
     if progress.seconds_left is not None:
-        words.append(f"about {_span(progress.seconds_left)} left")
+        words.append(f"about {time_span(progress.seconds_left)} left")
     if progress.step == "reading":
         words.append(counted(progress.new_facts, "new fact"))
     return ", ".join(words)
 
 
-def _span(seconds: float) -> str:
-    minutes, rest = divmod(round(seconds), 60)
-    hours, minutes = divmod(minutes, 60)
-    if hours:
-        return f"{hours:,} h {minutes} min"
-    return f"{minutes} min {rest} s" if minutes else f"{rest} s"
-
-
 def tell_scan(scan: Scan, share: float) -> None:
     tally, facts = scan.tally, counted(scan.new_facts, "new fact")
-    took = f"{scan.seconds:.1f} s" if scan.seconds < 60 else _span(scan.seconds)
+    took = f"{scan.seconds:.1f} s" if scan.seconds < 60 else time_span(scan.seconds)
     if scan.stop_reason is Stop.INTERRUPTED:
         tell(f"Interrupted after {took}: {facts}. The same command goes on from here.")
     elif scan.changed:
-        files = one_line(", ".join(scan.changed[:3])) + (" and others" if scan.changed[3:] else "")
+        files = plain_line(", ".join(scan.changed[:3])) + (
+            " and others" if scan.changed[3:] else ""
+        )
         tell(f"Stopped after {took}: {facts}. These files keep changing: {files}.", "red")
         tell("The same command reads what is new in them.")
     else:

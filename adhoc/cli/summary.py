@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from urllib.parse import unquote
 
-from adhoc.cli.terminal import one_line, tell
+from adhoc.cli.terminal import tell
 from adhoc.engine.report import Run
 from adhoc.model.page import Skipped
 from adhoc.model.plurals import counted
 from adhoc.model.run import Reach, Stop
+from adhoc.session.text import plain_line
 
 LISTED = 3
 MOST_SUFFIXES = 12
@@ -101,7 +102,7 @@ def unreadable(skipped: Sequence[Skipped], count: int, others: str) -> Iterator[
     if skipped:
         yield f"{counted(count, 'document')} of the corpus could not be read:"
     for each in skipped:
-        yield f"  {one_line(unquote(each.url.removeprefix('file://')))}: {one_line(each.reason)}"
+        yield "  " + plain_line(f"{unquote(each.url.removeprefix('file://'))}: {each.reason}")
     if count > len(skipped):
         yield f"  and {count - len(skipped):,} more{others}"
 
@@ -109,7 +110,7 @@ def unreadable(skipped: Sequence[Skipped], count: int, others: str) -> Iterator[
 def not_read(other_files: Counter[str], gaps: Counter[str]) -> Iterator[str]:
     if other_files:
         common = other_files.most_common(MOST_SUFFIXES)
-        kinds = ", ".join(f"{one_line(suffix)} ({count:,})" for suffix, count in common)
+        kinds = ", ".join(f"{plain_line(suffix)} ({count:,})" for suffix, count in common)
         more = " and more" if len(other_files) > len(common) else ""
         yield f"Passed over {counted(other_files.total(), 'file')} of other kinds: {kinds}{more}."
     if gaps:
@@ -120,7 +121,7 @@ def not_read(other_files: Counter[str], gaps: Counter[str]) -> Iterator[str]:
 def ambiguous_names(run: Run) -> Iterator[str]:
     candidates = {each.name: each.candidates for each in run.coverage if each.candidates}
     for name, own in list(candidates.items())[:LISTED]:
-        yield one_line(f"{name} matches no company, since it fits several: {'; '.join(own)}")
+        yield plain_line(f"{name} matches no company, since it fits several: {'; '.join(own)}")
     if len(candidates) > LISTED:
         yield f"So it is with {counted(len(candidates) - LISTED, 'more name')}."
 
@@ -153,7 +154,7 @@ def remainder(run: Run) -> Iterator[str]:
 
 def _reasons(counts: Counter[str]) -> str:
     common = counts.most_common(LISTED)
-    parts = [f"{one_line(reason).rstrip('.')} ({count:,})" for reason, count in common]
+    parts = [f"{plain_line(reason).rstrip('.')} ({count:,})" for reason, count in common]
     if rest := counts.total() - sum(count for _, count in common):
         parts.append(f"other reasons ({rest:,})")
     return "; ".join(parts)

@@ -28,10 +28,6 @@ def styled(text: str, style: str | None, stream: TextIO) -> str:
     return text
 
 
-def one_line(value: object) -> str:
-    return " ".join(plain(str(value)).split())
-
-
 def say(text: str = "", style: str | None = None, *, wrap: bool = True) -> None:
     """For data: on stdout."""
     _write(sys.stdout, text, style, wrap)

@@ -11,7 +11,7 @@ from adhoc.model.errors import UsageError
 from adhoc.session.links import is_link
 from adhoc.session.readable import Content
 from adhoc.session.result import Result
-from adhoc.session.text import CONTROLS, inert_columns, plain
+from adhoc.session.text import CONTROLS, inert_columns, plain_line
 from adhoc.sql.tokens import quote_name
 
 _BLOCK = 1 << 16
@@ -81,7 +81,7 @@ def _markdown(result: Result, stream: TextIO) -> None:
 
 
 def markdown_text(text: str | None) -> str:
-    text = " ".join(plain(text or "").split())
+    text = plain_line(text or "")
     if is_link(text):
         return f"<{text.replace('|', '%7C')}>"
     return _MARKUP.sub(r"\\\g<0>", text)

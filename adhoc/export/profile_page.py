@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from datetime import date
 
-from adhoc.export.account import PARTIAL
 from adhoc.export.markup import badges, escaped, note_paragraphs, page_start, quote_figure
 from adhoc.export.profile_outline import (
     LineGroup,
@@ -14,6 +13,7 @@ from adhoc.export.profile_outline import (
     notes,
     outline,
 )
+from adhoc.export.provenance import PARTIAL
 from adhoc.model.plurals import counted
 from adhoc.session.profile import Profile
 from adhoc.session.readable import day_in_words

@@ -4,11 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from adhoc.export.account import PARTIAL, REACH, Account, account_of, taken_for
 from adhoc.export.chart import chart, currencies_of
 from adhoc.export.edit_marks import EditMarks, edited_rows
 from adhoc.export.markup import badges, escaped, linked, note_paragraphs, page_start, quote_figure
-from adhoc.export.plot import plot
+from adhoc.export.progress_plot import progress_plot
+from adhoc.export.provenance import PARTIAL, REACH, Provenance, provenance_of, taken_for
 from adhoc.model.errors import AdhocError
 from adhoc.model.plurals import counted
 from adhoc.model.run import Coverage, Reach
@@ -33,16 +33,18 @@ def report(result: Result, session: Session, title: str | None) -> Iterator[str]
         facts = set().union(*behind)
         quotes = quotes_of(behind, session.store, MOST_QUOTES)
         edited = edited_rows(behind, session.store)
-        account = account_of(result, facts, session.store)
+        provenance = provenance_of(result, facts, session.store)
         currencies = currencies_of(result, facts, session.store)
-        figure = plot(facts, session.store)
-    subtitle = counted(count, "row") + f" · gathered {account.gathered}" * bool(account.gathered)
+        figure = progress_plot(facts, session.store)
+    subtitle = counted(count, "row") + f" · gathered {provenance.gathered}" * bool(
+        provenance.gathered
+    )
     yield page_start(title or _subject(result), subtitle)
     yield chart(result, currencies)
     yield from _table(result, quotes, edited)
     yield note_paragraphs([*result.notes, PARTIAL])
-    yield from _coverage(account.coverage)
-    yield _method(result, account, figure)
+    yield from _coverage(provenance.coverage)
+    yield _method(result, provenance, figure)
 
 
 def _subject(result: Result) -> str:
@@ -105,8 +107,8 @@ def _coverage(coverage: Sequence[Coverage]) -> Iterator[str]:
     yield "</section>\n"
 
 
-def _method(result: Result, account: Account, figure: str) -> str:
-    details = (f"<dt>{escaped(label)}</dt><dd>{escaped(t)}</dd>" for label, t in account.details)
+def _method(result: Result, provenance: Provenance, figure: str) -> str:
+    details = (f"<dt>{escaped(label)}</dt><dd>{escaped(t)}</dd>" for label, t in provenance.details)
     return (
         '<footer><h2>How it was gathered</h2><div class="columns">'
         f"<div><pre>{escaped(result.statement)}</pre><dl>{''.join(details)}</dl></div>"

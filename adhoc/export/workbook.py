@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from adhoc.export.account import PARTIAL, REACH, account_of, taken_for
 from adhoc.export.edit_marks import EditMarks, edited_rows
+from adhoc.export.provenance import PARTIAL, REACH, provenance_of, taken_for
 from adhoc.session.readable import declared_types
 from adhoc.session.result import Result
 from adhoc.session.session import Session
@@ -19,19 +19,19 @@ def save_workbook(result: Result, path: Path, session: Session, title: str | Non
         check_size(rows)
     with session.attached():
         behind = facts_behind(result, session.store)
-        account = account_of(result, set().union(*behind), session.store)
+        provenance = provenance_of(result, set().union(*behind), session.store)
         edited = edited_rows(behind, session.store)
     with workbook_at(path) as book, result.rows() as rows:
         answer = SheetWriter(book, "Answer")
         declared = declared_types(result.relations)
         answer.answer(rows, result.columns, declared, _shaded(result, edited))
         notes = [PARTIAL, *result.notes, *[SHADED] * bool(edited), *answer.losses()]
-        lines = [*(("Note", n) for n in notes), *account.details, ("Query", result.statement)]
+        lines = [*(("Note", n) for n in notes), *provenance.details, ("Query", result.statement)]
         SheetWriter(book, "About").labelled([("Title", title), *lines] if title else lines)
-        if account.coverage:
+        if provenance.coverage:
             names = [
                 (c.name, c.relation, REACH[c.status], taken_for(c) or c.matched)
-                for c in account.coverage
+                for c in provenance.coverage
             ]
             SheetWriter(book, "Coverage").table(("name", "relation", "status", "matched"), names)
         if edited:

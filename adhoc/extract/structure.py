@@ -24,7 +24,7 @@ _WORD = re.compile(r"[^\W\d]{2}")
 _MOST_ITEMS = 30
 
 
-class _Match(NamedTuple):
+class _LabelledCell(NamedTuple):
     """A cell that is labelled as a column's."""
 
     cell: int
@@ -34,10 +34,10 @@ class _Match(NamedTuple):
     needs_currency: bool
 
 
-_Matches = dict[str, list[_Match]]
+_Matches = dict[str, list[_LabelledCell]]
 
 
-class _Fact(NamedTuple):
+class _StatedFact(NamedTuple):
     record: Record
     finding: Finding
     rank: int
@@ -46,7 +46,7 @@ class _Fact(NamedTuple):
 def stated_findings(page: Page, relation: Relation) -> dict[Record, list[Finding]]:
     """Each record that is labelled as the relation's, with its facts. Its names are whole."""
     found: dict[Record, list[Finding]] = {}
-    facts: list[_Fact] = []
+    facts: list[_StatedFact] = []
     if not any(column.labels for column in relation.columns):
         return found
     implied = next((key for key in relation.keys if key.type is ColumnType.COMPANY), None)
@@ -81,7 +81,7 @@ def _matches(relation: Relation, labels: Sequence[str], heading: str) -> _Matche
                 for index, cell in enumerate(cells):
                     if cell.name == wanted.name and index not in known:
                         matches[column.name].append(
-                            _Match(index, cell, rank, bool(wanted.currency))
+                            _LabelledCell(index, cell, rank, bool(wanted.currency))
                         )
     return dict(matches)
 
@@ -100,7 +100,7 @@ def _subject(page: Page, record: Record, relation: Relation, matches: _Matches) 
 
 def _facts(
     relation: Relation, record: Record, matches: _Matches, given: dict[str, str]
-) -> Iterator[_Fact]:
+) -> Iterator[_StatedFact]:
     keys = [key for key in relation.keys if key.name in matches]
     if any(key.type in _AMOUNTS for key in keys) and _OF_OTHERS.search(record.heading):
         return
@@ -121,10 +121,14 @@ def _facts(
             details = {c.name: value for c, value in zip(others, values, strict=True) if value}
             present = not (record.past or item.has_ended or dates & details.keys())
             confidence = _CONFIDENCE - _LATER_ITEM * bool(number)
-            yield _Fact(record, Finding(spans | details, confidence, present=present), match.rank)
+            yield _StatedFact(
+                record, Finding(spans | details, confidence, present=present), match.rank
+            )
 
 
-def _key_items(key: Column, record: Record, matches: list[_Match]) -> list[tuple[_Match, Item]]:
+def _key_items(
+    key: Column, record: Record, matches: list[_LabelledCell]
+) -> list[tuple[_LabelledCell, Item]]:
     """Only an amount may stand in several cells, as in one for each year."""
     items = [
         (match, item)
@@ -138,7 +142,7 @@ def _key_items(key: Column, record: Record, matches: list[_Match]) -> list[tuple
 
 
 def _detail(
-    column: Column, record: Record, matches: _Matches, key: _Match, item: Item
+    column: Column, record: Record, matches: _Matches, key: _LabelledCell, item: Item
 ) -> list[str]:
     """Each value gives a fact, so an empty list rules the fact out. An empty text is NULL."""
     match = next(iter(matches.get(column.name, ())), None)
@@ -176,7 +180,7 @@ def _choice(column: Column, own: str | None, item: Item, has_ended: bool) -> str
     return next((choice for choice in named if choice != column.stated), column.stated)
 
 
-def _without_rivals(relation: Relation, facts: list[_Fact]) -> list[_Fact]:
+def _without_rivals(relation: Relation, facts: list[_StatedFact]) -> list[_StatedFact]:
     """One amount for each company and period.
 
     An infobox's or a tagged one beats a table's. Tables that disagree are about different things.
@@ -185,15 +189,14 @@ def _without_rivals(relation: Relation, facts: list[_Fact]) -> list[_Fact]:
     if not amounts:
         return facts
     dates = {column.name for column in relation.columns if column.as_of}
-    groups: dict[object, list[_Fact]] = defaultdict(list)
+    groups: dict[object, list[_StatedFact]] = defaultdict(list)
     for fact in facts:
-        groups[
-            frozenset(
-                (name, re.findall(YEAR, span)[0] if name in dates else name_key("company", span))
-                for name, span in fact.finding.spans.items()
-                if name not in amounts
-            )
-        ].append(fact)
+        subject = frozenset(
+            (name, re.findall(YEAR, span)[0] if name in dates else name_key("company", span))
+            for name, span in fact.finding.spans.items()
+            if name not in amounts
+        )
+        groups[subject].append(fact)
     kept = []
     for group in groups.values():
         best = min(group, key=lambda fact: (not fact.record.about, fact.rank))

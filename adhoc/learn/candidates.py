@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from statistics import fmean
 
 from adhoc.extract.patterns.screen import Pair, Screen, traits_of
@@ -45,7 +45,7 @@ class Candidates:
         vague: Collection[Pattern],
         shape: Shape,
     ) -> None:
-        self._patterns, self._shape = patterns, shape
+        self._shape = shape
         self._pages: Counter[Pair] = Counter()
         self._chained: Counter[Pair] = Counter()
         self._refused: list[Occurrence] = []
@@ -187,6 +187,3 @@ class Candidates:
             for share in [RIVAL_SHARE / 2 if keys in told else RIVAL_SHARE]
             if keys in seeds or self._pages[keys] > share * most[keys[side]]
         }
-
-    def confidence(self, occurrences: Sequence[Occurrence]) -> float:
-        return fmean(self._patterns[p] for p in {p: 0 for e in occurrences for p in e.patterns})

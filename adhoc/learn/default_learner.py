@@ -13,7 +13,7 @@ from adhoc.extract.patterns.sorts import LISTED, most_words, sorts_for
 from adhoc.learn import svm
 from adhoc.learn.candidates import Candidates, Pairs
 from adhoc.learn.merging import Contexts
-from adhoc.learn.occurrences import FindMatches, FindPairs, Occurrence
+from adhoc.learn.occurrences import FindMatches, FindPairs, Occurrence, confidence_of
 from adhoc.learn.own_words import FindWordings, fits_beside, own_words, word_patterns, word_queries
 from adhoc.learn.page_matches import FindPairsAndRivals, FindScreenedMatches, PageMatches, words_in
 from adhoc.learn.pattern_choice import Shape, choose_patterns
@@ -245,7 +245,7 @@ class DefaultLearner:
         pairs = await self._check.passing_pairs(screen, pairs, task.seeds)
         self._screen, self._pairs = screen, pairs
         self._trusted = task.seeds | self._to_learn_from(vague)
-        confidences = {keys: candidates.confidence(own) for keys, own in pairs.items()}
+        confidences = {keys: confidence_of(own, patterns) for keys, own in pairs.items()}
         used = {pattern for own in pairs.values() for each in own for pattern in each.patterns}
         patterns = {p: score for p, score in patterns.items() if p in used or p in task.given}
         # Later queries send the keywords anywhere, so names from a corpus alone are left out.

@@ -30,7 +30,7 @@ from adhoc.store.patterns import LearnedPattern
 MOST_QUOTES = 5  # of a pair
 MOST_KEYWORDS = 30
 SEEDS_NAMED = 5
-COMMIT_SECONDS, SECONDS_A_MENTION = 0.2, 0.0002
+COMMIT_SECONDS, SECONDS_A_MENTION = 0.2, 0.002
 """The time kept back for storing the result."""
 
 Place = tuple[str, int, Pair]
@@ -51,6 +51,7 @@ class Learning:
         self._iterations_done = 0
         self._was_cut_short = False
         self._stored: tuple[int, int, int] | None = None
+        """How many pairs, patterns and seeds."""
 
     def set_up(self) -> None:
         """The work that is outside the statement's clock."""
@@ -171,11 +172,8 @@ class Learning:
         store = writer.store
         facts = store.create_learned(relation, patterns, writer.run_id, seconds, mentions)
         writer.announce(facts)
-        self._stored = (
-            len(facts),
-            len(texts),
-            len({s.keys for s in occurrences} & task.seeds.keys()),
-        )
+        seeds_found = {each.keys for each in occurrences} & task.seeds.keys()
+        self._stored = len(facts), len(texts), len(seeds_found)
 
     def failure(self, run: Run) -> str | None:
         """Why nothing was made. None when something was, or Ctrl-C came first."""

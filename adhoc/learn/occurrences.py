@@ -1,8 +1,9 @@
 """The jobs that workers do on a page: find known pairs, match patterns, make evidence."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import fmean
 from typing import NamedTuple
 
 from adhoc.extract.mentions import mentions_on
@@ -14,11 +15,11 @@ from adhoc.extract.patterns.arguments import (
     key_of,
     keys_of,
 )
-from adhoc.extract.patterns.matching import Match, Matcher, context_of
+from adhoc.extract.patterns.matching import Matcher, PatternMatch, context_of
 from adhoc.extract.patterns.screen import Pair
 from adhoc.model.mention import Finding, Mention
 from adhoc.model.page import Page, Passage
-from adhoc.model.patterns import TOKEN, Pattern
+from adhoc.model.patterns import ANY, TOKEN, Pattern
 from adhoc.model.relation import ColumnType, Relation
 from adhoc.names.keys import spelling_key
 from adhoc.names.search_names import bare_name
@@ -41,6 +42,16 @@ class Occurrence(NamedTuple):
     passage: Passage
     patterns: tuple[Pattern, ...] = ()
     """Those that found it."""
+
+
+def confidence_of(occurrences: Iterable[Occurrence], scores: Mapping[Pattern, float]) -> float:
+    """The mean score of the patterns that found a pair."""
+    return fmean(scores[p] for p in {p for each in occurrences for p in each.patterns})
+
+
+def gap_patterns(gaps: Iterable[int]) -> list[Pattern]:
+    """Those that match any two values with so many tokens between them, in either order."""
+    return [Pattern((), (ANY,) * gap, (), turned) for gap in gaps for turned in (False, True)]
 
 
 def first_word(spelling: str) -> str:
@@ -144,7 +155,7 @@ class FindMatches:
         found = (self._occurrence(each, url, passage) for each in self._matcher.matches(sentence))
         return [each for each in found if all(each.keys) and each.keys[0] != each.keys[1]]
 
-    def _occurrence(self, match: Match, url: str, passage: Passage) -> Occurrence:
+    def _occurrence(self, match: PatternMatch, url: str, passage: Passage) -> Occurrence:
         keys = keys_of(self.types, match.spellings)
         patterns = tuple(self.patterns[number] for number in match.patterns)
         return Occurrence(keys, match.spellings, match.context, url, passage, patterns)

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from adhoc.extract.patterns.arguments import Form, TokenizedSentence
 from adhoc.extract.patterns.screen import Pair
 from adhoc.learn.merging import LEAST_PAIRS
-from adhoc.learn.occurrences import FindMatches, Occurrence, Types
+from adhoc.learn.occurrences import FindMatches, Occurrence, Types, gap_patterns
 from adhoc.model.page import Page
-from adhoc.model.patterns import ANY, TOKEN, Pattern, is_telling, plain_tokens
+from adhoc.model.patterns import TOKEN, Pattern, is_telling, plain_tokens
 from adhoc.model.relation import ColumnType, Relation
 from adhoc.pages.passages import split
 from adhoc.search.protocol import KeywordQuery
@@ -86,9 +86,7 @@ class FindWordings:
     words: Collection[str]
 
     def __call__(self, page: Page) -> list[Occurrence]:
-        gaps = range(1, GAP + 1)
-        patterns = [Pattern((), (ANY,) * gap, (), way) for gap in gaps for way in (False, True)]
-        anything = FindMatches(self.types, self.forms, patterns)
+        anything = FindMatches(self.types, self.forms, gap_patterns(range(1, GAP + 1)))
         starts = [stem[:-1] for stem in self.words]  # "subsidiari" is not in "subsidiary"
         return [
             each._replace(patterns=())
@@ -134,7 +132,7 @@ def _joins_its_neighbours(middle: Middle) -> bool:
         opens = rest[0] in _ARTICLES or rest[0] == "which" or middle[-1] in ("of", "by")
         is_sound = opens and rest[0] not in ("and", "is", "was", "has") and "with" not in rest
     else:
-        is_sound = first == "'s" or (first.isalpha() and first != "and")
+        is_sound = first == "'s" or (first.isalpha() and first not in ("and", "to"))
     are_words = all(token[0].isalpha() or token in ("'s", "-") for token in rest[:-1])
     is_stated = middle[-1] != "and" and _NEGATIONS.isdisjoint(middle)
     return is_sound and are_words and is_stated and not _follows_a_modifier(middle)

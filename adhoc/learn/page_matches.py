@@ -10,9 +10,16 @@ from typing import NamedTuple, TypeVar
 from adhoc.extract.patterns.arguments import Form, TokenizedSentence
 from adhoc.extract.patterns.screen import Pair, Screen
 from adhoc.extract.patterns.sorts import AREAS
-from adhoc.learn.occurrences import MOST_ON_A_PAGE, FindMatches, FindPairs, Occurrence, folded
+from adhoc.learn.occurrences import (
+    MOST_ON_A_PAGE,
+    FindMatches,
+    FindPairs,
+    Occurrence,
+    folded,
+    gap_patterns,
+)
 from adhoc.model.page import Page
-from adhoc.model.patterns import ANY, Pattern, is_telling
+from adhoc.model.patterns import is_telling
 from adhoc.pages.passages import split
 
 T = TypeVar("T")
@@ -47,8 +54,7 @@ class FindPairsAndRivals:
 
     @cached_property
     def _anything(self) -> FindMatches:
-        gaps = range(self.pairs.gap + 1)
-        patterns = [Pattern((), (ANY,) * gap, (), way) for gap in gaps for way in (False, True)]
+        patterns = gap_patterns(range(self.pairs.gap + 1))
         return FindMatches(self.pairs.types, self.forms, patterns, self.known)
 
     def __call__(self, page: Page) -> PairsAndRivals:
@@ -85,7 +91,7 @@ class PageMatches(NamedTuple):
     chained: set[Pair]
     """Of those with the right types whose name plays both parts."""
     uses: list[tuple[int, str, Use]]
-    """Where the page has a occurrence's value by itself: side, key and the tokens around it."""
+    """Where the page has a match's value by itself: side, key and the tokens around it."""
     any_uses: list[Use]
     """A sample of the same for any name."""
 

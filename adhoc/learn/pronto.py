@@ -2,11 +2,10 @@
 
 import asyncio
 from collections import defaultdict
-from statistics import fmean
 
 from adhoc.extract.patterns.screen import Pair, Screen
 from adhoc.learn.merging import Contexts
-from adhoc.learn.occurrences import FindMatches, FindPairs, Occurrence
+from adhoc.learn.occurrences import FindMatches, FindPairs, Occurrence, confidence_of
 from adhoc.learn.pronto_filters import Matched, PatternFilter
 from adhoc.learn.searches import LearnerSearches, phrase_query
 from adhoc.learn.task import MOST_PATTERNS, IterationResult, LearningTask
@@ -72,10 +71,7 @@ class Pronto:
         pairs: defaultdict[Pair, list[Occurrence]] = defaultdict(list)
         for each, patterns in found_by.items():
             pairs[each.keys].append(each._replace(patterns=tuple(patterns)))
-        confidences = {
-            keys: fmean(self._patterns[p] for p in {p: 0 for each in own for p in each.patterns})
-            for keys, own in pairs.items()
-        }
+        confidences = {keys: confidence_of(own, self._patterns) for keys, own in pairs.items()}
         new = sorted((keys for keys in pairs if keys not in seeds), key=lambda k: -confidences[k])
         half = new[: (len(new) + 1) // 2]
         self._accepted = seeds | {keys: pairs[keys][0].spellings for keys in half}

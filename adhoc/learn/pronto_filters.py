@@ -29,7 +29,7 @@ Matched = Mapping[Pattern, Sequence[Occurrence]]
 """Each pattern's matches among the occurrences of the accepted pairs."""
 
 
-class Event(NamedTuple):
+class Cooccurrence(NamedTuple):
     """|t1, p, t2| in the paper, where None stands for its `*`."""
 
     first: str | None
@@ -98,24 +98,26 @@ class PatternFilter:
         subset: Mapping[Pair, Pair],
     ) -> list[float]:
         measure = MEASURES[self._name]
-        events: dict[Event, None] = {}
+        events: dict[Cooccurrence, None] = {}
 
         def note(first: str | None, pattern: Pattern | None, second: str | None) -> int:
-            events[Event(first, pattern, second)] = None
+            events[Cooccurrence(first, pattern, second)] = None
             return 1
 
         for case in cases:
             measure(note, *case)
         counts = await self._from_hits(events, subset) or await self._from_text(events, matched)
         # Each event was seen at least once, whatever a backend says.
-        return [measure(lambda *event: max(counts[Event(*event)], 1), *case) for case in cases]
+        return [
+            measure(lambda *event: max(counts[Cooccurrence(*event)], 1), *case) for case in cases
+        ]
 
     async def _from_hits(
-        self, events: Iterable[Event], subset: Mapping[Pair, Pair]
-    ) -> dict[Event, int] | None:
+        self, events: Iterable[Cooccurrence], subset: Mapping[Pair, Pair]
+    ) -> dict[Cooccurrence, int] | None:
         written = [{keys[side]: pair[side] for keys, pair in subset.items()} for side in (0, 1)]
 
-        def query(event: Event) -> KeywordQuery:
+        def query(event: Cooccurrence) -> KeywordQuery:
             pair = written[0].get(event.first or "", ANY), written[1].get(event.second or "", ANY)
             return phrase_query(event.pattern.phrases(*pair)) if event.pattern else pair_query(pair)
 
@@ -134,13 +136,15 @@ class PatternFilter:
                 return {event: self._hits[each] for event, each in queries.items()}
         return None
 
-    async def _from_text(self, events: Mapping[Event, None], matched: Matched) -> Counter[Event]:
+    async def _from_text(
+        self, events: Mapping[Cooccurrence, None], matched: Matched
+    ) -> Counter[Cooccurrence]:
         """Pages again, among those that hold an occurrence of an accepted pair."""
-        counts: Counter[Event] = Counter()
+        counts: Counter[Cooccurrence] = Counter()
         for (first, second), own in self._searches.occurrences.items():
-            counts[Event(first, None, second)] = len({each.url for each in own})
+            counts[Cooccurrence(first, None, second)] = len({each.url for each in own})
         patterns = list(dict.fromkeys(event.pattern for event in events if event.pattern))
-        job = _FindEvents(
+        job = _FindCooccurrences(
             FindMatches(self._task.types, self._searches.forms(), patterns), frozenset(events)
         )
         jobs = {each.url: job for pattern in patterns for each in matched[pattern]}
@@ -150,15 +154,15 @@ class PatternFilter:
 
 
 @dataclass(frozen=True)
-class _FindEvents:
+class _FindCooccurrences:
     """A worker's job: which of the events a page holds."""
 
     matches: FindMatches
-    wanted: frozenset[Event]
+    wanted: frozenset[Cooccurrence]
 
-    def __call__(self, page: Page) -> frozenset[Event]:
+    def __call__(self, page: Page) -> frozenset[Cooccurrence]:
         return self.wanted.intersection(
-            Event(first, pattern, second)
+            Cooccurrence(first, pattern, second)
             for each in self.matches(page)
             for pattern in each.patterns
             for first in (each.keys[0], None)

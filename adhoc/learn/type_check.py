@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from statistics import fmean
 
 from adhoc.engine.workers import Pool
-from adhoc.extract.patterns.name_types import Claim, have_types
+from adhoc.extract.patterns.name_types import TypeClaim, have_types
 from adhoc.extract.patterns.screen import Pair, Screen
 from adhoc.learn.candidates import Pairs
 from adhoc.learn.merging import LEAST_PAIRS
@@ -25,7 +25,7 @@ LEAST_SEEDS = 4
 class TypeCheck:
     def __init__(self, types: Types, sides: Sequence[int], workers: Pool) -> None:
         self._types, self._sides, self._workers = types, sides, workers
-        self._answers: dict[Claim, bool] = {}
+        self._answers: dict[TypeClaim, bool] = {}
 
     async def sides(self, seeds: Iterable[Sequence[Occurrence]]) -> list[int]:
         """Those to check: a `company` column may hold clubs, say, which the model would refuse."""
@@ -33,7 +33,9 @@ class TypeCheck:
         sides = []
         for side in self._sides:
             kind = self._types[side]
-            claims = [[Claim.of(kind, e.spellings[side], e.passage) for e in own] for own in found]
+            claims = [
+                [TypeClaim.of(kind, e.spellings[side], e.passage) for e in own] for own in found
+            ]
             await self._ask(claim for own in claims for claim in own)
             shares = [fmean(self._answers[claim] for claim in own) for own in claims]
             if len(found) < LEAST_SEEDS or fmean(shares) >= SEEDS_TAKEN:
@@ -71,8 +73,8 @@ class TypeCheck:
         answered = zip(matches, claims, strict=True)
         return {each for each, own in answered if all(self._answers[claim] for claim in own)}
 
-    async def _ask(self, claims: Iterable[Claim]) -> None:
-        async def ask(some: Sequence[Claim]) -> None:
+    async def _ask(self, claims: Iterable[TypeClaim]) -> None:
+        async def ask(some: Sequence[TypeClaim]) -> None:
             self._answers.update(zip(some, await self._workers.run(have_types, some), strict=True))
 
         new = list(dict.fromkeys(claim for claim in claims if claim not in self._answers))

@@ -43,9 +43,9 @@ class Column:
     stages: tuple[tuple[str, ...], ...] = ()
     """STAGES: an ENUM's values in groups, each of which overrules those before it."""
     present: str = ""
-    """PRESENT: the ENUM value which says that a fact holds today, and so can lapse."""
+    """PRESENT: the ENUM value which says that a fact holds today. It can expire."""
     sole: tuple[str, ...] = ()
-    """SOLE: values of a KEY NULL that only one first key has at a time, given the other keys."""
+    """SOLE: posts that one person holds at a time. A newer holder ends the older one's."""
     inverse: tuple[tuple[str, str], ...] = ()
     """INVERSE: ENUM values that trade places when a symmetric fact is turned round."""
     parts: bool = False

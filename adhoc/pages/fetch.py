@@ -10,14 +10,12 @@ from adhoc.model.page import Document
 from adhoc.model.rates import Rates
 from adhoc.pages.fetching.addresses import Resolver, system_resolver, web_url
 from adhoc.pages.fetching.client import Client, HttpReply
-from adhoc.pages.fetching.errors import FetchError, PrivateAddressError
+from adhoc.pages.fetching.errors import FetchError
 from adhoc.pages.fetching.pacing import PacedClient, host_of
 from adhoc.pages.fetching.robots import Robots
 from adhoc.pages.fetching.slots import Slots
 from adhoc.pages.formats import unreadable
 from adhoc.pages.limits import MAX_REDIRECTS, MAX_WEB_BYTES, too_large
-
-__all__ = ["FetchError", "Fetched", "Fetcher", "PrivateAddressError"]
 
 _ACCEPT = "text/html, application/xhtml+xml, application/pdf;q=0.9, text/*;q=0.8, */*;q=0.1"
 

@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from lxml.html import HtmlElement
 
+from adhoc.names.search_names import untagged
 from adhoc.pages.content import Line, PageContent
 from adhoc.pages.fields import describes_company, infobox_lines
 from adhoc.pages.html_head import Head
@@ -14,7 +15,7 @@ from adhoc.pages.html_marks import drop_marks
 from adhoc.pages.html_tables import FlatRows, fields_of
 from adhoc.pages.wikis import wiki_article
 
-_WIKI_FURNITURE = {"reference", "references", "mw-editsection", "navbox", "hatnote"}
+_WIKI_BOXES = {"reference", "references", "mw-editsection", "navbox", "hatnote"}
 _BOX_NAME = re.compile(r"related|recommended|trending|most-?(?:read|popular)|more-?stories")
 _TEASER = (
     r"(?:related(?: (?:stories|story|articles?|news|coverage|content|posts?|links|reading))?"
@@ -26,7 +27,6 @@ _TEASER_HEADING = re.compile(rf"{_TEASER}\W*", re.IGNORECASE)
 _TEASER_LINE = re.compile(rf"\W{{0,2}}{_TEASER} ?[:>»|]", re.IGNORECASE)
 _LONGEST_TEASER = 300
 _LINKED_IN_TEASERS = 0.25
-_QUALIFIER = re.compile(r" \([^()]*\)$")  # "Norvane (company)"
 
 
 def read_html(source: str, head: Head) -> PageContent:
@@ -67,9 +67,7 @@ def _read_infoboxes(boxes: list[HtmlElement], title: str, head: Head) -> tuple[s
             company = ""
         elif box is boxes[0]:
             # An encyclopedia's title is the usual name, and its caption the legal one.
-            subject = company = (
-                caption if caption and not head.is_wiki else _QUALIFIER.sub("", title)
-            )
+            subject = company = caption if caption and not head.is_wiki else untagged(title)[0]
         if caption:
             fields = [("Name", caption), *(field for field in fields if field != ("", caption))]
         lines += infobox_lines(fields, company, edited.isoformat() if edited else "")
@@ -83,19 +81,19 @@ def _take_out_boxes(root: HtmlElement) -> list[HtmlElement]:
         names = f"{element.get('class', '')} {element.get('id', '')}".lower()
         if element.tag == "table" and "infobox" in names:
             infoboxes.append(element)
-        elif not _is_furniture(element, names):
+        elif not _is_menu_or_box(element, names):
             continue
         element.drop_tree()
     return infoboxes
 
 
-def _is_furniture(element: HtmlElement, names: str) -> bool:
+def _is_menu_or_box(element: HtmlElement, names: str) -> bool:
     if element.tag == "nav" or element.get("role") == "navigation":
         suspect = is_links(element, _LINKED_IN_TEASERS)
     elif _BOX_NAME.search(names):
         suspect = element.tag not in ("a", "span") and is_links(element, _LINKED_IN_TEASERS)
     else:
-        suspect = element.tag != "a" and not _WIKI_FURNITURE.isdisjoint(names.split())
+        suspect = element.tag != "a" and not _WIKI_BOXES.isdisjoint(names.split())
     return suspect and element.find(".//h1") is None
 
 

@@ -10,12 +10,10 @@ from adhoc.model.page import Record
 from adhoc.pages.content import Line
 from adhoc.pages.fields import Field, field_line
 from adhoc.pages.html_lines import CELLS, is_links, lines_of
-from adhoc.pages.tables import Cell, Row, table_lines
+from adhoc.pages.tables import Cell, Row, lays_out_a_page, table_lines
 from adhoc.pages.text import storable, tidy_lines
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-_LONGEST_CELL = 500
-"""A table with more than this in one cell lays out a page."""
 _LONGEST_LEAD_IN = 250
 _LAYOUT = ".//table | .//h1"
 
@@ -60,7 +58,7 @@ class FlatRows:
             return
         elements = [cells for row in table.iter("tr") if (cells := list(row.iterchildren(*CELLS)))]
         rows = list(_grid(elements))
-        if any(len(cell.text) > _LONGEST_CELL for row in rows for cell in row):
+        if lays_out_a_page(rows):
             return
         caption = " ".join(line for each in table.findall("caption") for line in lines_of(each))
         above = list(islice(_lead_ins(table), 3))

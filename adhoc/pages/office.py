@@ -9,11 +9,10 @@ from zipfile import BadZipFile, ZipFile
 from adhoc.model.errors import AdhocError
 from adhoc.pages.content import BREAK, Line, PageContent
 from adhoc.pages.limits import MAX_CORPUS_BYTES, too_large
-from adhoc.pages.tables import Cell, Row, table_lines
+from adhoc.pages.tables import Cell, Row, lays_out_a_page, table_lines
 
 _NO_TITLE = re.compile(r"(?:word document|powerpoint presentation|presentation\d*|slide 1)?", re.I)
 _LONGEST_HEADING = 100
-_LONGEST_CELL = 500
 _RAISED_MARK = re.compile(r"[\d*†‡§,()\[\] ]+|[a-z]\)?")
 _SEEN_RUNS = ".//w:r[not(ancestor::w:del or ancestor::w:moveFrom or ancestor::w:txbxContent{})]"
 _TEXT_BOXES = ".//w:txbxContent[not(ancestor::*[local-name() = 'Fallback'])]"
@@ -113,7 +112,7 @@ def _word_rows(table: Any) -> Iterator[Row]:
 
 
 def _table(rows: list[Row], heading: str, above: str) -> list[Line]:
-    if any(len(cell.text) > _LONGEST_CELL for row in rows for cell in row):  # It lays out a page.
+    if lays_out_a_page(rows):
         return [Line(cell.text) for row in rows for cell in row]
     return table_lines(rows, heading, above)
 

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from adhoc.pages.content import Line
 from adhoc.pages.sentences import sentence_ends
+from adhoc.pages.wrapping import FINAL_STOP
 
 _EDGE = 3
 """How many lines at the top and the foot of a page may be its header and footer."""
@@ -18,7 +19,6 @@ _PAGE_NUMBER = re.compile(
     re.IGNORECASE,
 )
 _FOOTNOTE = re.compile(r"(?:\(?\d{1,2}\)?|[*†‡]+) ?[A-Z]")
-_STOP = re.compile(r"""[.!?:;]["'”’)\]]*$""")
 _OPEN_END = re.compile(r"(?:[,$€£-]|\b(?:an?|and|at|by|for|from|in|of|on|the|to|with))$")
 _PLAIN_WORD = re.compile(r"\b[a-z]+\b")
 _AMOUNT = re.compile(r"[$€£¥] ?\d")
@@ -66,11 +66,11 @@ def mend_sentences(pages: Sequence[list[Line]]) -> None:
         if not (page and following):
             continue
         # Words in lower case go on from the page before, whatever stands between.
-        starts = (n for n, line in enumerate(following[:_EDGE]) if not _is_aside(line))
+        starts = (n for n, line in enumerate(following[:_EDGE]) if not _may_be_running_line(line))
         first = next(starts, 0)
         first *= following[first].text[0].islower()
         is_sure = following[first].text[0].islower()
-        last = _last_of_text(page, past_asides=is_sure)
+        last = _last_of_text(page, past_footers=is_sure)
         if _runs_on(page[last], following[first]):
             start, rest = page[last].text, following[first].text
             end = sentence_ends(rest)[0]
@@ -81,16 +81,16 @@ def mend_sentences(pages: Sequence[list[Line]]) -> None:
             following[first : first + 1] = [Line(rest[end:])] if rest[end:].strip() else []
 
 
-def _last_of_text(page: Sequence[Line], past_asides: bool) -> int:
+def _last_of_text(page: Sequence[Line], past_footers: bool) -> int:
     """The line above the footnotes, or above a footer too if that line is unfinished."""
     body = [n for n in range(len(page))[-2 * _EDGE :] if not _FOOTNOTE.match(page[n].text)]
-    prose = [n for n in body if not _is_aside(page[n])]
-    if past_asides and prose and not _STOP.search(page[prose[-1]].text):
+    prose = [n for n in body if not _may_be_running_line(page[n])]
+    if past_footers and prose and not FINAL_STOP.search(page[prose[-1]].text):
         return prose[-1]
     return body[-1] if body else len(page) - 1
 
 
-def _is_aside(line: Line) -> bool:
+def _may_be_running_line(line: Line) -> bool:
     """Whether it may be a header or footer that does not repeat."""
     text = line.text
     return len(text) < _LONGEST_HEADER / 2 and not (
@@ -102,9 +102,9 @@ def _runs_on(line: Line, following: Line) -> bool:
     start, rest = line.text[-300:], following.text
     if line.records or following.records:
         return False
-    if not (rest[0].islower() or _STOP.search(rest)) or rest[0] in _BULLETS:
+    if not (rest[0].islower() or FINAL_STOP.search(rest)) or rest[0] in _BULLETS:
         return bool(_OPEN_END.search(start))
-    if _STOP.search(start):  # It may be an abbreviation's.
+    if FINAL_STOP.search(start):  # It may be an abbreviation's.
         return start[-1] == "." and len(start) + 1 not in sentence_ends(f"{start} {rest[:80]}")
     return rest[0].islower() or bool(_OPEN_END.search(start)) or _is_prose(start)
 

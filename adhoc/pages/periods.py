@@ -4,10 +4,10 @@ import re
 from functools import lru_cache
 
 from adhoc.pages.content import Cells
+from adhoc.values.narrative import MONTH
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DATE = re.compile(
-    rf"(?<!\d)(?P<day>(?:\d\d? )?{_MONTH} (?:\d\d?,? )?|\d\d?[./]\d\d?[./])?"
+    rf"(?<!\d)(?P<day>(?:\d\d? )?{MONTH}\.? (?:\d\d?,? )?|\d\d?[./]\d\d?[./])?"
     r"(?P<year>(?:19|20)\d\d)(?:(?P<iso>-\d\d-\d\d)|[/–-](?P<next>(?:20)?\d\d))?(?!\d)"
     r"|\bfy ?'?(?P<short>\d\d)(?!\d)",
     re.IGNORECASE,

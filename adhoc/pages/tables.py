@@ -28,6 +28,7 @@ _SIGN = re.compile(r"[A-Z]{0,2}[$€£¥₹]")
 _BULLET = re.compile(r"[^\w\s]|o|\(?\w{1,2}[.)]")
 _WORD = re.compile(r"[^\W\d]{2}")
 _LONGEST_LABEL = 120
+_LONGEST_CELL = 500
 _MOST_HEADER_ROWS = 4
 
 
@@ -47,6 +48,11 @@ def plain_rows(rows: Iterable[Sequence[str]]) -> list[Row]:
     return [[Cell(text, n, n + 1) for n, text in enumerate(row) if text] for row in rows]
 
 
+def lays_out_a_page(rows: Sequence[Row]) -> bool:
+    """Such a table holds prose, and is not read as rows."""
+    return any(len(cell.text) > _LONGEST_CELL for row in rows for cell in row)
+
+
 def table_lines(rows: Sequence[Row], heading: str = "", above: str = "") -> list[Line]:
     """One line for each row. That of a header is empty, since the rows below repeat its words.
 
@@ -54,7 +60,7 @@ def table_lines(rows: Sequence[Row], heading: str = "", above: str = "") -> list
     """
     rows = [_joined(row) for row in rows]
     filled = [row for row in rows if row]
-    table = _Table(heading, _unit_in(heading) or _unit_in(above))
+    table = _RowReader(heading, _unit_in(heading) or _unit_in(above))
     table.left = min((row[0].end for row in filled), default=0)
     table.width = max(map(len, filled), default=0)
     signs = (_SIGN.match(cell.text.lstrip("(")) for row in filled for cell in row)
@@ -99,7 +105,7 @@ def _are_fields(rows: Sequence[Row]) -> bool:
 
 
 @dataclass
-class _Table:
+class _RowReader:
     """What the rows so far have said about those that follow."""
 
     heading: str

@@ -5,16 +5,10 @@ from itertools import takewhile
 
 from lxml.html import HtmlElement
 
-_FURNITURE = {
+_NOT_ARTICLE = {
     *("toc", "thumb", "gallery", "sidebar", "vertical-navbox", "metadata", "noprint", "reflist"),
-    *(
-        "refbegin",
-        "printfooter",
-        "shortdescription",
-        "mw-editsection",
-        "mw-ref",
-        "mw-cite-backlink",
-    ),
+    *("refbegin", "printfooter", "shortdescription"),
+    *("mw-editsection", "mw-ref", "mw-cite-backlink"),
 }
 _APPENDIX = re.compile(r"references|notes|see also|further reading|external links|sources")
 
@@ -26,7 +20,7 @@ def wiki_article(root: HtmlElement) -> HtmlElement | None:
         return None
     article = found[0]
     for element in article.xpath(".//*[@class or self::figure]"):
-        if element.tag == "figure" or not _FURNITURE.isdisjoint(element.get("class").split()):
+        if element.tag == "figure" or not _NOT_ARTICLE.isdisjoint(element.get("class").split()):
             element.drop_tree()
     for heading in list(article.iter("h2")):
         if _APPENDIX.fullmatch(heading.text_content().strip().lower()):

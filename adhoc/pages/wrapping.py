@@ -9,7 +9,7 @@ _FULL = 0.8
 """Of the usual width. Below 1, since lines in proportional type differ in length."""
 
 _ITEM = re.compile(r"\s*(?:[-*•·▪●◦–]\s|\(?(?:\d{1,2}|[a-z])[.)]\s|[A-Z][\w ]{1,24}: |[-=_*]{3})")
-_SENTENCE_END = re.compile(r"""[.!?:;]["'”’)\]]*$""")
+FINAL_STOP = re.compile(r"""[.!?:;]["'”’)\]]*$""")
 _COLUMNS = re.compile(r"\w {3,}\S|\S\t|\|")
 _HYPHENATED = re.compile(r"\w-$")
 
@@ -37,10 +37,10 @@ def _wrap_width(lines: list[str]) -> int | None:
         return None
     width = sorted(len(line) for line, _ in pairs)[len(pairs) * 3 // 4]
     full = [(a, b) for a, b in pairs if _is_full(a, b, width) and not _ITEM.match(b)]
-    broken = [(a, b) for a, b in full if not _SENTENCE_END.search(a)]
+    broken = [(a, b) for a, b in full if not FINAL_STOP.search(a)]
     # Headings and list items also lack a full stop, but prose alone goes on in lower case.
     running = sum(_runs_on(a, b) for a, b in broken)
-    is_prose = any(_SENTENCE_END.search(line) for line in lines)
+    is_prose = any(FINAL_STOP.search(line) for line in lines)
     if is_prose and running and len(broken) >= len(full) / 2 and running >= len(broken) / 4:
         return width
     return None
@@ -61,7 +61,7 @@ def _continues(line: str, following: str, width: int) -> bool:
         return False
     if _ITEM.match(following) or _COLUMNS.search(line):
         return False
-    if _SENTENCE_END.search(line):
+    if FINAL_STOP.search(line):
         starts_paragraph = _indent(following) > _indent(line)
         return not starts_paragraph and _is_full(line, following, width)
     return _is_full(line, following, width) or (

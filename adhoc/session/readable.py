@@ -20,7 +20,6 @@ _CODE_WORDS = {"id", "ids", "key", "code", "no", "nr", "number", "ref", "account
 _CODE_WORDS |= {"zipcode", "postcode", "phone", "tel", "fax", "cik", "duns", "ein", "vat", "siren"}
 _CODE_WORDS |= {"siret", "sic", "naics", "nace", "isbn", "sku", "rowid"}
 _SCALES = ((10**12, "tn"), (10**9, "bn"), (10**6, "m"))
-_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
 class Content(Enum):
@@ -117,7 +116,7 @@ def money(amount: float, currency: str | None) -> str:
 
 def day_in_words(day: date, precision: str | None = "day") -> str:
     """No more of the date than is known."""
-    parts = [str(day.day), _MONTHS[day.month - 1], str(day.year)]
+    parts = [str(day.day), f"{day:%b}", str(day.year)]
     return " ".join(parts[{"year": 2, "month": 1}.get(precision or "", 0) :])
 
 

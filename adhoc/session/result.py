@@ -14,7 +14,7 @@ from adhoc.model.errors import AdhocError
 from adhoc.model.plurals import counted
 from adhoc.model.relation import Relation
 from adhoc.session.readable import Content, Texts, contents_of, declared_types, readable_rows
-from adhoc.session.text import plain
+from adhoc.session.text import plain, plain_line
 from adhoc.sql.plan import Plan
 
 if TYPE_CHECKING:
@@ -142,12 +142,9 @@ class Result:
         if run := self.run:
             found = counted(run.new_facts, "new fact")
             status += f"; {found} in {run.seconds:.1f} s ({run.stop_reason})"
-        table = [[_one_line(cell) for cell in row] for row in [self.columns, *rows] if row]
+        shown = (row for row in [self.columns, *rows] if row)
+        table = [["NULL" if cell is None else plain_line(cell) for cell in row] for row in shown]
         return table, [status, *map(plain, self.notes)]
-
-
-def _one_line(text: str | None) -> str:
-    return "NULL" if text is None else " ".join(plain(text).split())
 
 
 def _cut(text: str) -> str:

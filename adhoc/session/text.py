@@ -29,6 +29,10 @@ def plain(text: str) -> str:
     return text if text.isprintable() else re.sub(_UNSAFE, "", text)
 
 
+def plain_line(value: object) -> str:
+    return " ".join(plain(str(value)).split())
+
+
 def inert(text: str) -> str:
     """For a CSV cell: plain, and with an apostrophe before what would be taken for a formula."""
     text = plain(text)

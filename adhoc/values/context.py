@@ -9,8 +9,6 @@ from adhoc.model.page import Page
 from adhoc.values.narrative import MONTH, PRESENT_TIME, YEAR, ToldTime, Weight, time_after
 from adhoc.values.scales import Scale, stated_scale
 
-__all__ = ["NO_CONTEXT", "Scale", "TextContext", "context_at", "scale_in", "stated_scale"]
-
 _PARAGRAPH_REACH = 1_200
 _HEADING_REACH = 6_000
 _OPENING = 500

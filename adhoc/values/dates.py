@@ -81,11 +81,8 @@ def parse_date(
     """None when the text is no date, could be two, or counts from a date that is not known."""
     span = QuotedSpan.of(text, quote)
     lead = span.line[: span.start]
-    plain, before, after = (
-        plain_words(text),
-        f"{plain_words(lead[-120:])} ",
-        plain_words(span.line[span.end :]),
-    )
+    plain, before = plain_words(text), f"{plain_words(lead[-120:])} "
+    after = plain_words(span.line[span.end :])
     left, right = _LEFT_OUT_BEFORE.search(before), _LEFT_OUT_AFTER.match(f" {after}")
     if re.search(rf"\b{MONTH}\b|quarter|half", plain) and not re.search(rf"{YEAR}|year", plain):
         plain += right[0] if right else ""

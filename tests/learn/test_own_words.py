@@ -93,6 +93,18 @@ def test_people_stay_out_of_company_columns_now_and_later(tmp_path):
         assert set(found) == {*PARTNERS, ("Cardew Cartons", "Lumley Coatings")}
 
 
+def test_a_piece_of_a_longer_name_gives_no_pair(tmp_path):
+    pieces = [
+        "Resellers can join the Brill Foods Partner Academy this year.",
+        "Dealers are invited to the Osk Software Partner Summit in May.",
+        "In June, Varrow Rubber partnered with Savings Bank of the Fjords on loans.",
+    ]
+    corpus = write_corpus(tmp_path, [*PARTNERED, *pieces])
+    with adhoc.connect(":memory:", corpus=corpus, within="5m") as session:
+        session.sql(f"LEARN RELATION partners (company company, partner company) {UNSTATED}")
+        assert pairs(session, relation="partners") == set(PARTNERS)
+
+
 def test_it_learns_without_the_model_and_says_so(tmp_path, monkeypatch):
     monkeypatch.setenv("ADHOC_BASE_MODEL", str(tmp_path))
     corpus = write_corpus(tmp_path / "c", PARTNERED)

@@ -1,6 +1,7 @@
 import asyncio
 
-from adhoc.pages.fetch import Fetcher, FetchError
+from adhoc.pages.fetch import Fetcher
+from adhoc.pages.fetching.errors import FetchError
 
 
 def stand_in(names=None):

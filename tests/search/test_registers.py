@@ -8,7 +8,8 @@ import pytest
 from adhoc.model.name_link import LinkKind
 from adhoc.model.rates import Rates
 from adhoc.model.relation import ColumnType
-from adhoc.pages.fetch import Fetcher, FetchError
+from adhoc.pages.fetch import Fetcher
+from adhoc.pages.fetching.errors import FetchError
 from adhoc.search.protocol import KeywordQuery, Register, SearchError
 from adhoc.search.registry import open_backend
 from tests.search.registers import Filer, Sec, WikiPage, Wikipedia, company, most_within

@@ -12,12 +12,13 @@ def doctor(settings: Settings) -> Status:
     Sends one small search to each backend that a query would use.
     """
     from adhoc.cli.contact import with_contact
-    from adhoc.cli.terminal import one_line, say
+    from adhoc.cli.terminal import say
     from adhoc.session.doctor import examine
+    from adhoc.session.text import plain_line
 
     status = Status.DONE
     for check in examine(with_contact(settings)):
-        line = f"{check.subject}: {one_line(check.detail)}"
+        line = f"{check.subject}: {plain_line(check.detail)}"
         if check.remedy:
             say(f"FAIL {line}", "red")
             say(f"     To mend it: {check.remedy}.")

@@ -1,8 +1,6 @@
 """`adhoc evaluate`."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -36,10 +34,8 @@ def evaluate(
     The extractor reads the retrieved pages in full. The installed predictor is measured as it is,
     and the other methods by cross-validation.
     """
-    from adhoc.cli.corpus_work import find_relation, tell_skipped
-    from adhoc.cli.live import watching
+    from adhoc.cli.corpus_work import find_relation, opened, tell_skipped
     from adhoc.cli.terminal import tell
-    from adhoc.engine.resources import Resources
     from adhoc.experiments.evaluation import experiment, save_plots
     from adhoc.experiments.fact_counts import Labeller
     from adhoc.experiments.retrieval import Retriever
@@ -47,9 +43,7 @@ def evaluate(
     from relpredict.published import DIFFERENCES
 
     wanted = [find_relation(name, settings) for name in relations]
-    own = replace(settings, corpora=(path,), searches=())
-    with closing(Resources(own)) as resources, watching() as shown:
-        watch = shown or (lambda _: None)
+    with opened(path, settings) as (resources, watch):
         resources.set_up(watch)
         labeller = Labeller(resources)
         experiments = {

@@ -7,20 +7,13 @@ from adhoc.model.settings import Settings
 @command()
 def index(settings: Settings, path: CorpusPath) -> None:
     """Index a corpus now, not on its first use."""
-    from contextlib import closing
-    from dataclasses import replace
 
-    from adhoc.cli.corpus_work import tell_skipped, tell_unread
-    from adhoc.cli.live import watching
+    from adhoc.cli.corpus_work import opened, tell_skipped, tell_unread
     from adhoc.cli.terminal import tell
-    from adhoc.engine.resources import Resources
     from adhoc.model.plurals import counted
 
-    with (
-        closing(Resources(replace(settings, corpora=(path,), searches=()))) as resources,
-        watching() as watch,
-    ):
-        [report] = resources.index(watch or (lambda _: None))
+    with opened(path, settings) as (resources, watch):
+        [report] = resources.index(watch)
     work = f"{counted(report.files_read, 'file')} read now" if report.files_read else "up to date"
     tell(f"{counted(report.documents, 'document')} in {counted(report.files, 'file')}; {work}.")
     tell(f"The index is in {report.folder}", "dim")

@@ -2,7 +2,6 @@
 
 import sys
 from contextlib import closing
-from dataclasses import replace
 
 from adhoc.cli.options import CorpusPath, RelationName, command
 from adhoc.model.errors import AdhocError, UsageError
@@ -15,20 +14,17 @@ def rank(settings: Settings, path: CorpusPath, relation: RelationName) -> None:
 
     The score is that of its best sentence. --strategy pages uses the thesis's model.
     """
-    from adhoc.cli.corpus_work import documents, find_relation, print_record, tell_skipped
-    from adhoc.cli.live import watching
+    from adhoc.cli.corpus_work import documents, find_relation, opened, print_record, tell_skipped
     from adhoc.cli.terminal import tell
     from adhoc.engine import corpora
-    from adhoc.engine.resources import Resources
     from adhoc.engine.workers import Pool, cores
     from adhoc.model.plurals import counted
 
     if settings.strategy is Strategy.SEARCH:
         raise UsageError("the strategy search gives no scores: rank with passages or pages")
     wanted = find_relation(relation, settings)
-    own = replace(settings, corpora=(path,), searches=())
-    ranker = Resources(own).ranker(wanted)
-    with closing(Pool(cores())) as pool, watching() as watch:
+    with opened(path, settings) as (resources, watch), closing(Pool(cores())) as pool:
+        ranker = resources.ranker(wanted)
         ranking = corpora.rank(pool, ranker.model, documents(path, "Ranking", watch))
     for id, score in ranking.scores:
         print_record({"id": id, "score": score})

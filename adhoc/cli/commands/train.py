@@ -1,7 +1,5 @@
 """`adhoc train`."""
 
-from contextlib import closing
-from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -29,19 +27,15 @@ def train(
 
     Later queries with that extractor use them.
     """
-    from adhoc.cli.corpus_work import find_relation, tell_skipped
-    from adhoc.cli.live import watching
+    from adhoc.cli.corpus_work import find_relation, opened, tell_skipped
     from adhoc.cli.terminal import say
-    from adhoc.engine.resources import Resources
     from adhoc.experiments.fact_counts import Labeller
     from adhoc.experiments.predictor_training import Lesson, teach
     from adhoc.experiments.retrieval import Retriever
     from adhoc.model.plurals import counted
 
     wanted = find_relation(relation, settings)
-    own = replace(settings, corpora=(path,), searches=())
-    with closing(Resources(own)) as resources, watching() as shown:
-        watch = shown or (lambda _: None)
+    with opened(path, settings) as (resources, watch):
         resources.set_up(watch)
         lesson = Lesson(pages, passages, path.resolve().name)
         taught = teach(Retriever(resources), Labeller(resources), wanted, lesson, watch)

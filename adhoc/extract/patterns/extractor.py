@@ -45,7 +45,7 @@ def require_patterns(relation: Relation) -> None:
         prepare_name_types()
 
 
-class _Reader:
+class _PatternReader:
     def __init__(self, relation: Relation, patterns: Sequence[tuple[str, float]]) -> None:
         require_patterns(relation)
         self._names = tuple(key.name for key in relation.keys)
@@ -79,4 +79,4 @@ class _Reader:
             yield Finding(spans, round(fmean(scores.values()), 3), tuple(scores))
 
 
-_reader = lru_cache(maxsize=8)(_Reader)
+_reader = lru_cache(maxsize=8)(_PatternReader)

@@ -12,7 +12,7 @@ WINDOW = 2
 """How many tokens an occurrence keeps on each side."""
 
 
-class Match(NamedTuple):
+class PatternMatch(NamedTuple):
     spellings: tuple[str, str]
     """In the order of the relation's keys."""
     context: Pattern
@@ -33,10 +33,10 @@ def context_of(sentence: TokenizedSentence, one: Span, other: Span, turned: bool
 
 
 @dataclass(slots=True)
-class _Node:
+class _MiddleNode:
     """A tree of the patterns' middles, so that a sentence costs much the same for many as few."""
 
-    children: dict[str, "_Node"] = field(default_factory=dict)
+    children: dict[str, "_MiddleNode"] = field(default_factory=dict)
     ending: list[int] = field(default_factory=list)
 
 
@@ -48,14 +48,14 @@ class Matcher:
     ) -> None:
         self._patterns, self._forms, self._known = patterns, forms, known
         self._breaks = {token for pattern in patterns for token in pattern.literals}
-        self._roots: defaultdict[bool, _Node] = defaultdict(_Node)
+        self._roots: defaultdict[bool, _MiddleNode] = defaultdict(_MiddleNode)
         for number, pattern in enumerate(patterns):
             node = self._roots[pattern.turned]
             for token in pattern.middle:
-                node = node.children.setdefault(token, _Node())
+                node = node.children.setdefault(token, _MiddleNode())
             node.ending.append(number)
 
-    def matches(self, sentence: TokenizedSentence) -> Iterator[Match]:
+    def matches(self, sentence: TokenizedSentence) -> Iterator[PatternMatch]:
         wholes = {form: sentence.wholes(form) for form in set(self._forms)}
         if not all(wholes.values()):
             return
@@ -73,10 +73,10 @@ class Matcher:
                 if found := [n for n in numbers if self._fits(n, sentence.plain, one, other)]:
                     texts = sentence.spelling(*one[:2]), sentence.spelling(*other[:2])
                     context = context_of(sentence, one, other, turned)
-                    yield Match(texts[::-1] if turned else texts, context, tuple(found))
+                    yield PatternMatch(texts[::-1] if turned else texts, context, tuple(found))
 
     def _apart(
-        self, sentence: TokenizedSentence, root: _Node, ones: list[Span], others: list[Span]
+        self, sentence: TokenizedSentence, root: _MiddleNode, ones: list[Span], others: list[Span]
     ) -> Iterator[tuple[Span, Span, list[int]]]:
         starting = defaultdict(list)
         for other in others:

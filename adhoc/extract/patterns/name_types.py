@@ -14,7 +14,7 @@ SURELY_A_PERSON = 0.9
 LONGEST_PERSON = 4  # words of a title
 
 
-class Claim(NamedTuple):
+class TypeClaim(NamedTuple):
     """That a name in a sentence has a type."""
 
     kind: ColumnType
@@ -23,7 +23,7 @@ class Claim(NamedTuple):
     full_name: str
 
     @classmethod
-    def of(cls, kind: ColumnType, name: str, passage: Passage) -> "Claim":
+    def of(cls, kind: ColumnType, name: str, passage: Passage) -> "TypeClaim":
         """A page on Ida Voss calls her Voss."""
         title = passage.title.partition(" (")[0]
         is_subject = title.endswith(f" {name}") and len(title.split()) <= LONGEST_PERSON
@@ -39,7 +39,7 @@ def prepare_name_types() -> None:
         raise AdhocError(f"the model that checks the types of names is missing: {error}") from error
 
 
-def have_types(claims: Sequence[Claim]) -> list[bool]:
+def have_types(claims: Sequence[TypeClaim]) -> list[bool]:
     chances = _chances([(each.sentence, each.name) for each in claims])
     passed = [own[each.kind] >= LEAST_CHANCE for each, own in zip(claims, chances, strict=True)]
     # In "partnered with Ida Voss" the sentence makes a company of anyone, so a name that may be a

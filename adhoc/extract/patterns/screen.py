@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property
 
 from adhoc.extract.patterns.arguments import LONGEST_NAME, Form, form_of, key_of
-from adhoc.extract.patterns.name_types import Claim
+from adhoc.extract.patterns.name_types import TypeClaim
 from adhoc.extract.patterns.sorts import LISTED, Sort, sort_of
 from adhoc.model.page import Passage
 from adhoc.model.patterns import Pattern, is_telling
@@ -74,10 +74,12 @@ class Screen:
         is_number = not {Form.YEAR, Form.NUMBER}.isdisjoint(self.forms)
         return is_number or len(self.checked) == 2 or any(each in LISTED for each in self.sorts)
 
-    def claims(self, types: Sequence[ColumnType], spellings: Pair, passage: Passage) -> list[Claim]:
+    def claims(
+        self, types: Sequence[ColumnType], spellings: Pair, passage: Passage
+    ) -> list[TypeClaim]:
         """What the proposer must confirm of a match."""
         return [
-            Claim.of(types[side], spellings[side], passage)
+            TypeClaim.of(types[side], spellings[side], passage)
             for side in self.checked
             if key_of(types[side], spellings[side]) not in self._given
         ]
@@ -126,11 +128,14 @@ class Screen:
 
 
 def _is_part_of_a_phrase(spellings: Pair, context: Pattern, passage: Passage) -> bool:
-    """Whether the first name ends a longer one or says where, or the last describes a noun."""
-    first, last = spellings[::-1] if context.turned else spellings
-    if context.left[-1] in ("at", "in"):
-        return True
-    if re.search(rf"[A-Z]\w+(?: and|['’]s) {re.escape(first)}", passage.sentence):
+    """Whether a name is a piece of a longer one, the first says where, or the last describes."""
+    first, last = map(re.escape, spellings[::-1] if context.turned else spellings)
+    longer_names = (
+        rf"[A-Z]\w+(?: and|['’]s) {first}",  # "Hale and Rook"
+        rf"{first}(?: [A-Z]\w+)+ {last}",  # "Arvel Partner Program"
+        rf"{last}(?: of the [A-Z]|/\w)",  # "Bank of the Fjords"
+    )
+    if context.left[-1] in ("at", "in") or re.search("|".join(longer_names), passage.sentence):
         return True
     is_object = " " not in last and context.middle[-1:] in _PREPOSITIONS
     return is_object and all(map(is_telling, context.right))  # "with Korean boy group Arvel"

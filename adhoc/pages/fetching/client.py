@@ -39,7 +39,7 @@ class HttpReply:
 
 
 @dataclass(slots=True)
-class _Origin:
+class _OriginPool:
     """Each has its own pool, since a pool's work per request grows with its connections."""
 
     pool: httpcore.AsyncConnectionPool
@@ -54,7 +54,7 @@ class Client:
         self._proxy_policy = AddressPolicy(resolver, allow_private=True)  # The user's own choice.
         self._connections = connections
         self._proxies = getproxies()
-        self._origins: dict[tuple[str, bytes], _Origin] = {}
+        self._origins: dict[tuple[str, bytes], _OriginPool] = {}
         self._idle: dict[tuple[str, bytes], None] = {}
         self._tls: asyncio.Task[ssl.SSLContext] | None = None
 
@@ -113,7 +113,7 @@ class Client:
         except OSError:
             raise FetchError("the certificates could not be loaded: see SSL_CERT_FILE") from None
 
-    def _new_origin(self, url: httpx.URL, tls: ssl.SSLContext | None) -> _Origin:
+    def _new_origin(self, url: httpx.URL, tls: ssl.SSLContext | None) -> _OriginPool:
         proxy = self._proxy_for(url)
         network = Network(self._proxy_policy if proxy else self._policy)
         pool = httpcore.AsyncConnectionPool(
@@ -123,7 +123,7 @@ class Client:
             keepalive_expiry=_KEEP_ALIVE_SECONDS,
             network_backend=network,
         )
-        return _Origin(pool, network, proxy is not None)
+        return _OriginPool(pool, network, proxy is not None)
 
     def _proxy_for(self, url: httpx.URL) -> httpcore.Proxy | None:
         address = self._proxies.get(url.scheme) or self._proxies.get("all")

@@ -14,11 +14,14 @@ from adhoc.pages.fetching.errors import FetchError
 _SECONDS_BEFORE_NEXT_ADDRESS = 2.0
 
 
-class Stream(httpcore.AsyncNetworkStream):
+class SocketStream(httpcore.AsyncNetworkStream):
     """Ignores httpcore's timeouts: the fetcher has one deadline round everything."""
 
     def __init__(
-        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, opened: set["Stream"]
+        self,
+        reader: asyncio.StreamReader,
+        writer: asyncio.StreamWriter,
+        opened: set["SocketStream"],
     ) -> None:
         self._reader = reader
         self._writer = writer
@@ -36,7 +39,7 @@ class Stream(httpcore.AsyncNetworkStream):
         ssl_context: ssl.SSLContext,
         server_hostname: str | None = None,
         timeout: float | None = None,
-    ) -> "Stream":
+    ) -> "SocketStream":
         try:
             await self._writer.start_tls(ssl_context, server_hostname=server_hostname)
         except BaseException:
@@ -62,7 +65,7 @@ class Stream(httpcore.AsyncNetworkStream):
 class Network(httpcore.AsyncNetworkBackend):
     def __init__(self, policy: AddressPolicy) -> None:
         self._policy = policy
-        self._opened: set[Stream] = set()
+        self._opened: set[SocketStream] = set()
 
     async def connect_tcp(
         self,
@@ -71,13 +74,13 @@ class Network(httpcore.AsyncNetworkBackend):
         timeout: float | None = None,
         local_address: str | None = None,
         socket_options: Iterable[httpcore.SOCKET_OPTION] | None = None,
-    ) -> Stream:
+    ) -> SocketStream:
         addresses = await self._policy.addresses(host)
         for address in addresses:
             patience = None if address == addresses[-1] else _SECONDS_BEFORE_NEXT_ADDRESS
             with suppress(OSError):
                 async with asyncio.timeout(patience):
-                    return Stream(*await asyncio.open_connection(address, port), self._opened)
+                    return SocketStream(*await asyncio.open_connection(address, port), self._opened)
         raise FetchError("could not connect")
 
     def abort(self) -> None:

@@ -41,9 +41,8 @@ class Edgar(HttpBackend):
             raise UsageError(
                 "the SEC asks who is searching: set ADHOC_CONTACT to your email address"
             )
-        self._headers["User-Agent"] = user_agent(
-            self._contact, "{} {}"
-        )  # the SEC's form has no brackets
+        # The SEC's form has no brackets.
+        self._headers["User-Agent"] = user_agent(self._contact, "{} {}")
         is_sec = self._url == self.default_url
         self._archive = "https://www.sec.gov" if is_sec else self._endpoint.origin
         self._data = "https://data.sec.gov" if is_sec else self._endpoint.origin

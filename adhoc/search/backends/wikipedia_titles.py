@@ -31,7 +31,6 @@ SAME_NAME_CATEGORIES = tuple(
 _ENDINGS = (" (company)", " Inc.", ", Inc.", " Corporation", " Group", " plc", " AG", " Company")
 _NO_TITLE = re.compile(r"[|#<>\[\]{}]")
 _LONGEST_TITLE = 150  # percent-encoded; 50 of them fit in the 8 KB that a server allows a URL
-_QUALIFIER = re.compile(r" \([^()]*\)$")
 
 
 def titles_for(name: str, kind: ColumnType) -> list[str]:
@@ -72,7 +71,7 @@ class Article:
 
     @property
     def name(self) -> str:
-        return _QUALIFIER.sub("", self.title)
+        return untagged(self.title)[0]
 
     @property
     def is_company(self) -> bool:
@@ -87,7 +86,7 @@ class Article:
         """
         if not (self.redirect and self.description):
             return False
-        other, kind = _QUALIFIER.sub("", self.redirect), ColumnType.COMPANY
+        other, kind = untagged(self.redirect)[0], ColumnType.COMPANY
         return not (
             name_key(kind, other) == name_key(kind, self.name)
             or adds_little(other, self.name)
@@ -96,7 +95,7 @@ class Article:
         )
 
     def link(self) -> Iterator[NameLink]:
-        if self.redirect and (other := _QUALIFIER.sub("", self.redirect)) != self.name:
+        if self.redirect and (other := untagged(self.redirect)[0]) != self.name:
             quoted = f"{self.title} (Redirected from {self.redirect})"
             yield NameLink(self.name, other, LinkKind.REDIRECT, quoted, self.url)
 

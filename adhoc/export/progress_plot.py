@@ -11,7 +11,7 @@ WIDTH, HEIGHT = 560, 220
 LEFT, RIGHT, TOP, BOTTOM = 56, 540, 12, 176
 
 
-def plot(facts: set[int], store: Store) -> str:
+def progress_plot(facts: set[int], store: Store) -> str:
     """When each fact was first found, with the runs that found them laid end to end."""
     found = store.connection.execute(
         f"""WITH firsts AS (
