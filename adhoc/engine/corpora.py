@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from adhoc.engine import tasks
-from adhoc.engine.batches import Answers, BatchMeter, ToRead, read_batch
+from adhoc.engine.batch_meter import BatchMeter
+from adhoc.engine.batches import Answers, ToRead, read_batch
 from adhoc.engine.evidence import Extraction, NewEvidence
 from adhoc.engine.report import Tally
 from adhoc.engine.workers import Lost, Pool

@@ -1,18 +1,22 @@
-"""What pages give to the store. A query, a scan and `adhoc extract` all get it from here."""
+"""What pages give to the store. A query, a scan and `adhoc extract` all get it from here.
+
+Every worker imports this module, so the slow imports wait until a method needs them.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from adhoc.engine import tasks
-from adhoc.extract.mentions import mentions_on, stated_mentions
-from adhoc.extract.name_links import links_on
 from adhoc.extract.patterns.extractor import require_patterns, version_with
 from adhoc.extract.registry import PATTERNS, extractor_for
 from adhoc.model.mention import Finding, Mention, PageRead
 from adhoc.model.name_link import NameLink
 from adhoc.model.page import Page
 from adhoc.model.relation import Relation
-from adhoc.store.readings import Reading
+
+if TYPE_CHECKING:
+    from adhoc.store.readings import Reading
 
 Findings = Mapping[str, Mapping[int, Sequence[Finding]]]
 """By the relation's name, and then by the passage's digest."""
@@ -22,7 +26,7 @@ Findings = Mapping[str, Mapping[int, Sequence[Finding]]]
 class NewEvidence:
     """Things to be committed together."""
 
-    readings: list[Reading] = field(default_factory=list)
+    readings: list["Reading"] = field(default_factory=list)
     mentions: list[Mention] = field(default_factory=list)
     links: list[NameLink] = field(default_factory=list)
     reads: list[PageRead] = field(default_factory=list)
@@ -59,6 +63,9 @@ class Extraction:
 
     def stated_on(self, page: Page) -> NewEvidence:
         """What a clean page gives with no extractor: its labelled fields and its name links."""
+        from adhoc.extract.mentions import stated_mentions
+        from adhoc.extract.name_links import links_on
+
         relations = self.relations.values() if page.records else ()
         mentions = [mention for each in relations for mention in stated_mentions(page, each)]
         return NewEvidence(mentions=mentions, links=links_on(page))
@@ -75,6 +82,8 @@ class Extraction:
         self, split: tasks.SplitPage, rows: Iterable[int], findings: Findings
     ) -> NewEvidence:
         """What those of a page's passages give that have findings."""
+        from adhoc.extract.mentions import mentions_on
+
         evidence = NewEvidence()
         passages = [(row, int(split.digests[row]), split.sentence(row)) for row in rows]
         for name, known in findings.items():
@@ -87,6 +96,8 @@ class Extraction:
 
     def readings(self, findings: Findings) -> NewEvidence:
         """The extractor's raw answers, to be cached."""
+        from adhoc.store.readings import Reading
+
         return NewEvidence(
             readings=[
                 Reading(digest, self.relations[name].fingerprint, self.versions[name], found)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from adhoc.engine import tasks
 from adhoc.engine.report import SettingUp, Watcher
 from adhoc.engine.workers import Pool, cores
 from adhoc.extract.registry import check_extractor, extractor_for
@@ -24,6 +25,8 @@ from adhoc.search.registry import open_backends
 
 MOST_READERS = 4  # each holds a copy of the model
 MOST_PARSERS = 2
+READERS_CODE = ("adhoc.engine.batches",)
+PARSERS_CODE = ("adhoc.engine.query.parsing", "adhoc.pages.parse", "adhoc.pages.passages")
 CORPUS = "corpus="  # how the name of a corpus's backend starts
 
 
@@ -122,6 +125,12 @@ class Resources:
             except OSError as error:
                 raise AdhocError(f"could not prepare the extractor: {error}") from error
         self._update_indexes()
+
+    def start_workers(self) -> None:
+        """Has them import their code while this process is still busy with its own."""
+        for pool, modules in ((self.readers, READERS_CODE), (self.parsers, PARSERS_CODE)):
+            for _ in range(pool.size):
+                pool.submit(tasks.preload, modules)
 
     def close(self) -> None:
         self.readers.close()

@@ -4,17 +4,20 @@ import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import cast
+from importlib import import_module
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from adhoc.engine.workers import Lost
 from adhoc.extract.readings import Readings, read_passages
 from adhoc.extract.registry import extractor_for, open_extractor
 from adhoc.model.errors import AdhocError
 from adhoc.model.page import Document, Page, Passage, Skipped
 from adhoc.model.relation import Relation
+
+if TYPE_CHECKING:
+    from adhoc.engine.workers import Lost
 
 PARSE_SECONDS, PARSE_SECONDS_A_MEGABYTE = 10.0, 5.0
 
@@ -32,9 +35,9 @@ def read(name: str, relation: Relation, passages: Sequence[Passage]) -> tuple[Re
     return read_passages(extractor, relation, passages), time.monotonic() - started
 
 
-def warm_up() -> None:
-    import adhoc.pages.parse
-    import adhoc.pages.passages  # noqa: F401
+def preload(modules: Iterable[str]) -> None:
+    for module in modules:
+        import_module(module)
 
 
 def page_of(source: Document | Page | Skipped, rough: bool) -> Page | Skipped:
@@ -52,7 +55,7 @@ def parse_limit(sources: Iterable[Document | Page | Skipped]) -> float:
     return PARSE_SECONDS + round(PARSE_SECONDS_A_MEGABYTE * size / 1e6)
 
 
-def unparsed(url: str, lost: Lost[object]) -> Skipped:
+def unparsed(url: str, lost: "Lost[object]") -> Skipped:
     return Skipped(url, f"parsing {lost.reason}")
 
 

@@ -89,6 +89,11 @@ class Execution:
                 return self._query(last, earlier.sql, within, again=True)
         return Result(statement=text)
 
+    def gather(self, sql: str, params: Mapping[str, object]) -> Run | None:
+        """For a query with no WITHIN, whose answer is not wanted."""
+        planned = plan(sql, self._catalog(), params)
+        return self._gather(LastQuery(sql, params, None), planned, self.within)
+
     def _catalog(self) -> Catalog:
         return Catalog(self.store.connection, self.store.relations())
 
@@ -155,7 +160,6 @@ class Execution:
                 "the database is read-only, so facts cannot be gathered into it: "
                 "add WITHIN 0s to read what it holds"
             )
-        from adhoc.engine.query.gather import Gathering, gather
         from adhoc.extract.patterns.extractor import require_patterns
         from adhoc.extract.registry import PATTERNS, extractor_for
 
@@ -164,10 +168,13 @@ class Execution:
         for relation in (demand.relation for demand in planned.demands):
             if extractor_for(relation, resources.settings.extractor) == PATTERNS:
                 require_patterns(relation)
+        resources.start_workers()
         earlier = (query.state or {}).get("sources", ())
         resources.set_up(self.watch or (lambda _: None), earlier, planned.needs_extractor)
         set_up()
         started = self.started + time.monotonic() - paused
+        from adhoc.engine.query.gather import Gathering, gather
+
         job = Gathering(query, planned, budget, started, self.watch, self.interrupted, work)
         run = gather(self.store, resources, job)
         self.interrupted.clear()  # the first Ctrl-C asks for the answer; only another stops it

@@ -9,7 +9,7 @@ from typing import Any
 from adhoc.engine.report import Run, Watcher
 from adhoc.model.columns import own_columns
 from adhoc.model.errors import UsageError
-from adhoc.model.relation import SUMMARY_KEY, ColumnType, Relation
+from adhoc.model.relation import SUMMARY_KEY, Column, ColumnType, Relation
 from adhoc.model.run import Reach, Stop
 from adhoc.session.evidence import Quote, quotes_of
 from adhoc.session.session import Session
@@ -111,7 +111,7 @@ def gather_profile(
     run = None
     if wanted and session.settings.within:
         statement = "\nUNION ALL ".join(part for parts in wanted.values() for part in parts)
-        run = session.sql(statement, {"name": name}, watch=watch).run
+        run = session.gather(statement, {"name": name}, watch)
     with session.attached():
         if run:
             _refuse_if_ambiguous(session, name, kinds)
@@ -149,21 +149,39 @@ def _stored(session: Session, name: str, kinds: Sequence[ColumnType]) -> list[Se
         for place, key in enumerate(relation.keys)
         if key.type in kinds and not (relation.symmetric and place == 1)
     ]
-    tests = (
-        f"SELECT {number} FROM {quote_name(relation.name)} WHERE {quote_name(key.name)} = $name"
-        for number, (relation, key) in enumerate(keys)
-    )
-    rows = session.sql(f"{' UNION ALL '.join(tests)} WITHIN 0s", {"name": name}).fetchall()
-    filled = {keys[number] for (number,) in rows}
-    known = {key.type for _, key in filled} or kinds
+    facts = {
+        (relation, key): _facts(session, name, relation, key.name)
+        for relation, key in _keys_holding(session, name, keys)
+    }
+    known = {key.type for (_, key), own in facts.items() if own} or kinds
     sections = []
     for relation in dict.fromkeys(relation for relation, key in keys if key.type in known):
         roles = [key for own, key in keys if own is relation and key.type in known]
-        names = (key.name for key in roles if (relation, key) in filled)
-        facts = tuple(fact for role in names for fact in _facts(session, name, relation, role))
-        section = Section(relation, tuple(key.name for key in roles), facts)
+        found = tuple(fact for key in roles for fact in facts.get((relation, key), ()))
+        section = Section(relation, tuple(key.name for key in roles), found)
         sections.append(replace(section, figure=_figure(session, name, section)))
     return sections
+
+
+def _keys_holding(
+    session: Session, name: str, keys: Sequence[tuple[Relation, Column]]
+) -> list[tuple[Relation, Column]]:
+    """The keys in which the name may stand. Planning a statement for each would take a second."""
+    store, numbers = session.store, set()
+    for kind in {key.type for _, key in keys}:
+        names = " UNION ALL ".join(
+            f"SELECT DISTINCT {number} AS number, {quote_name(column.name)} AS name"
+            f" FROM {HOME}.{quote_name(relation.name)}"
+            for number, (relation, key) in enumerate(keys)
+            if key.type is kind
+            for column in (
+                relation.keys[:2] if relation.symmetric and key == relation.keys[0] else [key]
+            )
+        )
+        test = f"SELECT number FROM ({names}) WHERE {HOME}.entity_key('{kind}', name) = ?"
+        rows = store.connection.execute(test, [store.entity_key(kind, name)]).fetchall()
+        numbers.update(number for (number,) in rows)
+    return [keys[number] for number in sorted(numbers)]
 
 
 def _facts(session: Session, name: str, relation: Relation, role: str) -> list[ProfileFact]:

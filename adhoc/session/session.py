@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import duckdb
 
-from adhoc.engine.report import Watcher
+from adhoc.engine.report import Run, Watcher
 from adhoc.engine.scan.report import Scan, ScanWatcher
 from adhoc.model.errors import AdhocError, UsageError
 from adhoc.model.plurals import counted
@@ -156,6 +156,12 @@ class Session:
         """Runs one statement, or several and gives the last answer."""
         return self._run(text, _by_name(params), callers_frames(), watch, threading.Event())
 
+    def gather(self, text: str, params: Params = None, watch: Watcher | None = None) -> Run | None:
+        """Gathers the facts for one query, and does not work out its answer."""
+        with self.attached():
+            self.resources.start_workers()  # they get ready while the query is planned
+            return self._execution({}, watch, threading.Event()).gather(text, _by_name(params))
+
     def stream(self, text: str, params: Params = None) -> Generator[tuple[Any, ...], None, None]:
         """The rows of one statement as they are found. Closing the generator ends the run."""
         if len(split_script(text)) != 1:
@@ -175,14 +181,18 @@ class Session:
             if interrupted.is_set() or (result.run and result.run.stop_reason is Stop.INTERRUPTED):
                 raise AdhocError(f"interrupted before the statement on line {statement.line}")
             with self._held():
-                self._interrupted, self._user = interrupted, threading.current_thread()
-                within = self._settings.within
-                execution = Execution(
-                    self.store, lambda: self.resources, within, frames, watch, interrupted
-                )
+                execution = self._execution(frames, watch, interrupted)
                 with self.store.attached():
                     result = execution.run(statement.text, params)
         return replace(result, hold=self._held)
+
+    def _execution(
+        self, frames: Mapping[str, object], watch: Watcher | None, interrupted: threading.Event
+    ) -> Execution:
+        """Starts a statement's clock, and makes it the one that `interrupt` ends."""
+        self._interrupted, self._user = interrupted, threading.current_thread()
+        within = self._settings.within
+        return Execution(self.store, lambda: self.resources, within, frames, watch, interrupted)
 
     def scan(
         self,

@@ -7,6 +7,7 @@ import time
 from adhoc.model.mention import Finding
 
 DEAL = re.compile(r"([A-Z]\w+) (?:acquired|bought) ([A-Z]\w+)")
+STAFF = re.compile(r"(\w+) has (\d+) employees")
 
 
 class Deals:
@@ -43,3 +44,11 @@ class Fragile(Deals):
         if any("Buyer2" in passage.sentence for passage in passages):
             os._exit(3)
         return super().extract(relation, passages)
+
+
+class PacedDealsAndStaff(PacedDeals):
+    def extract(self, relation, passages):
+        if relation.name == "acquisition":
+            return super().extract(relation, passages)
+        found = (STAFF.findall(passage.sentence) for passage in passages)
+        return [[Finding({"company": c, "employees": n}, 0.9) for c, n in own] for own in found]

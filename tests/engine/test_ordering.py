@@ -6,12 +6,10 @@ from adhoc.engine.query.parsing import ToParse, parse_for_ranking
 from adhoc.engine.query.picking import pick_batch
 from adhoc.engine.query.policies import Policy
 from adhoc.engine.query.ranked_page import RankedPage
-from adhoc.engine.query.steering import open_worths
-from adhoc.model.demand import Demand, Name, NameQuery
+from adhoc.model.demand import Demand, Name
 from adhoc.model.page import Page
 from adhoc.rank.ranker import load_ranker
 from adhoc.session.session import builtin_relations
-from adhoc.sql.plan import Plan
 from adhoc.sql.statements import parse
 
 RELATIONS = builtin_relations()
@@ -97,9 +95,13 @@ def test_poor_passages_wait_for_better_pages_unless_the_predictor_is_a_guess():
     assert picked([ranked([WEATHER], [goal(own)])], 4, PROMISING) == [(WEATHER, {"grant_won"})]
 
 
-def test_a_join_looks_hardest_for_new_names_on_the_side_that_seldom_has_one():
-    others = (NameQuery("company", "SELECT 'Vantor'"),)
-    rates = {"company_product": 0.7, "company_employees_number": 0.2}
-    plan = Plan("", demands=tuple(Demand(RELATIONS[name], name_queries=others) for name in rates))
-    common, scarce = (worth for _, worth in open_worths(plan, rates))
-    assert scarce > 2 * common
+def test_a_name_that_proves_to_be_a_companys_is_no_longer_looked_for_as_a_persons():
+    goals = Goals(lambda each: load_ranker(each, "none"))
+    company = goals.goal(Demand(RELATIONS["company_founded"]), Name("company", "Arvo"))
+    person = goals.goal(Demand(RELATIONS["conviction"]), Name("person", "Arvo"))
+    company.worth = person.worth = 1.0
+    assert person.weight == company.weight == 1
+    company.name.mentions = 5
+    assert person.weight < 0.05 and company.weight == 1
+    person.name.mentions = 5
+    assert person.weight == company.weight == 1

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from adhoc import AdhocError
 from adhoc.engine import corpora
-from adhoc.engine.batches import Answers, BatchMeter
+from adhoc.engine.batch_meter import BatchMeter
+from adhoc.engine.batches import Answers
 from adhoc.engine.query.plan_sql import PlanSql
 from adhoc.engine.query.queues import BestFirst
 from adhoc.engine.query.rows import new_rows

@@ -46,6 +46,10 @@ class WaitingPage:
     def is_own_page(self) -> bool:
         return any(goal.name and self.hit.url in goal.name.own_urls for goal in self.values)
 
+    @property
+    def is_for_asked_name(self) -> bool:
+        return any(goal.name and goal.name.asked for goal in self.values)
+
 
 def _queue() -> BestFirst[WaitingPage]:
     return BestFirst(lambda page: page.priority)
@@ -217,7 +221,7 @@ class FetchQueue:
         featurizers = {goal.relation.name: goal.ranker.featurizer for goal in goals}
         topics = list({goal.topic_stems for goal in goals if goal.topics})
         jobs = [
-            ToParse(source, rough and not page.is_own_page, any(g.name for g in page.values))
+            ToParse(source, rough and not page.is_own_page, page.is_for_asked_name)
             for page, source in batch
         ]
         self.parsing += 1

@@ -20,6 +20,7 @@ ALREADY_FOUND = 0.15  # more facts about a name matter less than its first
 FAIR_SHARE = 10.0  # the passages read for one name that halve its weight
 SECOND_LOOK = 2.0  # an open question about a fact, against one more fact about the same name
 MOST_OTHER_NAMES = 5
+_RIVALS = {ColumnType.COMPANY: ColumnType.PERSON, ColumnType.PERSON: ColumnType.COMPANY}
 
 
 @lru_cache(maxsize=10_000)
@@ -49,6 +50,9 @@ class WantedName:
     own_urls: set[str] = field(default_factory=set)
     """The pages that a register gives for it."""
     goals: list["Goal"] = field(default_factory=list)
+    rival: "WantedName | None" = None
+    """The same spelling, wanted as a person where this is a company, or the other way round."""
+    mentions: int = 0
 
     def __post_init__(self) -> None:
         self.key = key_of(self.kind, self.text)
@@ -59,6 +63,11 @@ class WantedName:
         """What a page may call it."""
         names = (*map(bare_name, (self.text, *self.others)), *self.looser)
         return tuple(dict.fromkeys(form for name in names for form in initials_forms(name)))
+
+    @property
+    def likelihood(self) -> float:
+        """Falls below 1 as the facts show that the name is its rival's."""
+        return min((1 + self.mentions) / (1 + self.rival.mentions), 1.0) ** 2 if self.rival else 1.0
 
     def add_looser(self, spelling: str) -> None:
         self.looser.append(spelling)
@@ -82,6 +91,10 @@ class Goal:
     found: bool = False
     failed: bool = False
     spent: float = 0.0
+    was_tried: bool = False
+    """Something was spent on it while it had no fact."""
+    being_read: int = 0
+    """The passages chosen for it that the extractor has not answered yet."""
     seen: set[str] = field(default_factory=set)
     """The addresses that its searches gave."""
     lost: dict[str, float] = field(default_factory=dict)
@@ -92,7 +105,13 @@ class Goal:
         if self.name is None:
             return self.worth
         worth = SECOND_LOOK * self.parent.weight if self.parent else self.worth
+        worth *= self.name.likelihood / (1 + self.being_read * self.needs_one_fact)
         return worth * (ALREADY_FOUND if self.found else 1) / (1 + self.spent / FAIR_SHARE)
+
+    @property
+    def needs_one_fact(self) -> bool:
+        """A join's name does, so few of its passages should be read at a time."""
+        return self.name is not None and not (self.name.asked or self.parent or self.found)
 
     @cached_property
     def identity(self) -> str:
@@ -111,6 +130,7 @@ class Goal:
 
     def spend(self, passages: float) -> None:
         self.spent += passages
+        self.was_tried |= not self.found
         if self.parent:
             self.parent.spend(passages)
 
@@ -154,6 +174,8 @@ class Goals:
             if (wanted := self.names.get((kind, key_of(kind, name.text)))) is None:
                 wanted = WantedName(name.text, kind)
                 self.names[kind, wanted.key] = wanted
+                if kind in _RIVALS and (rival := self._by_spelling.get((_RIVALS[kind], name.text))):
+                    wanted.rival, rival.rival = rival, wanted
             self._by_spelling[kind, name.text] = wanted
         limits = _limits(demand)
         if (goal := self._goals.get((relation.name, wanted, limits))) is None:
@@ -204,14 +226,6 @@ class Goals:
                     for goal in name.goals:
                         if goal.relation.name == relation.name and column in goal.columns:
                             yield goal, column
-
-    def rates_of_success(self) -> dict[str, float]:
-        """By relation, the share of the names tried that have a fact, from a half at first."""
-        tried: dict[str, list[bool]] = {}
-        for goal in self:
-            if goal.name and goal.seen:
-                tried.setdefault(goal.relation.name, []).append(goal.found)
-        return {name: (sum(own) + 5) / (len(own) + 10) for name, own in tried.items()}
 
 
 def _limits(demand: Demand) -> tuple[tuple[str, ...], DateRange, str]:

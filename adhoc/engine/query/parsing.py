@@ -22,7 +22,8 @@ OPENING_LENGTH = 600
 class ToParse(NamedTuple):
     source: Document | Page
     rough: bool = True
-    for_a_name: bool = False
+    with_links: bool = False
+    """Its name links are wanted at once, since they may give other names to search for."""
 
 
 @dataclass(slots=True)
@@ -51,12 +52,12 @@ def parse_for_ranking(
     featurizers: Mapping[str, Featurizer],
     topics: Sequence[frozenset[str]],
 ) -> list[ParsedPage | Skipped]:
-    def parsed(source: Document | Page, rough: bool, for_a_name: bool) -> ParsedPage | Skipped:
+    def parsed(source: Document | Page, rough: bool, with_links: bool) -> ParsedPage | Skipped:
         if isinstance(page := tasks.page_of(source, rough), Skipped):
             return page
         split, passages = tasks.split_page(page)
         tokens = tokenize(passages)
-        is_telling = not page.rough and (for_a_name or page.records)
+        is_telling = not page.rough and (with_links or page.records)
         return ParsedPage(
             split,
             np.array([cost(passage) for passage in passages], np.float32),

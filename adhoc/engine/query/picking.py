@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from adhoc.engine.query.goals import PROMISING
+from adhoc.engine.query.goals import PROMISING, Goal
 from adhoc.engine.query.ranked_page import RankedPage
 
 TOO_POOR_TO_JOIN = 0.1  # of the batch's first passage
@@ -19,6 +19,8 @@ class Pick(NamedTuple):
     relations: Sequence[str]
     """Those it was chosen for, and those that cost little besides."""
     value: float
+    goals: Sequence[Goal]
+    """Those it was chosen for."""
 
     @property
     def digest(self) -> int:
@@ -44,11 +46,16 @@ def pick_batch(
             break
         if page.is_clean:
             floor = floor or TOO_POOR_TO_JOIN * priority
-            picks.append(Pick(page, row, *page.worth_reading(row), value))
+            picks.append(_pick(page, row, value))
         else:
             rough.append(page)
             least_value = PROMISING if by_passage else float("inf")
     return picks, rough
+
+
+def _pick(page: RankedPage, row: int, value: float) -> Pick:
+    chosen_for, relations = page.worth_reading(row)
+    return Pick(page, row, chosen_for, relations, value, page.served(row, chosen_for))
 
 
 def _best_of(page: RankedPage, size: int) -> Iterator[tuple[float, RankedPage, int]]:
@@ -57,7 +64,9 @@ def _best_of(page: RankedPage, size: int) -> Iterator[tuple[float, RankedPage, i
     yield float(priorities[first]), page, first
     if page.is_clean:  # most pages are never asked for a second passage
         rows = np.argsort(-priorities, kind="stable")[1:size].tolist()
-        yield from ((float(priorities[row]), page, row) for row in rows if priorities[row])
+        needs_one = any(goal.needs_one_fact for goal in page.goals)
+        for ahead, row in enumerate((row for row in rows if priorities[row]), 1):
+            yield float(priorities[row]) / (1 + ahead * needs_one), page, row
 
 
 def doubted(page: RankedPage, relations: Sequence[str]) -> Pick | None:
@@ -65,5 +74,5 @@ def doubted(page: RankedPage, relations: Sequence[str]) -> Pick | None:
     for goal in page.goals:
         if goal.relation.name in relations and len(rows := np.flatnonzero(page.values(goal))):
             row = int(rows[goal.ranker.doubted(goal.ranker.chances(page.features(goal))[rows])])
-            return Pick(page, row, *page.worth_reading(row), float(page.values(goal)[row]))
+            return _pick(page, row, float(page.values(goal)[row]))
     return None

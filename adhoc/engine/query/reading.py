@@ -2,13 +2,14 @@
 
 import asyncio
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from adhoc.engine.batches import Answers, BatchMeter, ToRead, read_batch
+from adhoc.engine.batch_meter import BatchMeter
+from adhoc.engine.batches import ToRead, read_listed
 from adhoc.engine.evidence import Extraction, NewEvidence
 from adhoc.engine.query.background import Background
 from adhoc.engine.query.frontier import Frontier
@@ -22,10 +23,6 @@ from adhoc.model.mention import Finding, Mention
 
 BATCH_SECONDS = 0.15  # short enough to act on new pages, long enough to hide the commit
 LARGEST_BATCH = 64
-
-
-def _read(batch: Sequence[tuple[int, ToRead]], extraction: Extraction) -> list[Answers]:
-    return [read_batch(dict(batch), extraction)]
 
 
 class Reader:
@@ -119,10 +116,11 @@ class Reader:
         return rough
 
     def _take(self, picks: Sequence[Pick]) -> None:
-        for page, row, _, relations, _ in picks:
-            page.mark_read(relations, [row])
-            for goal in page.served(row, relations):
+        for pick in picks:
+            pick.page.mark_read(pick.relations, [pick.row])
+            for goal in pick.goals:
                 goal.spend(1)
+                goal.being_read += 1
         for page in dict.fromkeys(pick.page for pick in picks):
             self._frontier.update(page)
 
@@ -151,6 +149,10 @@ class Reader:
                     goal.failed, goal.lost[pick.page.url] = True, pick.value
         for (page, relations), own in rows.items():
             self._record(page, own, relations)
+        for goal, count in Counter(goal for pick in picks for goal in pick.goals).items():
+            goal.being_read -= count
+            if goal.needs_one_fact:
+                self._frontier.promote(goal)
         del self._batches[done]
         done.set()
 
@@ -165,8 +167,8 @@ class Reader:
                     ToRead(pick.page.split.passage(pick.row), unread),
                     pick,
                 )
-        outcomes = await self._pool.map(_read, [*batch.items()], self._extraction) if batch else []
-        for answers in outcomes:
+        listed = list(batch.items())
+        for answers in await self._pool.map(read_listed, listed, self._extraction) if batch else []:
             if isinstance(answers, Lost):
                 self._meter.note_lost(answers)
                 continue

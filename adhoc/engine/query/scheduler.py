@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
-from adhoc.engine import tasks
 from adhoc.engine.evidence import Extraction
 from adhoc.engine.query.background import Background
 from adhoc.engine.query.coverage import coverage
@@ -101,6 +100,7 @@ class Scheduler:
             own_sources,
             self._promote,
             self._rename,
+            self._is_spent,
         )
         self._reported = self._saved = 0.0
         self.error: BaseException | None = None
@@ -115,6 +115,11 @@ class Scheduler:
         for goal in (each for each in name.goals if each.worth):
             self._searches.add_names(goal)
 
+    def _is_spent(self, goal: Goal) -> bool:
+        """Whether nothing promising is left to search for, to fetch or to read."""
+        is_searched = self._searches.have_covered(goal) and not self._pages.has_promising(goal)
+        return is_searched and not self._frontier.has_promising(goal)
+
     def _note_mentions(
         self, page: RankedPage, row: int | None, mentions: Sequence[Mention]
     ) -> None:
@@ -123,6 +128,7 @@ class Scheduler:
             relation = self._extraction.relations[mention.relation]
             concerned = [goal for goal in self.goals.open if goal.relation.name == relation.name]
             for goal, column in self.goals.about(relation, mention):
+                self._count_mention(goal)
                 if goal.is_met_by(mention):
                     goal.note_fact()
                     concerned.append(goal)
@@ -133,6 +139,13 @@ class Scheduler:
                     page.follow_up(goal, slice(row + 1, row + 1 + FOLLOW_UPS))
                 self._frontier.update(page)
 
+    def _count_mention(self, goal: Goal) -> None:
+        if name := goal.name:
+            was_in_doubt = name.likelihood < 1
+            name.mentions += 1
+            for each in name.goals if was_in_doubt else ():
+                self._promote(each)
+
     async def run(self, interrupted: threading.Event, work: OwnWork | None = None) -> Stop:
         """Leaves the store's thread idle, with all that was found committed."""
         background, parsers = self._background, self._resources.parsers
@@ -141,8 +154,6 @@ class Scheduler:
         )
         try:
             self._reader.start()
-            for _ in range(parsers.size):
-                parsers.submit(tasks.warm_up)
             await self._loader.open()
             if work:
                 background.spawn(work(finder))
@@ -266,10 +277,8 @@ class Scheduler:
             half_lost = goal.lost and len(goal.lost) >= len(goal.seen) / 2
             if half_lost or self._searches.have_failed(goal):
                 return Reach.FAILED
-            if goal in being_read or not self._searches.have_covered(goal):
-                return Reach.NOT_REACHED
-            is_waiting = self._pages.has_promising(goal) or self._frontier.has_promising(goal)
-            return Reach.NOT_REACHED if is_waiting else Reach.NOT_FOUND
+            is_done = goal not in being_read and self._is_spent(goal)
+            return Reach.NOT_FOUND if is_done else Reach.NOT_REACHED
 
         return coverage(self._plan, self._steering.covered, self.goals, self._writer.store, reach)
 

@@ -1,14 +1,15 @@
 """Turns a plan's demands into goals, and the names that a join finds into more."""
 
 import time
-from collections import Counter, deque
-from collections.abc import Callable, Collection, Coroutine, Iterator, Sequence
-from itertools import chain, islice, zip_longest
+from collections import deque
+from collections.abc import Callable, Collection, Coroutine, Sequence
+from itertools import chain, islice, repeat, zip_longest
 from typing import TypeVar
 
 from adhoc.engine.query.background import Background
 from adhoc.engine.query.coverage import entity_key
 from adhoc.engine.query.goals import Goal, Goals, WantedName
+from adhoc.engine.query.join_worths import JoinWorths
 from adhoc.engine.query.plan_sql import PlanSql
 from adhoc.engine.writer import Clock, Writer
 from adhoc.model.demand import Demand, Name, NameQuery
@@ -18,9 +19,9 @@ from adhoc.sql.plan import Plan
 
 T = TypeVar("T")
 
-OPEN_IN_A_JOIN = 0.12  # a fact about a new name completes few rows by itself
-MOST_OPEN = 0.3  # more, and new names come faster than they can be followed up
-SQL_SHARE = 0.08  # of the run's time
+LOOKING_SHARE, STREAMING_SHARE, MATCHING_SHARE = 0.05, 0.03, 0.08  # of the run's time
+HEAD_START = 5.0  # seconds, whose shares may be spent at once: a first query is the slowest
+NOTICED_CHANGE = 1.2  # in a goal's worth, since each change reorders its pages and searches
 NAMES_A_STEP = 200
 MOST_UNTRIED = 400  # names with goals and no search yet, past which a long list waits
 FIRST_STORED_NAMES = 20
@@ -29,23 +30,15 @@ STORED_NAMES_A_SUCCESS = 3
 MOST_COVERED = 2000
 NAMES_MATCHED = 2000  # in one look for other names
 
-NameSource = NameQuery | Demand
-"""What gives a name: a query, or the demand that holds it."""
-
-
-def open_worths(plan: Plan, rates: dict[str, float]) -> Iterator[tuple[Demand, float]]:
-    """For a join's open sides. A name from the side that seldom has one is likely on the others."""
-    sides = [demand for demand in plan.demands if demand.open and demand.name_queries]
-    for demand in (side for side in sides if len(sides) > 1 and side.relation.name in rates):
-        scarcity = max(rates.values()) / rates[demand.relation.name]
-        yield demand, min(OPEN_IN_A_JOIN * scarcity**2, MOST_OPEN)
+Offer = tuple[NameQuery | Demand, str, str]
+"""A name, after the query or demand that gives it and the column that it is wanted in."""
 
 
 class Steering:
     """`promote` is told of a goal that is new or worth more, `rename` of a name with new names.
 
-    `own_sources` has the user's sources whose names may go to the web in this run. It is None if
-    the run has no network search.
+    `is_spent` tells whether a goal has nothing promising left. `own_sources` has the user's sources
+    whose names may go to the web in this run. It is None if the run has no network search.
     """
 
     def __init__(
@@ -59,6 +52,7 @@ class Steering:
         own_sources: Collection[str] | None,
         promote: Callable[[Goal], None],
         rename: Callable[[WantedName], None],
+        is_spent: Callable[[Goal], bool],
     ) -> None:
         self._plan, self._goals, self._sql, self._writer = plan, goals, sql, writer
         self._clock, self._background, self._own_sources = clock, background, own_sources
@@ -71,17 +65,19 @@ class Steering:
         """The names that each query has given so far."""
         self.covered: dict[NameQuery, dict[str, None]] = {}
         """Those for `coverage`: all of a list's, and a join's but for a great many stored ones."""
-        self._listed: deque[tuple[NameSource, Name]] = deque()
-        self._stored: deque[tuple[NameSource, Name]] = deque()
+        self._listed: deque[Offer] = deque()
+        self._stored: deque[Offer] = deque()
         """Both have names with no goals yet: the user's, and a join's from earlier runs."""
         self._untried: list[WantedName] = []
         self._stored_cost = 0.0
         self._stored_goals: list[Goal] = []
         self._to_match: deque[WantedName] = deque()
-        self._offers: Counter[tuple[int, str, Goal]] = Counter()
+        self._join = JoinWorths(self._offered, is_spent)
+        self._wanted_outright: set[Goal] = set()
+        """Those that the statement asks for by themselves, whatever a join makes of them."""
         self._with_facts: dict[tuple[str, str], set[str]] = {}
-        self._revision = self._matched_revision = -1
-        self._matching_seconds = 0.0
+        self._revision = self._matched_revision = self._streamed_revision = -1
+        self._looking_seconds = self._streaming_seconds = self._matching_seconds = 0.0
         self._is_running = self.limit_reached = False
 
     @property
@@ -99,16 +95,23 @@ class Steering:
         """`is_hungry` says that the run has nothing promising to read or search for."""
         if self._is_running:
             return
-        budget = SQL_SHARE * self._clock.seconds
         revision, work = self._writer.revision, None
-        if self._revision != revision and (idle or self._sql.seconds <= budget):
+
+        def is_due(done_at: int, seconds: float, share: float) -> bool:
+            return done_at != revision and (
+                idle or seconds <= share * (HEAD_START + self._clock.seconds)
+            )
+
+        if is_due(self._revision, self._looking_seconds, LOOKING_SHARE):
             work = self._look()
         elif self._listed and (idle or self._untried_count() < MOST_UNTRIED):
             work = self._want_listed()
         elif count := self._stored_names_due(idle or is_hungry, passages_read):
             work = self._want_stored(count)
-        elif self._matched_revision != revision and (idle or self._matching_seconds <= budget):
+        elif is_due(self._matched_revision, self._matching_seconds, MATCHING_SHARE):
             work = self._match_again()
+        elif is_due(self._streamed_revision, self._streaming_seconds, STREAMING_SHARE):
+            work = self._stream()
         if work:
             self._is_running = True
             self._background.spawn(self._alone(work))
@@ -144,12 +147,15 @@ class Steering:
 
     async def _look(self) -> None:
         plan, is_first, self._revision = self._plan, self._revision < 0, self._writer.revision
+        sql_seconds = self._sql.seconds
         self.limit_reached = await self._sql.is_limit_reached()
         for demand in plan.demands if is_first and not self.limit_reached else ():
-            if demand.open:
-                worth = OPEN_IN_A_JOIN if demand.name_queries else 1.0
-                self._raise(self._goals.goal(demand, None), worth)
-            self._listed += ((demand, name) for name in demand.names)
+            if demand.open and demand.name_queries:
+                self._join.add_open(demand, self._goals.goal(demand, None))
+            elif demand.open:
+                self._wanted_outright.add(goal := self._goals.goal(demand, None))
+                self._set_worth(goal, 1.0)
+            self._listed += ((demand, name.column, name.text) for name in demand.names)
         if is_first and not self.limit_reached:
             lists = [await self.new_names(query) for query in self._uses if not query.grows]
             # In turns, so that a name's goals for all relations begin together.
@@ -160,55 +166,55 @@ class Steering:
             kept = 0 if is_first else NAMES_A_STEP
             self._stored += names[kept:]
             await self._want(names[:kept])
-        for demand, worth in open_worths(plan, self._goals.rates_of_success()):
-            if (goal := self._goals.goal(demand, None)).worth < 1:  # else all its facts are wanted
-                goal.worth = min(goal.worth, worth)
-                self._raise(goal, worth)
-        await self._sql.stream()
+        started = time.monotonic()
+        for goal, worth in self._join.review():
+            self._set_worth(goal, worth)
+        self._looking_seconds += self._sql.seconds - sql_seconds + time.monotonic() - started
 
-    async def new_names(self, query: NameQuery) -> list[tuple[NameSource, Name]]:
+    async def _stream(self) -> None:
+        self._streamed_revision, sql_seconds = self._writer.revision, self._sql.seconds
+        await self._sql.stream()
+        self._streaming_seconds += self._sql.seconds - sql_seconds
+
+    async def new_names(self, query: NameQuery) -> list[Offer]:
         texts, known = await self._sql.names(query), self._offered.setdefault(query, {})
         new = [text for text in texts if text not in known]
         known.update(dict.fromkeys(new))
         is_listed = not query.grows or len(known) <= MOST_COVERED
         self.covered.setdefault(query, {}).update(dict.fromkeys(new if is_listed else ()))
-        return [(query, Name(query.column, text)) for text in new]
+        return list(zip(repeat(query), repeat(query.column), new))
 
-    async def _want(self, names: Sequence[tuple[NameSource, Name]]) -> list[Goal]:
+    async def _want(self, names: Sequence[Offer]) -> list[Goal]:
         if not names:
             return []
         store, known = self._writer.store, len(self._goals.names)
-        joined = [name.text for source, name in names if _is_join(source)]
+        joined = [text for source, _, text in names if _is_join(source)]
         hidden: set[str] = set()
         if joined and self._own_sources is not None:
             hidden = await self._sql.read(store.private_names, joined, self._own_sources)
-        worths: dict[Goal, float] = {}
-        for source, name in names:
+        goals: dict[Goal, None] = {}
+        for source, column, text in names:
             if isinstance(source, NameQuery):
-                self.covered[source][name.text] = None
+                self.covered[source][text] = None
             for demand in self._uses[source] if isinstance(source, NameQuery) else [source]:
-                goal = self._goals.goal(demand, name)
+                goals[goal := self._goals.goal(demand, Name(column, text))] = None
                 assert goal.name
                 goal.name.asked |= not _is_join(source)
-                goal.name.private = name.text in hidden and not goal.name.asked
-                worth = 1.0 if source is demand else self._worth_in_join(demand, name.column, goal)
-                worths[goal] = max(worth, worths.get(goal, 0.0))
+                goal.name.private = text in hidden and not goal.name.asked
+                if source is demand:
+                    self._wanted_outright.add(goal)
+                else:
+                    self._join.add(demand, column, text, goal)
         new = islice(self._goals.names.values(), known, None)
         asked = [name for name in new if name.asked and name.kind is ColumnType.COMPANY]
         self._to_match += asked
         await self._match(asked)
-        plain = [goal for goal in worths if not (goal.worth or goal.topics or goal.detail)]
+        plain = [goal for goal in goals if not (goal.worth or goal.topics or goal.detail)]
         for goal in await self._sql.read(self._having_facts, plain):
             goal.note_fact()
-        for goal, worth in worths.items():
-            self._raise(goal, worth)
-        return list(worths)
-
-    def _worth_in_join(self, demand: Demand, column: str, goal: Goal) -> float:
-        """A name is worth more for each of the other sides that offers it."""
-        sides = sum(query.column == column for query in demand.name_queries)
-        self._offers[id(demand), column, goal] += 1
-        return min(self._offers[id(demand), column, goal] / sides, 1) ** 2
+        for goal in goals:
+            self._set_worth(goal, 1.0 if goal in self._wanted_outright else self._join.worth(goal))
+        return list(goals)
 
     def _having_facts(self, goals: Sequence[Goal]) -> list[Goal]:
         """By the store as it was when first asked. What the run finds is noted as it is found."""
@@ -240,13 +246,16 @@ class Steering:
                 self._rename(name)
         self._matching_seconds += time.monotonic() - started
 
-    def _raise(self, goal: Goal, worth: float) -> None:
-        if worth > goal.worth:
+    def _set_worth(self, goal: Goal, worth: float) -> None:
+        worth = 1.0 if goal in self._wanted_outright else worth
+        if worth > NOTICED_CHANGE * goal.worth:
             goal.worth = worth
             self._promote(goal)
+        elif NOTICED_CHANGE * worth < goal.worth:
+            goal.worth = worth
 
 
-def _is_join(source: NameSource) -> bool:
+def _is_join(source: NameQuery | Demand) -> bool:
     return isinstance(source, NameQuery) and source.grows
 
 

@@ -7,7 +7,8 @@ from functools import partial
 
 import numpy as np
 
-from adhoc.engine.batches import BatchMeter, read_together
+from adhoc.engine.batch_meter import BatchMeter
+from adhoc.engine.batches import read_together
 from adhoc.engine.evidence import Extraction, Findings
 from adhoc.engine.report import Tally
 from adhoc.engine.scan import score_histogram, work

@@ -1,0 +1,105 @@
+"""What a join's goals are worth: the chance that their name ends up in a whole row."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Mapping
+from math import prod
+
+from adhoc.engine.query.goals import Goal, WantedName
+from adhoc.model.demand import Demand, NameQuery
+
+BEST_OPEN = 0.15  # the worth of the side whose new names pay best; the others are scaled to it
+NEW_NAME = 0.25  # the share of an open search's facts that are about a name not met yet
+WHOLE_ROW = 0.2  # the worth of a name that all sides have, which can only get more rows
+FIRST_RATE, FIRST_TRIALS = 0.5, 4
+PATIENCE = 3.0  # the passages read in vain that halve the chance of a fact
+GIVEN_UP = 0.05  # of that chance, once nothing promising is left
+
+
+class JoinWorths:
+    """`offered` has the names that each query has given, and grows as the run goes on.
+
+    `is_spent` tells whether a goal has nothing promising left to search for or read.
+    """
+
+    def __init__(
+        self, offered: Mapping[NameQuery, Collection[str]], is_spent: Callable[[Goal], bool]
+    ) -> None:
+        self._offered, self._is_spent = offered, is_spent
+        self._givers: defaultdict[WantedName, set[NameQuery]] = defaultdict(set)
+        self._uses: defaultdict[Goal, list[tuple[Demand, str]]] = defaultdict(list)
+        self._open: list[tuple[Demand, Goal]] = []
+        self._rates: dict[str, float] = {}
+        self._scale = 1.0
+
+    def add_open(self, demand: Demand, goal: Goal) -> None:
+        """For a side that also looks for facts about anyone."""
+        self._open.append((demand, goal))
+
+    def add(self, demand: Demand, column: str, text: str, goal: Goal) -> None:
+        """For the goal of a name that another side has given under this spelling."""
+        assert goal.name
+        givers = self._givers[goal.name]
+        givers.update(query for query, names in self._offered.items() if text in names)
+        if not any(each is demand and own == column for each, own in self._uses[goal]):
+            self._uses[goal].append((demand, column))
+        for own in goal.name.goals:
+            if not (own.topics or own.detail) and any(_gives(query, own) for query in givers):
+                own.note_fact()
+
+    def worth(self, goal: Goal) -> float:
+        """Of a name's goal."""
+        return max(self._worth(demand, column, goal) for demand, column in self._uses[goal])
+
+    def review(self) -> Iterator[tuple[Goal, float]]:
+        """Learns from the names tried so far, and gives the worths that follow from that."""
+        if not self._open:
+            return
+        outcomes = defaultdict(list)
+        for goal in (each for each in self._uses if each.was_tried):
+            outcomes[goal.relation.name].append(goal.found)
+        self._rates = {
+            relation: (sum(own) + FIRST_RATE * FIRST_TRIALS) / (len(own) + FIRST_TRIALS)
+            for relation, own in outcomes.items()
+        }
+        chances = [
+            (goal, NEW_NAME * self._chance_of_new_name(demand)) for demand, goal in self._open
+        ]
+        self._scale = BEST_OPEN / max(chance for _, chance in chances)
+        yield from ((goal, self._scale * chance) for goal, chance in chances)
+        yield from ((goal, self.worth(goal)) for goal in self._uses)
+
+    def _chance_of_new_name(self, demand: Demand) -> float:
+        """That all the other sides have facts about it."""
+        origins = {query.origin for query in demand.name_queries}
+        return prod(self._rate(origin[0] if origin else "") for origin in origins)
+
+    def _worth(self, demand: Demand, column: str, goal: Goal) -> float:
+        assert goal.name
+        sides = [query for query in demand.name_queries if query.column == column]
+        lacking = [query for query in sides if query not in self._givers[goal.name]]
+        if not (demand.open and any(query.grows for query in sides)):
+            return (1 - len(lacking) / len(sides)) ** 2  # it follows other sides, and leads none
+        if goal.found and not lacking:
+            return WHOLE_ROW
+        others = [self._chance_from(query, goal.name) for query in lacking]
+        own = 1.0 if goal.found else self._rate(goal.relation.name)
+        # The side that is likeliest to fail goes first, since its failure saves the others' work.
+        turn = min([own, *others]) / own
+        return min(self._scale * own * prod(others) * turn, 1.0)
+
+    def _rate(self, relation: str) -> float:
+        """The share of the names tried that have a fact."""
+        return self._rates.get(relation, FIRST_RATE)
+
+    def _chance_from(self, query: NameQuery, name: WantedName) -> float:
+        """That a side which does not give a name yet will come to."""
+        rate = self._rate(query.origin[0] if query.origin else "")
+        goal = next((each for each in name.goals if _gives(query, each)), None)
+        if goal is None or goal.found:
+            return rate
+        return rate * (GIVEN_UP if self._is_spent(goal) else 1 / (1 + goal.spent / PATIENCE))
+
+
+def _gives(query: NameQuery, goal: Goal) -> bool:
+    """Whether the query's names are those of the facts that the goal looks for."""
+    return any(query.origin == (goal.relation.name, column) for column in goal.columns)

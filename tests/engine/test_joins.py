@@ -1,0 +1,109 @@
+"""A join reads what can complete its rows."""
+
+import json
+from collections import defaultdict
+
+import pytest
+
+from adhoc.engine.query.goals import Goals
+from adhoc.engine.query.join_worths import JoinWorths
+from adhoc.model.demand import Demand, Name, NameQuery
+from adhoc.rank.ranker import load_ranker
+from adhoc.session.session import builtin_relations
+
+DEALS, PRODUCTS, STAFF = "acquisition", "company_product", "company_employees_number"
+COLUMNS = {DEALS: "acquirer", PRODUCTS: "company", STAFF: "company"}
+
+
+class Join:
+    """The thesis's three sides, as the planner gives them."""
+
+    def __init__(self):
+        self.goals, self.spent = Goals(lambda each: load_ranker(each, "none")), set()
+        self.offered = defaultdict(set)
+        self.worths = JoinWorths(self.offered, self.spent.__contains__)
+        self.demands = {
+            side: Demand(
+                builtin_relations()[side],
+                name_queries=tuple(
+                    NameQuery(COLUMNS[side], other, origin=(other, COLUMNS[other]))
+                    for other in COLUMNS
+                    if other != side
+                ),
+            )
+            for side in COLUMNS
+        }
+        for demand in self.demands.values():
+            self.worths.add_open(demand, self.goals.goal(demand, None))
+
+    def goal(self, side, name=None):
+        return self.goals.goal(self.demands[side], name and Name(COLUMNS[side], name))
+
+    def give(self, giver, name):
+        takers = [side for side in COLUMNS if side != giver]
+        for side in takers:
+            for query in (q for q in self.demands[side].name_queries if q.origin[0] == giver):
+                self.offered[query].add(name)
+        for side in takers:
+            self.worths.add(self.demands[side], COLUMNS[side], name, self.goal(side, name))
+
+    def weight(self, side, name=None):
+        for goal, worth in self.worths.review():
+            goal.worth = worth
+        return self.goal(side, name).weight
+
+
+@pytest.fixture
+def join():
+    """Twenty buyers were tried: most have a product, and one has a head count."""
+    join = Join()
+    for number in range(20):
+        join.give(DEALS, name := f"Buyer{number}")
+        for side, has_fact in [(PRODUCTS, number % 4), (STAFF, number == 0)]:
+            join.goal(side, name).spend(1)
+            if has_fact:
+                join.goal(side, name).note_fact()
+    return join
+
+
+def test_new_names_are_looked_for_on_the_side_that_seldom_has_one(join):
+    assert join.weight(STAFF) > 3 * max(join.weight(DEALS), join.weight(PRODUCTS))
+
+
+def test_a_name_from_the_scarce_side_goes_before_one_from_a_common_side(join):
+    join.give(STAFF, "Arvo")
+    join.give(DEALS, "Belk")
+    assert join.weight(PRODUCTS, "Arvo") > join.weight(STAFF) > join.weight(PRODUCTS, "Belk")
+
+
+def test_the_side_that_gave_a_name_is_not_searched_for_it_before_the_side_that_lacks_it(join):
+    join.give(STAFF, "Arvo")
+    join.give(DEALS, "Arvo")
+    assert join.goal(DEALS, "Arvo").found and join.goal(STAFF, "Arvo").found
+    assert join.weight(PRODUCTS, "Arvo") > 4 * join.weight(DEALS, "Arvo")
+
+
+def test_a_name_that_one_side_has_searched_for_in_vain_is_dropped_by_the_others(join):
+    join.give(STAFF, "Arvo")
+    before = join.weight(PRODUCTS, "Arvo")
+    join.spent.add(join.goal(DEALS, "Arvo"))
+    assert join.weight(PRODUCTS, "Arvo") < min(before / 10, join.weight(STAFF))
+
+
+def test_more_rows_for_a_name_that_has_one_come_after_new_names(join):
+    for side in COLUMNS:
+        join.give(side, "Arvo")
+    assert 0 < join.weight(DEALS, "Arvo") < join.weight(STAFF)
+
+
+def test_a_join_completes_its_rows_without_reading_most_of_the_common_side(connect, tmp_path):
+    deals = "{0} acquired Mill{1} in May. {0} acquired Yard{1} for cash. {0} bought Dock{1}."
+    pages = [{"text": deals.format(f"Buyer{n}", n)} for n in range(400)]
+    pages += [{"text": f"Buyer{n} has {n}00 employees."} for n in range(40, 400, 40)]
+    (corpus := tmp_path / "pages.jsonl").write_text("\n".join(map(json.dumps, pages)))
+    result = connect("tests.engine.extractors:PacedDealsAndStaff", corpus=corpus).sql(
+        "SELECT DISTINCT acquirer FROM acquisition"
+        " JOIN company_employees_number ON company = acquirer LIMIT 9 WITHIN 2m"
+    )
+    assert len(result.fetchall()) == 9
+    assert result.run.tally.passages_read < 1200 / 2
