@@ -18,7 +18,7 @@ import typer
 from adhoc.engine.report import Event, SettingUp
 from adhoc.engine.resources import Resources
 from adhoc.experiments.fact_counts import Labeller
-from adhoc.experiments.predictor_training import Lesson, teach
+from adhoc.experiments.predictor_training import TrainingPlan, train_predictor
 from adhoc.experiments.retrieval import Retriever
 from adhoc.model.errors import AdhocError
 from adhoc.model.page import Passage, is_reserved
@@ -116,21 +116,21 @@ def main(
 ) -> None:
     source = "press releases, Wikinews, Wikipedia and annual reports; model-labelled"
     keys = labels.key_addresses(corpus.parent)
-    lesson = Lesson(pages, passages, source, TRIAL_DEPTH)
+    plan = TrainingPlan(pages, passages, source, TRIAL_DEPTH)
 
     def ship(relation: Relation) -> None:
         retriever = Retriever(bench.resources, lambda url: not is_reserved(url) and url not in keys)
-        taught = teach(retriever, bench.labeller, relation, lesson, bench.log)
-        saved = taught.trained.save(shipped=True)
+        outcome = train_predictor(retriever, bench.labeller, relation, plan, bench.log)
+        saved = outcome.trained.save(shipped=True)
         for outdated in set(files.SHIPPED.glob(f"{relation.name}-*.npz")).difference(saved):
             outdated.unlink()
-        rows = [(astuple(example.passage), *example[1:]) for example in taught.examples]
+        rows = [(astuple(example.passage), *example[1:]) for example in outcome.examples]
         examples_file(relation).write_text(json.dumps(rows))
         print(
-            f"{relation.name}: {taught.with_facts} of {len(rows)} passages read hold a fact, "
-            f"about {taught.share_with_fact:.1%} of {taught.passages} in {taught.pages} pages; "
-            f"passage AUC {taught.trained.default.note['auc']:.3f}; "
-            f"query: {', '.join(taught.trained.query)}",
+            f"{relation.name}: {outcome.with_facts} of {len(rows)} passages read hold a fact, "
+            f"about {outcome.share_with_fact:.1%} of {outcome.passages} in {outcome.pages} pages; "
+            f"passage AUC {outcome.trained.default.note['auc']:.3f}; "
+            f"query: {', '.join(outcome.trained.query)}",
             flush=True,
         )
 

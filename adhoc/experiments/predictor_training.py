@@ -25,7 +25,7 @@ TRIAL_RESULTS = 100
 
 
 @dataclass(frozen=True, slots=True)
-class Lesson:
+class TrainingPlan:
     pages: int
     passages: int
     """How many the extractor reads."""
@@ -37,7 +37,7 @@ class Lesson:
 
 
 @dataclass(frozen=True, slots=True)
-class Taught:
+class TrainingOutcome:
     trained: Trained
     examples: list[Example]
     pages: int
@@ -70,33 +70,33 @@ def is_tried(url: str, depth: int) -> bool:
     return random.Random(url).randrange(depth) == 0
 
 
-def teach(
-    retriever: Retriever, labeller: Labeller, relation: Relation, lesson: Lesson, watch: Watcher
-) -> Taught:
+def train_predictor(
+    retriever: Retriever, labeller: Labeller, relation: Relation, plan: TrainingPlan, watch: Watcher
+) -> TrainingOutcome:
     """Reserved pages are left for evaluation, unless the corpus has too few others."""
     watch(SettingUp("Retrieving pages"))
-    documents = retriever.documents(relation.keywords, lesson.pages, is_reserved)
+    documents = retriever.documents(relation.keywords, plan.pages, is_reserved)
     pages = first_pages(retriever, relation, documents)
-    examples = _examples(pages, labeller, relation, lesson, watch)
+    examples = _examples(pages, labeller, relation, plan, watch)
 
     def search(phrases: tuple[str, ...]) -> Pages:
-        found = retriever.documents(phrases, TRIAL_RESULTS * lesson.trial_depth)
-        return retriever.pages([each for each in found if is_tried(each.url, lesson.trial_depth)])
+        found = retriever.documents(phrases, TRIAL_RESULTS * plan.trial_depth)
+        return retriever.pages([each for each in found if is_tried(each.url, plan.trial_depth)])
 
     watch(SettingUp("Fitting, and trying keywords"))
     marks = sorted(map(page_mark, pages))
-    note = {"source": lesson.source, "extractor_version": labeller.version, "page_marks": marks}
+    note = {"source": plan.source, "extractor_version": labeller.version, "page_marks": marks}
     trained = train(
-        relation, labeller.extractor, examples, search=search, note=note, seed=lesson.seed
+        relation, labeller.extractor, examples, search=search, note=note, seed=plan.seed
     )
-    return Taught(trained, examples, len(pages), sum(map(len, pages.values())))
+    return TrainingOutcome(trained, examples, len(pages), sum(map(len, pages.values())))
 
 
 def _examples(
-    pages: Pages, labeller: Labeller, relation: Relation, lesson: Lesson, watch: Watcher
+    pages: Pages, labeller: Labeller, relation: Relation, plan: TrainingPlan, watch: Watcher
 ) -> list[Example]:
     passages = [(url, passage) for url, own in pages.items() for passage in own]
-    total, done = min(lesson.passages, len(passages)), 0
+    total, done = min(plan.passages, len(passages)), 0
     failed: set[int] = set()
 
     def read(rows: Positions) -> Floats:
@@ -110,10 +110,10 @@ def _examples(
         failed.update(rows[answers.failed].tolist())
         return answers.facts.astype(np.float64)
 
-    # Never an installed predictor: the same lesson then reads the same passages, from the cache.
+    # Never an installed predictor: the same plan then reads the same passages, from the cache.
     guess = OnlineModel(cold_model(relation, thesis=False), COLD_DOUBT, trust=1.0)
     features = guess.model.featurizer.transform_pages(list(pages.values()), [()] * len(pages))
-    sample = active_sample(features, guess, read, lesson.passages, lesson.seed)
+    sample = active_sample(features, guess, read, plan.passages, plan.seed)
     story = dict(zip(pages, stories(list(pages.values())).tolist(), strict=True))
     return [
         Example(passage, int(facts), url, story[url], weight)

@@ -5,6 +5,7 @@ from adhoc import UsageError
 from adhoc.cli.profiles import print_page
 from adhoc.export.profile_outline import gaps, outline
 from adhoc.export.profile_page import profile_page
+from adhoc.model.relation import ColumnType
 from adhoc.session.profile import gather_profile
 from tests.session.helper import connect, deal, stocked, tell
 
@@ -137,7 +138,8 @@ def test_a_name_that_fits_two_companies_is_refused():
 
 def test_only_a_profiles_own_search_makes_a_gap_nothing_found():
     def reason(db, subject):
-        return next(why for why, names in gaps(gather_profile(db, "Quillbase")) if subject in names)
+        profile = gather_profile(db, "Quillbase", ColumnType.COMPANY)
+        return next(why for why, names in gaps(profile) if subject in names)
 
     with connect() as db:
         db.sql("FROM company_ticker WHERE company = 'Quillbase' AND about('pumps')")

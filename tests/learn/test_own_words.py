@@ -98,6 +98,7 @@ def test_a_piece_of_a_longer_name_gives_no_pair(tmp_path):
         "Resellers can join the Brill Foods Partner Academy this year.",
         "Dealers are invited to the Osk Software Partner Summit in May.",
         "In June, Varrow Rubber partnered with Savings Bank of the Fjords on loans.",
+        "In July, Eskdale Thermal partnered with Harbor Route 9 Motels on heating.",
     ]
     corpus = write_corpus(tmp_path, [*PARTNERED, *pieces])
     with adhoc.connect(":memory:", corpus=corpus, within="5m") as session:

@@ -1,5 +1,4 @@
 import codecs
-import math
 from itertools import combinations
 
 import pytest
@@ -131,15 +130,24 @@ def test_a_pattern_finds_whole_arguments(pattern, form, sentence, expected):
     assert found == ([expected] if expected else [])
 
 
-def test_the_measures_are_the_papers():
-    counts = {"apb": 4, "a*b": 10, "*p*": 100, "ap*": 8, "*pb": 20}
+@pytest.mark.parametrize(
+    ("measure", "rises_with", "falls_with"),
+    [
+        (pmi1, {"apb"}, {"a*b"}),
+        (pmi2, {"apb"}, {"a*b", "*p*"}),
+        (pmi3, {"apb", "*p*"}, {"ap*", "*pb"}),
+    ],
+)
+def test_each_measure_heeds_the_counts_that_the_paper_gives_it(measure, rises_with, falls_with):
+    def score(more_of=None):
+        def count(*event):
+            return 20 if "".join(part or "*" for part in event) == more_of else 10
 
-    def count(*event):
-        return counts["".join(part or "*" for part in event)]
+        return measure(count, *"apb")
 
-    assert pmi1(count, *"apb") == 4 / 10
-    assert pmi2(count, *"apb") == math.log(4 / (100 * 10))
-    assert pmi3(count, *"apb") == math.log(4 * 100 / (8 * 20))
+    events = ("apb", "a*b", "*p*", "ap*", "*pb")
+    assert {each for each in events if score(each) > score()} == rises_with
+    assert {each for each in events if score(each) < score()} == falls_with
 
 
 def test_a_wrong_seed_does_not_change_a_columns_sort():

@@ -30,21 +30,21 @@ def train(
     from adhoc.cli.corpus_work import find_relation, opened, tell_skipped
     from adhoc.cli.terminal import say
     from adhoc.experiments.fact_counts import Labeller
-    from adhoc.experiments.predictor_training import Lesson, teach
+    from adhoc.experiments.predictor_training import TrainingPlan, train_predictor
     from adhoc.experiments.retrieval import Retriever
     from adhoc.model.plurals import counted
 
     wanted = find_relation(relation, settings)
     with opened(path, settings) as (resources, watch):
         resources.set_up(watch)
-        lesson = Lesson(pages, passages, path.resolve().name)
-        taught = teach(Retriever(resources), Labeller(resources), wanted, lesson, watch)
+        plan = TrainingPlan(pages, passages, path.resolve().name)
+        outcome = train_predictor(Retriever(resources), Labeller(resources), wanted, plan, watch)
     tell_skipped(resources.skipped, resources.skipped_count)
-    trained, saved = taught.trained, taught.trained.save()
+    trained, saved = outcome.trained, outcome.trained.save()
     say(
-        f"Read {len(taught.examples):,} of {counted(taught.passages, 'passage')} on "
-        f"{counted(taught.pages, 'page')}; {taught.with_facts:,} gave a fact, "
-        f"as about {taught.share_with_fact:.1%} of them all would."
+        f"Read {len(outcome.examples):,} of {counted(outcome.passages, 'passage')} on "
+        f"{counted(outcome.pages, 'page')}; {outcome.with_facts:,} gave a fact, "
+        f"as about {outcome.share_with_fact:.1%} of them all would."
     )
     say(f"Cross-validated AUC over passages: {trained.default.note['auc']:.3f}")
     say(f"Keywords: {', '.join(trained.phrases)}")

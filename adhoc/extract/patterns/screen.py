@@ -133,7 +133,7 @@ def _is_part_of_a_phrase(spellings: Pair, context: Pattern, passage: Passage) ->
     longer_names = (
         rf"[A-Z]\w+(?: and|['’]s) {first}",  # "Hale and Rook"
         rf"{first}(?: [A-Z]\w+)+ {last}",  # "Arvel Partner Program"
-        rf"{last}(?: of the [A-Z]|/\w)",  # "Bank of the Fjords"
+        rf"{last}(?: of the [A-Z]|/\w| \d)",  # "Bank of the Fjords", "Route 9 Motels"
     )
     if context.left[-1] in ("at", "in") or re.search("|".join(longer_names), passage.sentence):
         return True
