@@ -39,7 +39,6 @@ SAVE_EVERY = 1.5
 MOST_UNFETCHED = 2000
 MINING_NEEDS = 15.0  # seconds gone and left, for new phrases to repay the import of nltk
 HANGING_UP = 0.15  # seconds, to close hundreds of connections
-SECONDS_A_NAME = 15e-6  # for its row of `coverage`
 HUNGRY = 0.001  # the priority below which what waits to be read is hardly worth it
 FOLLOW_UPS = 4  # sentences after a mention, as many as a passage has for context
 
@@ -177,8 +176,7 @@ class Scheduler:
     def _seconds_left(self) -> float:
         """Until the run has to start ending."""
         ending = self._writer.commit_seconds + (HANGING_UP if self._resources.web else 0)
-        listing = SECONDS_A_NAME * self._steering.names_wanted
-        budget = self._clock.budget
+        listing, budget = self._steering.seconds_for_coverage, self._clock.budget
         return budget - min(ending, budget / 5) - min(listing, budget / 2) - self._clock.seconds
 
     def _reason_to_stop(self, interrupted: threading.Event) -> Stop | None:

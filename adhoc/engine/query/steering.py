@@ -28,6 +28,7 @@ FIRST_STORED_NAMES = 20
 PASSAGES_A_STORED_NAME = 50
 STORED_NAMES_A_SUCCESS = 3
 MOST_COVERED = 2000
+SECONDS_A_NAME = 15e-6  # for its row of `coverage`, and its part in the answer
 NAMES_MATCHED = 2000  # in one look for other names
 
 Offer = tuple[NameQuery | Demand, str, str]
@@ -76,6 +77,8 @@ class Steering:
         self._wanted_outright: set[Goal] = set()
         """Those that the statement asks for by themselves, whatever a join makes of them."""
         self._with_facts: dict[tuple[str, str], set[str]] = {}
+        self._asking_seconds = 0.0
+        """What it took to fill `_with_facts`."""
         self._revision = self._matched_revision = self._streamed_revision = -1
         self._looking_seconds = self._streaming_seconds = self._matching_seconds = 0.0
         self._is_running = self.limit_reached = False
@@ -86,10 +89,11 @@ class Steering:
         return is_seen and not (self._is_running or self._listed or self._stored)
 
     @property
-    def names_wanted(self) -> int:
-        """With a name counted once for each relation."""
-        listed = sum(len(self._uses[query]) * len(own) for query, own in self.covered.items())
-        return listed + sum(len(demand.names) for demand in self._plan.demands)
+    def seconds_for_coverage(self) -> float:
+        """About what it will take after the run: a row for each name, and the store's word on it."""
+        rows = sum(len(self._uses[query]) * len(own) for query, own in self.covered.items())
+        rows += sum(len(demand.names) for demand in self._plan.demands)
+        return SECONDS_A_NAME * rows + self._asking_seconds
 
     def dispatch(self, idle: bool, is_hungry: bool, passages_read: int) -> None:
         """`is_hungry` says that the run has nothing promising to read or search for."""
@@ -222,7 +226,9 @@ class Steering:
         for goal in goals:
             assert goal.name
             if (place := (goal.relation.name, min(goal.columns))) not in self._with_facts:
+                started = time.monotonic()
                 self._with_facts[place] = store.keys_with_facts(*place)
+                self._asking_seconds += time.monotonic() - started
             if entity_key(store, goal.name.kind, goal.name.text) in self._with_facts[place]:
                 having.append(goal)
         return having
