@@ -30,6 +30,8 @@ class NameSql:
 
     sql: str
     grows: bool
+    origin: tuple[str, str] | None = None
+    """The relation and column that they come from, if there is just one."""
 
 
 Offer = str | OtherSide | NameSql

@@ -133,7 +133,7 @@ def _demand(relation: Relation, columns: dict[str, str], wanted: Restrictions) -
     options = [o for o in wanted.options if all(_stored_name(f) in columns for f in o.fields)]
     offers = [(columns[_stored_name(own)], offer) for o in options for own, offer in o.offers]
     names = (Name(column, offer) for column, offer in offers if isinstance(offer, str))
-    queries = (NameQuery(c, o.sql, o.grows) for c, o in offers if isinstance(o, NameSql))
+    queries = (NameQuery(c, o.sql, o.grows, o.origin) for c, o in offers if isinstance(o, NameSql))
     limits = [each.value for each in wanted.limits if _stored_name(each.field) in columns]
     return Demand(
         relation,

@@ -113,7 +113,7 @@ class JoinOrder:
             if side.field and side.field.is_stored and _kind(side.field) == "person":
                 tests.append(f"{ENTITY_KEY}('person', {name}) = {MATCH_KEY}('person', {name})")
             sql = self.select(side.source, f"DISTINCT {name} AS name", filters, *tests)
-            self._supplied[side] = NameSql(sql, side.source.grows)
+            self._supplied[side] = NameSql(sql, side.source.grows, _origin(side.field))
         return self._supplied[side]
 
     def filters(self, source: BoundTable) -> list[Condition]:
@@ -156,6 +156,13 @@ class JoinOrder:
                 for query in queries
             ]
         return f"({' OR '.join(tests) or 'false'})"
+
+
+def _origin(field: Field | None) -> tuple[str, str] | None:
+    match list(field.origins) if field else []:
+        case [origin] if origin.source.relation:
+            return origin.source.relation.name, origin.name
+    return None
 
 
 def _kind(field: Field) -> str:
