@@ -31,7 +31,8 @@ def fill(session: Session) -> None:
                   'Orla' || hash(n) % {COMPANIES} || ' Systems' AS acquirer,
                   'Gull ' || n AS acquired, n + 2 AS fact_id)
                 FROM {table} f, range({FACTS}) r(n);
-                CREATE TABLE asked AS SELECT 'TARN' || n || ' INC' AS name FROM range({ASKED}) r(n)"""
+                CREATE TABLE asked AS
+                SELECT 'TARN' || n || ' INC' AS name FROM range({ASKED}) r(n)"""
         )
 
 

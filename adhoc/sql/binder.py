@@ -270,7 +270,10 @@ class _Binder:
         elif source.outer or source.grows:
             shapes = [(node.default_alias, element_kind(kinds[0]), "")]
         else:
-            shapes = [(name, None, type_) for name, type_ in describe(source, self.binding)]
+            saved = self.binding.catalog.macro_kinds(tree.function_name(node.function))
+            source.is_saved = bool(saved)
+            columns_of = describe(source, self.binding)
+            shapes = [(name, saved.get(name.lower()), type_) for name, type_ in columns_of]
         set_fields(source, shapes)
 
 

@@ -17,6 +17,7 @@ from adhoc.sql.tokens import parameters_in, tokenize
 ABOUT = "adhoc_about"
 BOTH_WAYS = "adhoc_both_ways_"
 NAMES = "names"
+NAMES_KINDS = {"entity": "company"}
 GROWING_TABLES = frozenset({ABOUT, NAMES, "evidence", "pages", "searches", "runs", "coverage"})
 EDIT_TABLES = frozenset({"aliases", "rejected", "corrections", "additions", "patterns"})
 
@@ -158,7 +159,11 @@ class Catalog:
         return self._reads(sql, saved=True)
 
     def _reads(self, sql: str, saved: bool) -> bool:
-        words = {token.unquoted.lower() for token in tokenize(sql)}
+        tokens = tokenize(sql)
+        words = {token.unquoted.lower() for token in tokens}
+        calls = (name for name, after in pairwise(tokens) if after.text == "(" and name.is_name)
+        if saved and any(self.macro_kinds(name.unquoted) for name in calls):
+            return True
         return any(
             self.holds_facts([word])
             or (saved and (self.our_name([word]) == NAMES or self.saved_kinds([word])))
@@ -203,6 +208,32 @@ class Catalog:
             marked = {column.name: column.kind for column in columns if column.kind}
             self._saved[table] = marked or self._kinds_by_shape(columns)
         return self._saved[table]
+
+    def saved_kinds_in(self, sql: str) -> dict[str, str]:
+        """By column in lower case, of the saved tables that the SQL or its views name."""
+        kinds: dict[str, str] = {}
+        words = [token.unquoted.lower() for token in tokenize(sql)]
+        for word in words:  # it grows by the words of each view
+            if word in self._entries:
+                kinds |= {name.lower(): kind for name, kind in self.saved_kinds([word]).items()}
+                kinds |= NAMES_KINDS if self.our_name([word]) == NAMES else {}
+                inner = tokenize(self.view_sql([word]) or "")
+                words += {token.unquoted.lower() for token in inner} - set(words)
+        return kinds
+
+    def macro_kinds(self, name: str) -> dict[str, str]:
+        """Of the saved columns that a table macro of the user's reads."""
+        definition = self._table_macros.get(name.lower())
+        return self.saved_kinds_in(definition) if definition else {}
+
+    @cached_property
+    def _table_macros(self) -> dict[str, str]:
+        # DuckDB is slow to list its functions.
+        if not any(self.saved_kinds([name]) for name in self._entries):
+            return {}
+        query = """SELECT lower(function_name), macro_definition FROM duckdb_functions()
+                   WHERE function_type = 'table_macro' AND NOT internal"""
+        return dict(self.rows(query, {}))
 
     def _kinds_by_shape(self, columns: list[TableColumn]) -> dict[str, str]:
         """A table with no marks holds a relation's facts if it has `fact_id` and all the keys."""

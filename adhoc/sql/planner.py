@@ -24,6 +24,7 @@ from adhoc.sql.scopes import Binding
 from adhoc.sql.statement_kinds import Frame, Outline
 from adhoc.sql.stopping import can_stream, stop_test
 from adhoc.sql.tokens import tokenize, with_numbered_parameters
+from adhoc.sql.treeless import with_entity_keys
 
 _READS_BY_TEXT = ("query", "query_table")
 _OUR_FUNCTIONS = ("about", *_READS_BY_TEXT)
@@ -65,7 +66,7 @@ def plan(
         raise AdhocError("the statement is nested too deeply: split it into views") from None
     except UnreadableError as error:
         if not catalog.reads_facts(" ".join(t.text for t in tokenize(read) if t.is_name)):
-            return untouched
+            return replace(untouched, sql=with_entity_keys(outline, catalog))
         raise AdhocError(
             f"adhoc cannot read relations in this kind of statement ({error}). Put the facts in a "
             "table first, with CREATE TABLE ... AS; in a PIVOT, list the values after ON x IN"

@@ -6,7 +6,7 @@ from dataclasses import replace
 from adhoc.lists.headers import distinct
 from adhoc.model.relation import SUMMARY_KEY, Column, Relation
 from adhoc.sql import tree
-from adhoc.sql.catalog import BOTH_WAYS, NAMES, kinds_of_columns
+from adhoc.sql.catalog import BOTH_WAYS, NAMES, NAMES_KINDS, kinds_of_columns
 from adhoc.sql.comparison_kinds import UNTRACED
 from adhoc.sql.nodes import RenamableTable
 from adhoc.sql.scopes import Binding, BoundQuery, BoundTable, Field, with_ctes
@@ -44,7 +44,7 @@ def table_shapes(source: BoundTable, path: list[str], binding: Binding) -> list[
     """For a table, a file or one of the store's views."""
     catalog = binding.catalog
     name = catalog.our_name(path) or ""
-    kinds = {"entity": "company"} if name == NAMES else dict(catalog.saved_kinds(path))
+    kinds = dict(NAMES_KINDS if name == NAMES else catalog.saved_kinds(path))
     source.grows = bool(name)
     source.is_saved = bool(kinds and not name)
     source.relation = catalog.relations.get(name.removeprefix(BOTH_WAYS))

@@ -27,7 +27,7 @@ _LINKS = {
 }  # fmt: skip
 _USES_OF_STEMS = f"{HOME}.adhoc_name_uses WHERE stem IN {NUMBERS}"
 _MOST_PAGES = 200
-"""A fact counts for so many of its pages: those with the lowest digests, in any order of arrival."""
+"""A fact counts for so many of its pages: those with the lowest digests, whenever they come."""
 _PAGE_BITS = 28
 """A use's id is the digest of what it says, with that of its page in place of these low bits."""
 

@@ -103,6 +103,47 @@ def test_other_tables_compare_text(session):
     assert rows(session, "FROM own WHERE acquirer = 'arvel'") == []
 
 
+@pytest.mark.parametrize(
+    "script",
+    [
+        "PREPARE p AS SELECT acquired FROM deals d WHERE d.acquirer = $1; EXECUTE p('HALBRECHT')",
+        "PREPARE p AS SELECT acquired FROM deals WHERE ?<>acquirer; EXECUTE p('ARVEL')",
+        "PREPARE p AS SELECT acquired FROM deals WHERE acquirer=$a; EXECUTE p(a := 'halbrecht')",
+        "CREATE MACRO m(x) AS TABLE SELECT acquired FROM deals WHERE acquirer = x;"
+        "FROM m('halbrecht')",
+        "CREATE MACRO m(x) AS (SELECT acquired FROM (SELECT acquirer AS b, acquired FROM deals)"
+        " WHERE b = x); SELECT m('halbrecht')",
+        "CREATE MACRO m() AS TABLE FROM deals;SELECT acquired FROM m() WHERE acquirer='HALBRECHT'",
+        "CREATE VIEW v AS FROM deals;"
+        "PREPARE p AS SELECT acquired FROM v WHERE acquirer = 'HALBRECHT'; EXECUTE p",
+        "MERGE INTO deals d USING (SELECT 'ARVEL' AS name) s ON s.name = d.acquirer"
+        " WHEN MATCHED THEN DELETE; SELECT acquired FROM deals",
+        "MERGE INTO deals USING (SELECT 'ARVEL' AS name) s ON acquirer = name"
+        " WHEN MATCHED THEN UPDATE SET acquirer = s.name, acquired = NULL;"
+        "SELECT acquired FROM deals WHERE acquired IS NOT NULL",
+    ],
+)
+def test_saved_names_are_entities_in_merge_prepare_and_macros(session, script):
+    session.sql("CREATE TABLE deals AS SELECT acquirer, acquired FROM acquisition")
+    assert rows(session, script) == [("Fyn",)]
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "MERGE INTO deals USING (SELECT 'x' AS acquirer) USING (acquirer) WHEN MATCHED THEN DELETE",
+        "PREPARE p AS FROM deals WHERE acquirer NOT IN ($1, $2)",
+        "PREPARE p AS FROM targets WHERE name IN (SELECT acquirer FROM deals)",
+        "PREPARE p AS FROM deals WHERE acquirer = trim($1)",
+        "CREATE MACRO m() AS TABLE SELECT acquirer, count(*) FROM deals GROUP BY 1",
+    ],
+)
+def test_what_would_compare_saved_names_as_text_is_refused(session, sql):
+    session.sql("CREATE TABLE deals AS SELECT acquirer, acquired FROM acquisition")
+    with pytest.raises(adhoc.AdhocError, match=r"as text.*entity_key"):
+        session.sql(sql)
+
+
 def test_a_saved_table_takes_any_statement(session):
     session.sql("CREATE TABLE deals AS SELECT acquirer, acquired FROM acquisition")
     session.sql(
@@ -110,7 +151,7 @@ def test_a_saved_table_takes_any_statement(session):
         "MERGE INTO deals USING targets ON acquirer = name WHEN MATCHED THEN DELETE;"
         "CREATE MACRO sales() AS TABLE FROM deals; CREATE INDEX i ON deals (acquirer)"
     )
-    assert rows(session, "SELECT count(*) FROM sales()") == [(4,)]
+    assert rows(session, "SELECT count(*) FROM sales()") == [(2,)]
     assert rows(session, "SELECT min(rowid) FROM deals WHERE acquired = 'fyn' GROUP BY acquirer")
 
 
