@@ -7,6 +7,7 @@ Each pattern must mean the same to Python's `re` (in ASCII mode) and to DuckDB's
 import re
 import unicodedata
 from functools import cache, lru_cache
+from itertools import product
 from typing import NamedTuple
 
 from anyascii import anyascii
@@ -191,6 +192,14 @@ def company_parts(company: str) -> CompanyParts:
 def has_legal_form(company: str) -> bool:
     kind = ColumnType.COMPANY
     return spelling_key(kind, company).replace(" ", "") != name_key(kind, company)
+
+
+def differ_in_form(one: str, other: str) -> bool:
+    """As "Tarn Inc." and "Tarn Corporation" do. "Tarn Corp." is only the latter abbreviated."""
+    first, second = company_parts(one), company_parts(other)
+    pairs = [sorted(pair, key=len) for pair in product(first.forms, second.forms)]
+    shared = (re.search(".*".join(short), long) for short, long in pairs)
+    return first.words == second.words and bool(pairs) and not any(shared)
 
 
 def is_one_word_person(key: str) -> bool:

@@ -62,6 +62,10 @@ def share_a_country(one: Group, other: Group) -> bool:
     return not (one.countries and other.countries) or not one.countries.isdisjoint(other.countries)
 
 
+def _may_be_one(one: Group, other: Group) -> bool:
+    return share_a_country(one, other) and one.others.isdisjoint(other.variants)
+
+
 class NameGroups:
     def __init__(
         self,
@@ -137,7 +141,7 @@ class NameGroups:
         groups: list[Group] = []
         for variant in sorted(variants, key=lambda v: -len(self.group[v].pages)):
             if (group := self.group[variant]) not in groups:
-                if fitting := next((g for g in groups if share_a_country(g, group)), None):
+                if fitting := next((g for g in groups if _may_be_one(g, group)), None):
                     self.join(fitting, group)
                 else:
                     groups.append(group)
@@ -160,6 +164,6 @@ class NameGroups:
                 self.group[one].entries.add(link.year or 0)
             elif link.kind is LinkKind.TICKER:
                 self.group[one].tickers.add(other.key)
-            elif link.kind is LinkKind.RELATED and one.key != other.key:
+            elif link.kind is LinkKind.RELATED and (one.key != other.key or link.quote):
                 self.group[one].others.add(other)
                 self.group[other].others.add(one)

@@ -11,7 +11,7 @@ from itertools import permutations
 
 from adhoc.model.name_link import LinkKind, NameLink
 from adhoc.model.relation import ColumnType
-from adhoc.names.keys import spelling_key
+from adhoc.names.keys import has_legal_form, name_key, spelling_key
 from adhoc.names.name_groups import (
     AGREED,
     STATED,
@@ -65,7 +65,7 @@ class _Resolver:
         self._kind, self._evidence = kind, evidence
         order = list(LinkKind)
         self._links = sorted(
-            (link for link in evidence.links if not _leads_to_parent(link)),
+            _telling_links(kind, evidence),
             key=lambda k: (k.corpus or "", order.index(k.kind), k.other, k.name, k.url, k.quote),
         )
         self._given = {*evidence.pages, *evidence.chosen}
@@ -225,12 +225,12 @@ class _Resolver:
         links: dict[Group, list[NameLink]] = defaultdict(list)
         for name in self._variant:
             names[self._group_of(name)][name] = None
-        for link in self._links:
+        for link in (link for link in self._links if link.kind is not LinkKind.RELATED):
             group = self._group_of(link.name)
             if group is self._group_of(link.other):
                 names[group][link.other] = names[group][link.other] or link
                 links[group].append(link)
-            elif link.kind is not LinkKind.RELATED:
+            else:
                 contested[group].setdefault(link.other, link)
         # A name that is nothing but the object of rival claims is no entity.
         real = {self._group_of(name) for name in (*self._evidence.pages, *self._evidence.chosen)}
@@ -254,6 +254,25 @@ class _Resolver:
             return min(chosen)
         pages = {name: len(self._evidence.pages.get(name, ())) for name in names}
         return shown_name(self._kind, pages, links)
+
+
+def _telling_links(kind: ColumnType, evidence: NameEvidence) -> Iterator[NameLink]:
+    """Without the shortenings that no fact needs, of names that may not even be a company's.
+
+    Such a link would only take "Tarn" for "Tarn Semiconductor" when a user asks for it.
+    """
+    used = {name_key(kind, name) for name in evidence.pages}
+    own_page = (LinkKind.USUAL, LinkKind.TICKER)
+    known = {name_key(kind, link.name) for link in evidence.links if link.kind in own_page}
+    for link in evidence.links:
+        if link.kind is LinkKind.SHORT and remainder(link.other, link.name):
+            short, long = name_key(kind, link.other), name_key(kind, link.name)
+            is_slight = adds_little(link.other, link.name)
+            is_company = long in used or has_legal_form(link.name)
+            if short in used or long in known or (is_slight and is_company):
+                yield link
+        elif not _leads_to_parent(link):
+            yield link
 
 
 def _leads_to_parent(link: NameLink) -> bool:

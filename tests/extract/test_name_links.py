@@ -31,6 +31,8 @@ def links(text, title="News of the day", **page):
         ("Workers at Harbor Motors Company (HM) went home.", "Harbor Motors Company", "HM", "short"),
         ('Gull Marine Ltd. ("Gull" or the "Company") makes boats.', "Gull Marine Ltd.", "Gull", "short"),
         ("Chatterly Technologies makes software. Chatterly is growing.", "Chatterly Technologies", "Chatterly", "short"),
+        ("It bought Tarn Foods (later renamed Orla Foods) in 2006.", "Orla Foods", "Tarn Foods", "former"),
+        ("Hale–Rook Construction has been renamed Orla Data.", "Orla Data", "Hale–Rook Construction", "former"),
         ("Sievert Energy, a subsidiary of Sievert, makes turbines.", "Sievert Energy", "Sievert", "related"),
     ],
 )  # fmt: skip
@@ -54,6 +56,14 @@ def test_prose_states_a_link(text, name, other, kind):
         "Why Investors Love Orla (NYSE: ORL)",
         "Norway Airlines cut its flights. Norway is raising taxes.",
         "Tarn Semiconductors makes chips. Gull is 40% owned by Tarn.",
+        "Tarn is a large group. It has sold music through Tarn Music Entertainment.",
+        "Tarnby Studios makes films. It has lots in Tarnby and near the port.",
+        "Orla Inc. made the Gull, which Orla Inc. rebranded as Gull Pro in 2003.",
+        "Orla Edison Company (formerly OEC on the NYSE) sold power.",
+        "Originally founded as Tarn Laboratory, Inc. in 1967, the firm grew.",
+        "Shares of Air Tools and Chemicals, Inc. (NYSE: ATC) rose sharply.",
+        "Tarn Financial lends money. In 2001 there was a joint venture between Tarn and Gull.",
+        "Shares of reOrla Tech Corp. (NYSE: ATC) rose sharply.",
         "Tarn Systems and Tarn Technologies compete. Tarn is growing.",
     ],
 )
@@ -92,6 +102,45 @@ def test_an_entrys_new_ticker_is_its_own_also_after_a_deal():
         ' On June 29, 2015, the company changed the ticker symbol to "ORP" to reflect that.'
     )
     assert ("Orla", "ORP", "ticker") in links(text, "Orla")
+
+
+def test_an_entry_tells_its_company_from_a_forerunner_with_another_legal_form():
+    text = (
+        "Orla Inc. is a maker of chips. In 2016, Gull bought Orla Corporation for cash."
+        " Gull then merged with Orla Incorporated. Orla Limited was founded in 1950."
+    )
+    assert links(text, "Orla") == {
+        ("Orla", "Orla Inc.", "legal"),
+        ("Orla Inc.", "Orla Corporation", "related"),
+    }
+
+
+def test_a_story_about_a_company_may_leave_out_its_wares():
+    text = (
+        "Tarn, a family firm, has given money to a school in its home town this year.\n"
+        "Tarn Uniforms rents out work clothes to firms in many countries."
+    )
+    assert links(text, "TARN UNIFORMS GIVES $100,000") == {("Tarn Uniforms", "Tarn", "short")}
+    assert links(text, "A gift") == set()
+
+
+def test_a_stated_renaming_beats_a_guess_at_an_owner():
+    text = "Orla Energy, now known as Orla, sells gas. Orla Energy had been part of Orla."
+    assert {kind for _, _, kind in links(text)} == {"former"}
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "legal"),
+    [
+        ("TarnGull", "Tarn Gull Corporation is an oil company.", "Tarn Gull Corporation"),
+        ("Tarn", "Tarn Motor Corporation is a manufacturer in Tarn, Aichi.", "Tarn Motor Corporation"),
+        ("Orla", "Orla Gas Inc. is a for-profit company whose trade is gas.", "Orla Gas Inc."),
+        ("Orla Resorts", "Orla Resorts International is a hotel company.", "Orla Resorts International"),
+        ("Orla", "Orla Industries N.V is a chemical company.", "Orla Industries N.V"),
+    ],
+)  # fmt: skip
+def test_an_entry_is_known_however_it_opens(title, text, legal):
+    assert (title, legal, "legal") in links(text + FILLER, title)
 
 
 def test_the_town_in_a_companys_name_is_not_short_for_it():

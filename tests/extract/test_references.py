@@ -127,6 +127,18 @@ def test_companies(title, text, name):
     assert resolve(ColumnType.COMPANY, title, text) == name
 
 
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("Hale and [[Rook plc]] said it has bought a bakery.", "Hale and Rook plc"),
+        ("Hale and [[Rook plc]] said they have bought a bakery.", "Rook plc"),
+        ("It sued Hale and [[Rook plc]] has paid since then.", "Rook plc"),
+    ],
+)
+def test_a_name_with_and_is_whole_if_its_verb_is_singular(text, name):
+    assert resolve(ColumnType.COMPANY, "News", text) == name
+
+
 @pytest.mark.parametrize(("title", "text", "name"), PEOPLE)
 def test_people(title, text, name):
     assert resolve(ColumnType.PERSON, title, text) == name

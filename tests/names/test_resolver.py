@@ -53,6 +53,21 @@ def test_look_alikes_stay_apart(names):
     assert groups(names) == [[name] for name in names]
 
 
+def test_a_shortening_that_no_fact_needs_names_nobody():
+    def names(used, *more):
+        evidence = NameEvidence(used, [link("Tarn Foods", "Tarn", "short", "p"), *more])
+        return {name for each in resolve(ColumnType.COMPANY, evidence) for name in each.names}
+
+    assert names({"Tarn Foods": ["p"]}) == {"Tarn Foods"}
+    assert names({"Tarn Foods": ["p"]}, entry("Tarn Foods")) == {"Tarn Foods", "Tarn"}
+
+
+def test_a_page_can_hold_two_legal_forms_of_one_country_apart():
+    apart = NameLink("Tarn Inc.", "Tarn Corp.", LinkKind.RELATED, "It bought Tarn Corp.", "own")
+    found = groups(["Tarn", "Tarn Inc.", "Tarn Corp."], link("Tarn", "Tarn Inc.", "legal"), apart)
+    assert found == [["Tarn", "Tarn Inc."], ["Tarn Corp."]]
+
+
 def test_a_bare_name_goes_to_the_company_that_is_clearly_meant():
     expected = [["Tarn", "Tarn AG"], ["Tarn Corp."]]
     assert groups({"Tarn": 9, "Tarn AG": 4, "Tarn Corp.": 1}) == expected

@@ -25,6 +25,7 @@ _OWN_SECTION = re.compile(
     r"(?i:(?:corporate |company |early )?(?:history|years|background|overview|origins|operations))"
 )
 """A heading that turns back to the page's own company."""
+_SINGULAR_VERB = re.compile(r"\s(?:is|was|has|(?:said|says|announced)(?: that)?\sit)\b")
 _NEW_THING = re.compile(r"^(?!.*\b(?:is|was) (?:an?|the)\b).*\ban? ")
 _SPEAKER = r"\b(?:said|says|stated|added|commented|noted|explained|continued|concluded)\b"
 
@@ -122,6 +123,8 @@ class Companies:
 
     def _find_full_name(self, name: str) -> str:
         short = core(name)
+        if whole := self._cut_at_and(name):
+            return whole
         if not short or words_of(name)[-1] in LEGAL_FORMS:
             return name
         if short == core(heading := self._prose.heading):
@@ -161,6 +164,19 @@ class Companies:
             return full.text
         # "Siemens" beside "Siemens Energy" is the same only as its page's everyday name.
         return full.text if is_own_page and 2 * len(alone) > len(runs) and len(alone) > 2 else name
+
+    def _cut_at_and(self, name: str) -> str | None:
+        """The "Hale and Rook" that is meant by "Rook", if a verb shows it to be one company."""
+        text = self._prose.text
+        runs = [r for r in self._prose.with_word((core(name) or ("",))[0]) if r.text == name]
+        if not runs or not all(text.endswith(" and ", 0, run.start) for run in runs):
+            return None
+        for run in runs:
+            first = self._prose.sentences_before(run.start)[0].subject
+            is_one = first and first.end == run.start - len(" and ")
+            if first and is_one and _SINGULAR_VERB.match(self._prose.following(run)):
+                return text[first.start : run.end]
+        return None
 
     def _spelled_out(self, name: str) -> str | None:
         """The one name in the first sentence that has these three or more initials."""

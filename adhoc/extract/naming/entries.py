@@ -7,6 +7,7 @@ from adhoc.extract.naming.runs import IS_A, Prose, WordRun, core
 from adhoc.extract.naming.vocabulary import OWNER_FOLLOWS, OWNS, TITLES
 from adhoc.names.keys import has_legal_form
 from adhoc.names.legal_forms import LEGAL_FORMS
+from adhoc.names.short_names import adds_little
 
 _IS_FIRM = re.compile(
     r"\b(?:compan(?:y|ies)|firm|corporation|conglomerate|manufacturer|maker|retailer|bank|airline"
@@ -14,9 +15,11 @@ _IS_FIRM = re.compile(
     r"|investment trust|insurer|utility|distributor)\b"
 )
 _AFTER_THE_NOUN = re.compile(
-    r" (?:by|from|in|on|for|with|that|which|who|whose|(?<!one )of|[a-z]+ed (?:as|to|at))\b"
+    r" (?:by|from|in|on|for|with|that|which|who|whose|(?<!one )of|[a-z]+ed (?:as|to|at))\b(?!-)"
 )
-_LIFE = re.compile(r"\bborn\b|\([^)]*\d{4} ?[–-] ?[^)]*\d{4}|\bwho(?:se)?\b")
+_LIFE = re.compile(
+    r"\bborn\b|\([^)]*\d{4} ?[–-] ?[^)]*\d{4}|(?<!company )(?<!corporation )\bwho(?:se)?\b"
+)
 _GOES_BY = re.compile(
     r"(?i:(?:commonly|better|also|simply|often|usually|popularly) (?:known|called|referred to)"
     r"(?: simply| just)?(?: as)?|(?:doing business|trading|branded|stylized|styled) as|d/?b/?a"
@@ -66,6 +69,8 @@ class Entry:
         """As the title's name is in "Tarn Foods Inc. is a subsidiary of Tarn"."""
         sentence = self._prose.first_sentence
         if sentence.subject and core(sentence.subject.text) == core(name):
+            return False
+        if self.is_its_seat(name):
             return False
         return any(core(r.text) == core(name) for r in sentence.runs if r not in self._definition)
 
@@ -126,7 +131,8 @@ class Entry:
         subject = self._prose.first_sentence.subject
         if subject not in self._definition or not self._is_whole(subject):
             return None
-        return subject.text if _is_legal(subject) else None
+        is_in_full = _is_legal(subject) or adds_little(self.title, subject.text)
+        return subject.text if is_in_full else None
 
     @cached_property
     def other_names(self) -> list[str]:

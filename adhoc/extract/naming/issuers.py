@@ -10,6 +10,7 @@ from adhoc.extract.naming.runs import Prose, core, runs_in, words_of
 from adhoc.extract.naming.spelling import trimmed
 from adhoc.extract.naming.vocabulary import ORGANISATIONS
 from adhoc.names.legal_forms import LEGAL_FORMS
+from adhoc.names.short_names import is_acronym
 
 TICKER = re.compile(r",? ?\((?:NYSE|N(?i:asdaq)|OTC|TSX|CSE|LSE|ASX|AIM)[\w .-]{0,20}: ?\w")
 _BRACKETS = re.compile(r"(?:\s{0,2}\([^()\n]{1,240}\),?){1,8}")
@@ -119,8 +120,8 @@ class Issuer:
             first = runs.pop()
             names.append(self._prose.text[first.start : end])
         # Only initials, or the title, can tell where such a name starts.
-        brackets = re.sub(r"[\"“”]", "", self._prose.text[end : end + 40])
-        initials = [name for name in names if f"({_initials(name)})" in brackets]
+        terms = re.findall(r"\([\"“]?([A-Z&]+)[\"”]?\)", self._prose.text[end : end + 40])
+        initials = [name for name in names if any(is_acronym(term, name) for term in terms)]
         titled = [name for name in names if " ".join(core(name)) in self._prose.title.casefold()]
         return initials or titled[::-1] or (names if len(names) == 1 else [])
 
@@ -147,16 +148,9 @@ class Issuer:
         return next((run.text for run in runs if core(run.text) == words), None)
 
 
-def _initials(name: str) -> str:
-    return "".join(word[0] for word in re.split(r"[ -]", name) if word[:1].isupper())
-
-
 def _defines(name: str, term: str, brackets: str) -> bool:
     """Brackets may also follow the end of a description: `a leader in AI ("Acme")`."""
     words, short = words_of(name), core(term)
     if len(short) == 1 and (short[0] in ORGANISATIONS or short[0] in ("we", "firm")):
         return words[-1] in ORGANISATIONS or short[0] in words or bool(TICKER.search(brackets))
-    letters = term.replace("&", "")
-    initials = _initials(name)
-    is_acronym = len(letters) > 1 and letters in (initials, initials[: len(core(name))])
-    return is_acronym or (words[: len(short)] == short and len(words) > len(short))
+    return is_acronym(term, name) or (words[: len(short)] == short and len(words) > len(short))

@@ -1,7 +1,6 @@
 """A page's runs of capitalised words, from which every name that we add is taken."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,10 +19,10 @@ IS_A = re.compile(r"\b(?:is|was|are|were) (?:an?|the|one)\b")
 _UPPER = "".join(filter(str.isupper, map(chr, range(0x500))))
 _SHORT = "Mr|Mrs|Ms|Dr|Prof|Sen|Rep|Gov|Gen|Col|Lt|Sgt|Capt|Rev|St"
 _LEGAL = "|".join(sorted(LEGAL_FORMS))
-_CLOSING = r"(?:Inc|Corp|Co|Ltd|Jr|Sr|INC|CORP|LTD)\.|[A-Z]\.[A-Z]\.(?![ ][A-Z])"
+_CLOSING = r"(?:Inc|Corp|Co|Ltd|Jr|Sr|INC|CORP|LTD)\.|[A-Z]\.[A-Z](?:\.(?![ ][A-Z])|(?=[ ][a-z]))"
 _WORD = rf"""(?!{_CLOSING})(?:(?:[A-Z]\.){{1,3}}(?!\w)|(?:{_SHORT})\.
     |(?:[a-z]|al-|el-|\d{{1,2}})?[{_UPPER}]\w*+
-    (?:[-&]\w++|\.(?:com|ai|io)\b|['’](?![sS]\b)\w++)*+)"""
+    (?:[-–&]\w++|\.(?:com|ai|io)\b|['’](?![sS]\b)\w++)*+)"""
 _RUN = re.compile(
     rf"""(?<![\w.&-])(?![a-z][a-z][^-]|\W){_WORD}
     (?:[ ](?:(?:&|{"|".join(sorted(PARTICLES))})[ ]){{0,2}}{_WORD}){{0,11}}
@@ -33,6 +32,7 @@ _RUN = re.compile(
 SENTENCE_BREAK = re.compile(
     r"""[\n\f]+ | (?:(?<=[a-z\d)\]]{2}[.!?])|(?<=[A-Z]{2}[.!?])|(?<=[.!?]["”’]))
     (?<!Inc\.)(?<!Corp\.)(?<!Ltd\.)(?<!Mrs\.)(?<!Prof\.)(?<!Sen\.)(?<!Gov\.)(?<!Gen\.)(?<!Rep\.)
+    (?<!Bros\.)
     \s+(?=["“A-Z])
     | (?:(?<=Inc\.)|(?<=Ltd\.)|(?<=Corp\.))[ ]+(?=(?:In|On|It|Its|The|This)[ ])""",
     re.VERBOSE,
@@ -120,10 +120,16 @@ class Prose:
         self.opening = opening(page)
         self.heading = _TITLE_TAIL.sub("", page.title[:300]).strip()
         """The title without a site's name or a bracket."""
+        self._runs_by_word: dict[str, list[WordRun]] = {}
 
     def with_word(self, word: str) -> list[WordRun]:
         """The runs that hold a folded word, in order. Headlines capitalise all, so give none."""
-        return self._index.get(word, [])
+        if word not in self._runs_by_word:
+            lines = (
+                line for text, line in self._lines if word in text and self.is_prose(line.text)
+            )
+            self._runs_by_word[word] = [r for line in lines for r in line.runs if word in r.words]
+        return self._runs_by_word[word]
 
     @staticmethod
     def is_prose(line: str) -> bool:
@@ -169,27 +175,24 @@ class Prose:
     @cached_property
     def defines_heading(self) -> bool:
         """Whether the page opens as an encyclopedia's does: "Its Title is a ..."."""
-        sentence, words = self.first_sentence, words_of(self.heading.removeprefix("The "))
+        sentence, words = self.first_sentence, core(self.heading)
         subject = sentence.subject
+        if subject is None or not 0 < len(words) <= 6 or TITLES.intersection(words):
+            return False
+        has_its_ends = {words[0], words[-1]} <= {*words_of(sentence.text), *subject.words}
+        is_named = has_its_ends and not set(words).isdisjoint(subject.words)
+        is_respelt = "".join(core(subject.text)) == "".join(words)  # Tarn Gull and TarnGull
+        is_shortened = words[: len(subject.words)] == subject.words
         return (
-            subject is not None
-            and 0 < len(words) <= 6
-            and not TITLES.intersection(words)
-            and {words[0], words[-1]} <= {*words_of(sentence.text), *subject.words}
-            and not set(words).isdisjoint(subject.words)
+            (is_named or is_respelt or is_shortened or sentence.text.startswith(f"{self.heading} "))
             and IS_A.search(sentence.text) is not None
-            and not re.search(r"\b(?!of|and|the|for|van|von|de)[a-z]{2}", self.heading)
+            and not re.search(r"\b(?!of|and|the|for|van|von|de|plc)[a-z]{2}", self.heading)
         )
 
     @cached_property
-    def _index(self) -> dict[str, list[WordRun]]:
-        index = defaultdict(list)
-        for line in LINE.finditer(self.text):
-            if self.is_prose(line[0]):
-                for run in runs_in(line[0], line.start()):
-                    for word in set(run.words):
-                        index[word].append(run)
-        return index
+    def _lines(self) -> list[tuple[str, ProseSentence]]:
+        """Each line after its folded text. Its runs are found only if a word of it is asked for."""
+        return [(folded(m[0]), ProseSentence(m[0], m.start())) for m in LINE.finditer(self.text)]
 
     @cached_property
     def _lower_words(self) -> frozenset[str]:

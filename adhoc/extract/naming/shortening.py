@@ -4,12 +4,21 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from adhoc.extract.naming.runs import Prose
+from adhoc.extract.naming.issuers import Issuer
+from adhoc.extract.naming.runs import Prose, core
 from adhoc.extract.naming.vocabulary import NATIONALITIES, OWNER_FOLLOWS, OWNS
 from adhoc.extract.naming.whole_names import is_organisation, name_before
 from adhoc.model.name_link import LinkKind
-from adhoc.names.keys import COMMON_WORDS
-from adhoc.names.short_names import GENERAL_WORDS, TRADES, adds_little, adds_trade, remainder
+from adhoc.names.short_names import (
+    GENERAL_WORDS,
+    TRADES,
+    adds_little,
+    adds_trade,
+    is_generic,
+    remainder,
+    without_wares,
+    words,
+)
 from adhoc.values.places import place_parts
 
 _LAST_WORDS = "|".join(sorted(GENERAL_WORDS | TRADES))
@@ -17,6 +26,7 @@ _LONG_NAME_ENDS = re.compile(rf" (?=[A-Z])(?i:{_LAST_WORDS})\b(?: [A-Z][a-z]+){{
 _REST_OF_RUN = re.compile(r"(?: (?:& )?[A-Z]\w*| of(?= [A-Z])|, (?:Inc|LLC|Ltd)\b){1,6}")
 _INSIDE_RUN = re.compile(r"[\w@/.-]$|[a-z,] [A-Z]\w* $")
 _WORD_GOES_ON = re.compile(r"[\w-]|\.\w")
+_AS_A_PLACE = re.compile(r"\b(?:in|near) $")
 _MOST_NAMES = 200
 """Each is searched for in the whole page."""
 
@@ -28,31 +38,45 @@ class StatedName(NamedTuple):
     position: int
 
 
-def short_names_in(prose: Prose) -> Iterator[StatedName]:
+def short_names_in(prose: Prose, issuer: Issuer) -> Iterator[StatedName]:
     """As "Tarn" is on a page that also has "Tarn Technologies", unless it is another company."""
     text = prose.text
-    for long in _long_names(text):
-        parts = long.split()
-        starts = (" ".join(parts[:count]).rstrip(",") for count in range(1, len(parts)))
-        short = next((start for start in starts if adds_trade(start, long)), "")
-        if len(short) < 2 or not can_be_short_name(short):
+    own = _in_headline(prose) or (issuer.name if issuer.speaks else None)
+    for long in dict.fromkeys([*_long_names(text), *filter(None, [own])]):
+        # A story about Tarn Pumps may also leave out its wares.
+        short = _shortened(long, without_wares(long) if long == own else None)
+        alone = [start for start, rest in uses_of(text, short) if not rest] if short else []
+        if not alone or prose.uses_in_lower_case(short.lower()) or not can_be_short_name(short):
             continue
-        position = first_alone(text, short)
-        if position is None or prose.uses_in_lower_case(short.lower()):
-            continue
-        alone = [start for start, rest in uses_of(text, short) if not rest]
-        owners = [at for at in alone if _is_its_owner(prose, at, short)]
-        is_doubtful = any(OWNS.search(text, max(0, at - 45), at + len(short) + 30) for at in alone)
-        if owners and not adds_little(short, long):
+        if long in prose.title and text.count(long) <= text.count(prose.title):
+            continue  # a headline's capitals hide where its name ends
+        is_slight = adds_little(short, long)
+        owners = [at for at in alone if _is_owner_of(long, prose, at)]
+        is_doubtful = (
+            any(OWNS.search(text, max(0, at - 45), at + len(short) + 30) for at in alone)
+            or all(_AS_A_PLACE.search(text, max(0, at - 6), at) for at in alone)
+            # A page shortens a name once it has given it. Before that, it means the parent.
+            or (alone[0] < text.find(long) and not (is_slight or long == own))
+        )
+        if owners and not is_slight:
             yield StatedName(long, short, LinkKind.RELATED, owners[0])
         elif not (owners or is_doubtful or _starts_another(text, short, long)):
-            yield StatedName(long, short, LinkKind.SHORT, position)
+            yield StatedName(long, short, LinkKind.SHORT, alone[0])
+
+
+def _shortened(long: str, stem: str | None) -> str:
+    """Its first words, if the others only tell its trade or they make up the stem. Else empty."""
+    parts = long.split()
+    starts = (" ".join(parts[:count]).rstrip(",") for count in range(1, len(parts)))
+    short = next((s for s in starts if adds_trade(s, long) or " ".join(words(s)) == stem), "")
+    return short if len(short) > 1 else ""
 
 
 def can_be_short_name(name: str) -> bool:
     """Where "Norway" stands alone, it is not Norway Airlines."""
     is_region = any(place_parts(name)[1:]) and not place_parts(name).city
-    return not is_region and name.lower() not in COMMON_WORDS | NATIONALITIES
+    is_cut_off = name.rpartition(" ")[2] in ("of", "for", "and", "&")
+    return not (is_region or is_cut_off or is_generic(name) or name.lower() in NATIONALITIES)
 
 
 def uses_of(text: str, name: str) -> Iterator[tuple[int, str]]:
@@ -69,6 +93,17 @@ def first_alone(text: str, name: str) -> int | None:
     return next((start for start, rest in uses_of(text, name) if not rest), None)
 
 
+def _in_headline(prose: Prose) -> str | None:
+    """The longer name with which the headline starts, for the subject of the first sentence."""
+    subject, title = prose.first_sentence.subject, prose.title.casefold()
+    if subject is None:
+        return None
+    names = (
+        run.text for run in prose.with_word(subject.words[0]) if remainder(subject.text, run.text)
+    )
+    return next((name for name in names if title.startswith(f"{name.casefold()} ")), None)
+
+
 def _long_names(text: str) -> list[str]:
     names: tuple[str, ...] = ()
     for found in _LONG_NAME_ENDS.finditer(text):
@@ -79,15 +114,15 @@ def _long_names(text: str) -> list[str]:
     return list(names)
 
 
-def _is_its_owner(prose: Prose, position: int, short: str) -> bool:
-    """Not in "Gull Boats is a subsidiary of Tarn", which says nothing of Tarn Motors."""
+def _is_owner_of(long: str, prose: Prose, position: int) -> bool:
+    """Whether the name at a position is said to own the company with the long name."""
     text, start = prose.text, max(0, position - 120)
     if not OWNER_FOLLOWS.search(text, start, position):
         return False
     apposition = max(text.rfind(f", {article} ", start, position) for article in ("a", "an", "the"))
     owned = name_before(text, apposition) if apposition > 0 else None
     owned = owned or prose.sentences_before(position)[0].subject
-    return owned is None or owned.text.startswith(short)
+    return owned is not None and core(owned.text) == core(long)
 
 
 def _starts_another(text: str, short: str, long: str) -> bool:

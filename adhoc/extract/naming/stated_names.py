@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain, combinations
 
 from adhoc.extract.naming.companies import Companies
 from adhoc.extract.naming.entries import Entry
@@ -18,8 +19,9 @@ from adhoc.extract.naming.shortening import (
 )
 from adhoc.extract.naming.whole_names import is_organisation, name_after, name_before
 from adhoc.model.name_link import LinkKind
+from adhoc.names.keys import differ_in_form
 from adhoc.names.search_names import bare_name
-from adhoc.names.short_names import is_acronym, is_generic, remainder, words
+from adhoc.names.short_names import adds_little, is_acronym, is_generic, remainder, words
 from adhoc.values.places import is_country
 
 SYMBOL = re.compile(
@@ -41,7 +43,7 @@ _BRACKET = re.compile(r"\(([^()\n]{2,120})\)")
 _TERM = re.compile(r"[\"“]([A-Z][^\"“”]{1,40}?)[,.]?[\"”]|^([A-Z][A-Z&]{1,7})(?:$|;)")
 
 _PHRASE = re.compile(
-    r"""(?P<former>(?:formerly|previously|originally|earlier)[ ](?:known[ ]as|named|called)
+    r"""(?P<former>(?:formerly|previously|originally|earlier)[ ](?:known[ ]as|named|called|branded)
         |f/k/a|fka|(?P<bare>formerly))[ :]
     |(?P<trading>(?:doing[ ]business|trading)[ ]as|d/b/a|d\.b\.a\.|dba|DBA)[ ]
     |(?P<later>now[ ](?:known[ ]as|named|called))[ ]
@@ -64,13 +66,18 @@ _VERB = re.compile(
     r" (?:(?:was|is|has|had|been|later|then|soon|first|officially|formally|originally|subsequently"
     r"|recently) )*$"
 )
+_ASIDE = re.compile(r"( \()(?:which was )?(?:later |since |subsequently |now )?$")
+_BUYS = re.compile(r"\b(?:acquir\w+|bought|buy|(?:acquisition|purchase) of|merged? with) $")
+_AS_A_PARTY = re.compile(r"\b(?:acqui\w+|bought|buy|purchas\w+|merge\w+|subsidiary|parent)\b[^.]*$")
 _PASSIVE = re.compile(r"\b(?:was|is|been) (?:[a-z]+ )?$")
 _SUBSIDIARY = re.compile(r"subsidiar|\bunit\b|operating compan")
 _OWN_SUBJECT = re.compile(r"\b(?i:(?:the )(company|firm|corporation|group)(?:['’]s)?|(it)s?)$")
 _PART_OF_PHRASE = re.compile(
-    r"(?:\b(?:of|by|from|with|to|at|for|and|in|into|its)|['’]s) (?:the )?$"
+    r"(?:\b(?:of|by|from|with|to|at|for|and|in|into|its|which)|['’]s) (?:the )?$"
 )
 _MOST_INITIALS = 4
+_USUAL_COUNT = 3
+_MOST_NAMESAKES = 10
 
 
 class StatedNames:
@@ -81,11 +88,15 @@ class StatedNames:
         self._subject = subject
 
     def __iter__(self) -> Iterator[StatedName]:
-        yield from self._entry_names()
-        yield from self._other_names()
-        yield from self._symbols()
-        yield from self._defined_terms()
-        yield from short_names_in(self._prose)
+        others = list(self._other_names())
+        renamed = {frozenset((core(each.name), core(each.other))) for each in others}
+        found = (self._entry_names(), others, self._symbols(), self._defined_terms())
+        for each in chain(*found, short_names_in(self._prose, self._issuer)):
+            # That one is the other's owner is a guess, and that it was renamed is stated.
+            pair = frozenset((core(each.name), core(each.other)))
+            if each.kind is not LinkKind.RELATED or pair not in renamed:
+                yield each
+        yield from self._namesakes(others)
 
     @cached_property
     def _companies(self) -> Companies:
@@ -121,8 +132,34 @@ class StatedNames:
                 continue
             if entry.names_owner(short) or is_country(heading.removeprefix(short)):
                 yield StatedName(heading, short, LinkKind.RELATED, position)
-            elif entry.is_short_name(short) and can_be_short_name(short):
+            elif self._goes_by(short) and can_be_short_name(short):
                 yield StatedName(heading, short, LinkKind.SHORT, position)
+
+    def _goes_by(self, short: str) -> bool:
+        """Whether the entry's company is meant by the first words of its title."""
+        alone = [start for start, rest in uses_of(self._text, short) if not rest]
+        is_bought = 10 * sum(
+            bool(_BUYS.search(self._text, max(0, at - 30), at)) for at in alone
+        ) > len(alone)
+        is_usual = len(alone) >= _USUAL_COUNT and adds_little(short, self._prose.heading)
+        return (is_usual and not is_bought) or self._entry.is_short_name(short)
+
+    def _namesakes(self, renamings: list[StatedName]) -> Iterator[StatedName]:
+        """The entry of Tarn Inc. means a forerunner or a subsidiary by a "Tarn Corp." in a deal."""
+        legal = self._entry.exists and self._entry.legal_name
+        if not legal:
+            return
+        runs = self._prose.with_word(core(legal)[0])
+        starts = {
+            run.text: run.start
+            for run in runs
+            if core(run.text) == core(legal) and _AS_A_PARTY.search(self._prose.before(run, 80))
+        }
+        former = [each.other for each in renamings if core(each.other) == core(legal)]
+        others = [name for name in starts if all(differ_in_form(name, n) for n in (legal, *former))]
+        for one, other in combinations([legal, *others[:_MOST_NAMESAKES]], 2):
+            if differ_in_form(one, other):
+                yield StatedName(one, other, LinkKind.RELATED, starts[other])
 
     def _other_names(self) -> Iterator[StatedName]:
         """Former and trading names."""
@@ -135,7 +172,9 @@ class StatedNames:
             )
             if phrase and (named := name_after(self._text, phrase.end())):
                 stated = self._stated(phrase, named)
-                if stated and core(stated.name) != core(stated.other):
+                if stated and (
+                    core(stated.name) != core(stated.other) or differ_in_form(*stated[:2])
+                ):
                     yield stated
 
     def _stated(self, phrase: re.Match[str], named: WordRun) -> StatedName | None:
@@ -144,15 +183,13 @@ class StatedNames:
             is_whole = self._text.startswith(" to ", named.end)
             new = name_after(self._text, named.end + len(" to ")) if is_whole else None
             return StatedName(new.text, named.text, LinkKind.FORMER, start) if new else None
-        # "Tarn renamed Bolt" tells of something that Tarn owns.
-        if phrase["itself"] == "" and not _PASSIVE.search(self._text, max(0, start - 30), start):
-            return None
-        is_apposition = phrase["former"] or phrase["trading"] or phrase["later"]
-        subject = (self._apposed(start) if is_apposition else None) or self._subject_of(start)
+        subject = self._subject_for(phrase)
         if not subject or not self._are_companies(phrase, subject, named):
             return None
-        if len(named.words) == 1 and is_generic(named.text):  # the rest of the name was lost
+        if _is_fragment(named.text) or (" " not in subject and is_generic(subject)):
             return None
+        if named.text.isupper() and self._prose.following(named).startswith(" on the "):
+            return None  # "formerly TRN on the NYSE"
         if phrase["trading"]:
             return StatedName(subject, named.text, LinkKind.TRADING, start)
         if phrase["founded"] and self._is_a_part_today(named):
@@ -164,6 +201,17 @@ class StatedNames:
         return StatedName(
             present, former, LinkKind.SHORT if is_initials else LinkKind.FORMER, start
         )
+
+    def _subject_for(self, phrase: re.Match[str]) -> str | None:
+        """The company that a phrase gives another name."""
+        start, reach = phrase.start(), max(0, phrase.start() - 30)
+        if phrase["renamed"] and (aside := _ASIDE.search(self._text, reach, start)):
+            return self._apposed(aside.end(1))
+        # "Tarn renamed Bolt" tells of something that Tarn owns.
+        if phrase["itself"] == "" and not _PASSIVE.search(self._text, reach, start):
+            return None
+        is_apposition = phrase["former"] or phrase["trading"] or phrase["later"]
+        return (self._apposed(start) if is_apposition else None) or self._subject_of(start)
 
     def _are_companies(self, phrase: re.Match[str], subject: str, named: WordRun) -> bool:
         """Towns and people are renamed too, and "Ida Voss, formerly Tarn Bank" worked there."""
@@ -230,7 +278,7 @@ class StatedNames:
                 holder = self._listed(found.start())
             else:
                 continue
-            if holder:
+            if holder and not _is_fragment(holder):
                 yield StatedName(holder, found[1], LinkKind.TICKER, found.start())
 
     def _bracketed(self, bracket: int) -> str | None:
@@ -273,3 +321,8 @@ class StatedNames:
                     yield StatedName(name, term, kind, bracket.start())
                 elif remainder(term, name) and can_be_short_name(term):
                     yield StatedName(name, term, LinkKind.SHORT, bracket.start())
+
+
+def _is_fragment(name: str) -> bool:
+    """Whether the rest of the name was lost, as it is from "Chemicals, Inc."."""
+    return len(words(name)) == 1 and is_generic(name)

@@ -21,7 +21,9 @@ _NAME_ENDS = re.compile(
     r"[\"”]|[.;)\n]|,(?! [A-Z])|$| \(| [-–—]| (?:after|and(?! (?:the )?[A-Z])|as|at|before|but|by"
     r"|effective|following|from|has|in|is|on|since|to|today|until|upon|was|when|which|with)\b"
 )
-_DESCRIBED = re.compile(r".*-(?:based|listed|owned|backed) ")
+_DESCRIBED = re.compile(r".*[-–](?:based|listed|owned|backed) ")
+_ODD_WORD = re.compile(r"\b[a-z]+[A-Z]\w* $")
+"""A word such as "reTarn", with which the name may have started."""
 _TRAILING_BRACKETS = re.compile(r"(?:,? ?\([^()\n]{1,120}\)){1,4}$")
 
 
@@ -38,6 +40,8 @@ def name_before(text: str, end: int) -> WordRun | None:
     first = last = runs.pop()
     while runs and _continues(text, runs[-1], first):
         first = runs.pop()
+    if _ODD_WORD.search(text, max(0, first.start - 30), first.start):
+        return None
     name = WordRun(text[first.start : last.end], first.start)
     if seat := _DESCRIBED.match(name.text):
         name = WordRun(name.text[seat.end() :], name.start + seat.end())
