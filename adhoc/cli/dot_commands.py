@@ -15,12 +15,12 @@ from adhoc.model.errors import AdhocError, UsageError
 from adhoc.model.folders import expanded
 from adhoc.model.plurals import counted
 from adhoc.model.relation import Column, Role
+from adhoc.model.suggestions import did_you_mean
 from adhoc.session.evidence import Quote
 from adhoc.session.result import Result
 from adhoc.session.session import Session
 from adhoc.session.settings import READERS, listed_settings, read_setting
 from adhoc.session.text import plain_line
-from adhoc.sql.suggestions import did_you_mean
 from adhoc.sql.tokens import quote_name
 
 CHANGEABLE = ("within", "strategy", "format")

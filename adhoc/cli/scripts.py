@@ -14,8 +14,8 @@ import duckdb
 
 from adhoc.lists.cells import decoded
 from adhoc.model.errors import AdhocError, UsageError
+from adhoc.model.suggestions import did_you_mean
 from adhoc.sql.statements import Continue, Explain, Query, is_complete, parse, split_script
-from adhoc.sql.suggestions import did_you_mean
 from adhoc.sql.tokens import tokenize
 
 MAX_BYTES = 20_000_000

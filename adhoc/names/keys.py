@@ -58,32 +58,23 @@ _OFFICERS = {
     "spokesperson": "spokes(?:wo)?man",
 }
 _SAME_POST = "acting|board|co|current|group|interim|joint|new"
+_NO_STOPS = (f"[.{_SILENT}]", "")
+_PLAIN_WORDS = (("&", " and "), (f"[{_GAPS}{_DASHES}]+", " "))
+_NO_ARTICLE = ("^ ?the |^ | $", "")
 
 SPELLING_RULES: dict[ColumnType, tuple[Rule, ...]] = {
-    ColumnType.COMPANY: (
-        (f"[.{_SILENT}]", ""),
-        (LIST_TAIL, ""),
-        ("&", " and "),
-        (f"[{_GAPS}{_DASHES}]+", " "),
-        ("^ ?the |^ | $", ""),
-    ),
+    ColumnType.COMPANY: (_NO_STOPS, (LIST_TAIL, ""), *_PLAIN_WORDS, _NO_ARTICLE),
     ColumnType.PERSON: (
         (f"[{_SILENT}]", ""),
         (f"[{_DASHES}]", "-"),
         (f"[.{_GAPS}]+", " "),
         ("^ ?(?:(?:mr|ms|dr|prof|professor|sir|dame) )+|^ | $", ""),
     ),
-    ColumnType.PLACE: (
-        (f"[.{_SILENT}]", ""),
-        ("&", " and "),
-        (f"[{_GAPS}{_DASHES}]+", " "),
-        ("^ ?the |^ | $", ""),
-    ),
+    ColumnType.PLACE: (_NO_STOPS, *_PLAIN_WORDS, _NO_ARTICLE),
     ColumnType.TEXT: (
         (f"[{_SILENT}]", ""),
         (r"\.([^0-9]|$)", r"\1"),  # 1.5 is not 15
-        ("&", " and "),
-        (f"[{_GAPS}{_DASHES}]+", " "),
+        *_PLAIN_WORDS,
         ("^ ?(?:the|an?) |^ | $", ""),
     ),
 }

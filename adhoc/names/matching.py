@@ -44,7 +44,7 @@ class KnownName:
 
 
 @dataclass(frozen=True, slots=True)
-class Fit:
+class FittingEntities:
     entities: Mapping[str, str]
     """The key and shown name of each entity that fits."""
     guessed: bool = False
@@ -61,7 +61,7 @@ def readings(name: str) -> list[str]:
 
 def fitting(
     name: str, known: Collection[KnownName], seats_of: Callable[[str], Iterable[str]]
-) -> Fit:
+) -> FittingEntities:
     """`known` has the names with the stem of one of its readings, also but for their wares.
 
     `seats_of` gives the places at which the entity with a key is said to be based.
@@ -69,7 +69,7 @@ def fitting(
     spelling = spelling_key(ColumnType.COMPANY, name)
     own = [each for each in known if not each.contested]
     if same := [k for k in own if spelling_key(ColumnType.COMPANY, k.spelling) == spelling]:
-        return Fit(_entities(same), exact=True)
+        return FittingEntities(_entities(same), exact=True)
     spellings, tag = readings(name), untagged(name)[1]
     keys = {name_key(ColumnType.COMPANY, each) for each in spellings}
     known = _of_its_country(spellings[0], known)
@@ -85,15 +85,17 @@ def fitting(
         }
         for group in (stated, equal, alike):
             if there := [k for k in group if verdicts[k.key]]:
-                return Fit(_entities(there), guessed=group is alike)
+                return FittingEntities(_entities(there), guessed=group is alike)
         stated, alike = ([k for k in g if verdicts[k.key] is None] for g in (stated, alike))
         if place.state:  # whoever is this exact knows of a namesake
             stated, alike = [k for k in stated if k.kind != LinkKind.SHORT], []
     if equal:
-        return Fit(_entities(stated))
+        return FittingEntities(_entities(stated))
     # "Tarn Ventures" is a rival of "Tarn Systems" for the name Tarn, but too weak a fit alone.
     is_close = not all(adds_division(spellings[0], k.spelling) for k in alike)
-    return Fit(_entities(alike) if is_close or len(_entities(alike)) > 1 else {}, guessed=True)
+    return FittingEntities(
+        _entities(alike) if is_close or len(_entities(alike)) > 1 else {}, guessed=True
+    )
 
 
 def _of_its_country(name: str, known: Collection[KnownName]) -> Collection[KnownName]:

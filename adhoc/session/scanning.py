@@ -8,7 +8,7 @@ from adhoc.engine.scan.report import ScanRequest
 from adhoc.model.errors import UsageError
 from adhoc.model.folders import expanded
 from adhoc.model.relation import Relation
-from adhoc.sql.suggestions import did_you_mean
+from adhoc.model.suggestions import did_you_mean
 
 ALL = "all"
 MOST_WORKERS = 1024

@@ -14,8 +14,8 @@ from platformdirs import user_config_path
 from adhoc.model.errors import AdhocError, UsageError
 from adhoc.model.folders import expanded
 from adhoc.model.settings import Settings, Strategy
+from adhoc.model.suggestions import did_you_mean
 from adhoc.sql.durations import parse_duration
-from adhoc.sql.suggestions import did_you_mean
 
 FILE_NAME = "adhoc.toml"
 FORMATS = ("table", "csv", "json", "jsonl", "markdown")

@@ -3,12 +3,12 @@
 from dataclasses import replace
 
 from adhoc.model.errors import AdhocError
+from adhoc.model.suggestions import did_you_mean
 from adhoc.sql import tree
 from adhoc.sql.catalog import ABOUT
 from adhoc.sql.nodes import BaseTable, Expression, Node, QueryHolder, Select, Subquery
 from adhoc.sql.references import reference
 from adhoc.sql.scopes import Binding, BoundQuery, BoundTable, Field
-from adhoc.sql.suggestions import did_you_mean
 from adhoc.sql.tree import NodeEdits
 from adhoc.values.words import stems
 

@@ -68,10 +68,6 @@ def _matched(condition: Expression) -> Iterator[Expression]:
         yield from equated(node)
 
 
-def _has_type(origin: StoredColumn, column_type: ColumnType) -> bool:
-    return origin.column is not None and origin.column.type is column_type
-
-
 def _joins_people(node: Expression, binding: Binding) -> bool:
     sides = equated(node)
     if isinstance(node, Subquery) and node.child and node.comparison_type in EQUAL:
@@ -126,8 +122,7 @@ def _dropped(source: BoundTable, order: JoinOrder) -> Iterator[Dropped]:
 def _can_be_missing(field: Field) -> bool:
     return any(
         origin.name == "published"
-        or _has_type(origin, ColumnType.DATE)
-        or _has_type(origin, ColumnType.MONEY)
+        or (origin.column and origin.column.type in (ColumnType.DATE, ColumnType.MONEY))
         or _can_lapse(origin)
         for origin in field.origins
     )

@@ -54,9 +54,9 @@ def _format(tokens: list[Token], to: int, params: Mapping[str, object]) -> str:
     """DuckDB goes by FORMAT, then by the suffix, and takes an unknown suffix for CSV."""
     suffix = None
     for place in range(to + 1, len(tokens)):
-        if tokens[place - 1].word == "FORMAT":
-            return (value_at(tokens, place, params) or [tokens[place].unquoted])[0].lower()
         text = (value_at(tokens, place, params) or [tokens[place].unquoted])[0]
+        if tokens[place - 1].word == "FORMAT":
+            return text.lower()
         suffix = suffix or _FORMAT.search(text)
     return suffix[1].lower() if suffix else "csv"
 

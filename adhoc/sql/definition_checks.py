@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterable
 from adhoc.model.columns import FACT_COLUMNS, SEED, column_group, own_columns
 from adhoc.model.errors import AdhocError
 from adhoc.model.relation import SUMMARY_KEY, Column, ColumnType, Relation, Role, Summary
+from adhoc.model.suggestions import did_you_mean
 from adhoc.names.keys import NAME_TYPES
-from adhoc.sql.suggestions import did_you_mean
 
 MAX_COLUMNS = 30
 MAX_QUESTION = 300

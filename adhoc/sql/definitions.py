@@ -7,9 +7,9 @@ from dataclasses import replace
 from adhoc.model.errors import AdhocError
 from adhoc.model.relation import Column, ColumnType, Relation, Role, Summary
 from adhoc.model.reserved import RESERVED_TABLES
+from adhoc.model.suggestions import did_you_mean
 from adhoc.names.keys import NAME_TYPES
 from adhoc.sql.definition_checks import check_column, check_relation
-from adhoc.sql.suggestions import did_you_mean
 from adhoc.sql.token_reader import TokenReader
 
 LEARNED_TYPES = (*NAME_TYPES, ColumnType.YEAR, ColumnType.INTEGER)

@@ -1,11 +1,11 @@
 """Refuses a comparison with a value that an ENUM column cannot hold."""
 
 from adhoc.model.errors import AdhocError
+from adhoc.model.suggestions import did_you_mean
 from adhoc.sql import tree
 from adhoc.sql.comparisons import COMPARISONS
 from adhoc.sql.nodes import Comparison, Expression
 from adhoc.sql.scopes import Binding, StoredColumn
-from adhoc.sql.suggestions import did_you_mean
 
 _PRECISIONS = ("day", "month", "year")
 

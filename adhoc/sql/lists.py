@@ -108,15 +108,8 @@ def _clauses(tokens: list[Token]) -> list[str]:
 
 def _is_table(place: int, tokens: list[Token], clauses: list[str]) -> bool:
     words = [token.word for token in tokens[max(0, place - 3) : place]]
-    if (
-        not words
-        or clauses[place] in _TAKES_FROM
-        or words[-3:]
-        in (
-            ["IS", "DISTINCT", "FROM"],
-            ["NOT", "DISTINCT", "FROM"],
-        )
-    ):
+    is_comparison = words[-3:] in (["IS", "DISTINCT", "FROM"], ["NOT", "DISTINCT", "FROM"])
+    if not words or clauses[place] in _TAKES_FROM or is_comparison:
         return False
     return bool(_BEFORE_TABLE.fullmatch(words[-1])) or (
         words[-1] in ",(:" and clauses[place] == "FROM"

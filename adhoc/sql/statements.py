@@ -5,9 +5,9 @@ from itertools import groupby
 
 from adhoc.model.errors import AdhocError
 from adhoc.model.relation import Relation
+from adhoc.model.suggestions import did_you_mean
 from adhoc.sql.definitions import read_learned_clause, read_learned_relation, read_relation
 from adhoc.sql.durations import parse_duration
-from adhoc.sql.suggestions import did_you_mean
 from adhoc.sql.token_reader import TokenReader
 from adhoc.sql.tokens import Token, depths, tokenize
 

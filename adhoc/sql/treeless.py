@@ -20,15 +20,14 @@ _ENDS_SET = ("WHEN", "WHERE", "FROM", "RETURNING")
 
 def with_entity_keys(outline: Outline, catalog: Catalog) -> str:
     """The statement, with both sides of each comparison of a saved name as keys."""
-    statement, sql = _Statement(outline, catalog), outline.sql
-    keyed = statement.keyed_sides()
-    for first, last, kind in sorted(set(keyed), reverse=True):
+    keyed, sql = _NameComparisons(outline, catalog).keyed_sides(), outline.sql
+    for first, last, kind in sorted(keyed, reverse=True):
         start, end = outline.tokens[first].start, outline.tokens[last].end
         sql = f"{sql[:start]} {ENTITY_KEY}('{kind}', {sql[start:end]}){sql[end:]}"
     return sql
 
 
-class _Statement:
+class _NameComparisons:
     def __init__(self, outline: Outline, catalog: Catalog) -> None:
         self._verb, self._tokens = outline.verb, outline.tokens
         self._words = [*(token.word for token in self._tokens), "", "", ""]

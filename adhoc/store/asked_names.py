@@ -9,7 +9,7 @@ from adhoc.model.name_link import LinkKind, NameMatch
 from adhoc.model.relation import ColumnType
 from adhoc.names.keys import name_key, spelling_key
 from adhoc.names.legal_forms import PREFIX_FORMS
-from adhoc.names.matching import Fit, KnownName, fitting, readings
+from adhoc.names.matching import FittingEntities, KnownName, fitting, readings
 from adhoc.names.resolver import SPLIT
 from adhoc.names.short_names import umlaut_forms
 from adhoc.store.database import HOME, NUMBERS, Database, digest, storable, to_json
@@ -24,7 +24,7 @@ _KNOWN = ""
 """In place of a key, for a name that a source or an alias gives: it need not be kept."""
 _LONG_LIST = 5_000
 _START = re.compile(rf"\W*(?:(?:the|{'|'.join(PREFIX_FORMS)}) )*([a-z0-9]{{0,3}})")
-_NO_FIT = Fit({})
+_NO_FIT = FittingEntities({})
 _SEARCHED = (
     LinkKind.USUAL, LinkKind.LEGAL, LinkKind.FORMER, LinkKind.TRADING, None, "alias",
     LinkKind.SAME_EVENT, LinkKind.SAME_FACT, LinkKind.SHORT, LinkKind.REDIRECT,
@@ -83,13 +83,15 @@ class AskedNames:
                 found[keys.key(_COMPANY, spelling)].append(seat)
             return found
 
-        fits: dict[str, Fit] = {}
+        fits: dict[str, FittingEntities] = {}
         kept: dict[str, str | None] = {}
         for given, name in names.items():
             near = [each for stem in stems[name] for each in known.get(stem, ())]
             if keys.aliases.target(_COMPANY, storable(given)):
                 key = keys.target_key(_COMPANY, name)
-                fits[given] = Fit({each.key: each.shown for each in near if each.key == key})
+                fits[given] = FittingEntities(
+                    {each.key: each.shown for each in near if each.key == key}
+                )
                 kept[storable(given)] = _KNOWN
             elif not near:
                 fits[given], kept[name] = _NO_FIT, None
@@ -126,7 +128,7 @@ class AskedNames:
         rows = self._db.run_for(digests, " UNION ALL ".join(queries))
         return [(row[0], KnownName(*row[1:])) for row in rows]
 
-    def _matches(self, fits: Mapping[str, Fit]) -> dict[str, NameMatch]:
+    def _matches(self, fits: Mapping[str, FittingEntities]) -> dict[str, NameMatch]:
         taken = {key for fit in fits.values() if len(fit.entities) == 1 for key in fit.entities}
         known: dict[str, list[KnownName]] = defaultdict(list)
         for _, each in self._known({digest(_COMPANY, key) for key in taken}, "entity"):
@@ -134,7 +136,7 @@ class AskedNames:
         return {name: _match(name, fit, known) for name, fit in fits.items()}
 
 
-def _match(name: str, fit: Fit, known: Mapping[str, list[KnownName]]) -> NameMatch:
+def _match(name: str, fit: FittingEntities, known: Mapping[str, list[KnownName]]) -> NameMatch:
     if not fit.entities:
         return NameMatch(names=umlaut_forms(name), public=umlaut_forms(name))
     if len(fit.entities) > 1:
@@ -165,7 +167,9 @@ def _stems(name: str) -> frozenset[int]:
     return frozenset(stem_of(_COMPANY, each) for each in {name, *readings(name)})
 
 
-def _key_to_keep(name: str, fit: Fit, near: list[KnownName], keys: EntityKeys) -> str | None:
+def _key_to_keep(
+    name: str, fit: FittingEntities, near: list[KnownName], keys: EntityKeys
+) -> str | None:
     if fit.exact:
         return _KNOWN
     plain = keys.known_key(_COMPANY, name)

@@ -98,15 +98,14 @@ class RelationCatalog:
             facts = counted(number := FactTable(self._db, old).count(), "fact")
             if not _can_keep_facts(old, relation):
                 self.drop(old.name, if_exists=False)
-                notes = [f"{old.name} has other keys or types now, so its {facts} went."] * bool(
-                    number
-                )
+                notes = [f"{old.name} has other keys or types now, so its {facts} went."]
             elif old.fingerprint != relation.fingerprint:
                 self._forget_scans(old.name)
                 notes = [
                     f"{old.name} keeps its {facts} until their pages are read with the new"
                     f" questions. To start empty, DROP RELATION {old.name} first."
-                ] * bool(number)
+                ]
+            notes = notes if number else []
         self.derive_again(self._define([relation], builtin=False))
         return notes
 

@@ -64,12 +64,15 @@ def digest(*parts: object) -> int:
 
 def json_rows(columns: Mapping[str, str]) -> str:
     """A query for the rows in one JSON parameter, which is far quicker than a parameter a value."""
-    shape = literal(to_json([dict(columns)]))
-    return f"SELECT unnest(from_json_strict(?, {shape}), max_depth := 2)"
+    shape = literal(to_json({f"c{i}": [kind] for i, kind in enumerate(columns.values())}))
+    names = ", ".join(f"unnest(r.c{i}) AS {identifier(name)}" for i, name in enumerate(columns))
+    return f"SELECT {names} FROM (SELECT from_json_strict(?, {shape}) AS r)"
 
 
-def json_parameter(columns: Collection[str], rows: Iterable[Sequence[object]]) -> str:
-    return to_json([dict(zip(columns, row, strict=True)) for row in rows])
+def json_parameter(rows: Iterable[Sequence[object]]) -> str:
+    """By column, which is quicker to write and to read than by row."""
+    columns = {f"c{i}": values for i, values in enumerate(zip(*rows, strict=True))}
+    return to_json(columns or None)
 
 
 class Database:
@@ -225,7 +228,7 @@ class Database:
         if rows:
             self.run(
                 f"INSERT INTO {HOME}.{identifier(table)} BY NAME {json_rows(columns)}",
-                json_parameter(columns, rows),
+                json_parameter(rows),
             )
 
     def next_ids(self, sequence: str, count: int) -> list[int]:

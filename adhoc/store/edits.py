@@ -6,13 +6,13 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
-from difflib import get_close_matches
 from typing import Any
 
 from adhoc.model.columns import column_group, first_columns, own_columns
 from adhoc.model.errors import AdhocError
 from adhoc.model.mention import Mention, Value
 from adhoc.model.relation import ColumnType, Relation, Role
+from adhoc.model.suggestions import did_you_mean
 from adhoc.names.keys import NAME_TYPES, name_key
 from adhoc.store.aliases import Aliases
 from adhoc.store.database import Database, digest, to_json
@@ -84,9 +84,8 @@ def corrected(db: Database, relation: Relation, name: str, text: str | None) -> 
         for own, kind in (own_columns(relation) | first_columns(relation)).items()
     }
     if name.lower() not in types:
-        close = get_close_matches(name.lower(), types, n=1)
-        hint = f"did you mean {close[0]}?" if close else f"it has {', '.join(types)}"
-        raise AdhocError(f"{relation.name} has no column {name} that can be corrected; {hint}")
+        hint = did_you_mean(name, types) or f" It has {', '.join(types)}."
+        raise AdhocError(f"{relation.name} has no column {name} that can be corrected.{hint}")
     name, kind = types[name.lower()]
     if name in first_columns(relation):
         return {name: text and _date(db, name, text).first_day.isoformat()}

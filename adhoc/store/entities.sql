@@ -4,7 +4,8 @@
 CREATE TABLE adhoc_name_uses (
   id BIGINT NOT NULL, stem BIGINT NOT NULL, type VARCHAR NOT NULL, spelling VARCHAR NOT NULL,
   relation VARCHAR NOT NULL, url VARCHAR NOT NULL, corpus VARCHAR,
-  trait BIGINT, party VARCHAR, party_stem BIGINT, seat VARCHAR
+  trait BIGINT,  -- see NameUse; for a use with none, the digest of all but its page
+  party VARCHAR, party_stem BIGINT, seat VARCHAR
 );
 CREATE TABLE adhoc_name_links (
   id BIGINT NOT NULL, stem BIGINT NOT NULL, other_stem BIGINT NOT NULL, type VARCHAR NOT NULL,

@@ -1,7 +1,7 @@
 """Keeps each relation's table of facts equal to what its mentions and the user's edits give.
 
 Only the facts that a change touches are derived again, and from a bounded sample of their mentions.
-So a commit does not slow down as the database grows, and a view is a plain table scan.
+So a commit stays quick as the database grows, and a view is a plain table scan.
 """
 
 from collections import defaultdict

@@ -202,7 +202,7 @@ class MentionTable:
                 f"UPDATE {TABLE} m SET {', '.join(f'{name} = u.{name}' for name in columns)}"
                 f" FROM ({json_rows(given)}) u"
                 f" WHERE {' AND '.join(f'm.{name} = u.{name}' for name in by)} {also}",
-                json_parameter(given, rows),
+                json_parameter(rows),
             )
 
     def delete_relation(self, name: str) -> None:

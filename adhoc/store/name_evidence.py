@@ -101,7 +101,7 @@ class NameEvidenceTables:
                     source = (mention.quote, mention.page_url, mention.corpus)
                     link = NameLink(use.spelling, use.symbol, LinkKind.TICKER, *source)
                     stated.append(_link_row(use.type, link, relation.name))
-        known = dict(self._db.select("adhoc_name_uses", ["id", "trait"], "trait", traits))
+        known = dict[int, int](self._db.select("adhoc_name_uses", ["id", "trait"], "trait", traits))
         by_claim = groupby(sorted(known.keys() | arrivals.keys()), key=_claim_of)
         kept = {use_id for _, ids in by_claim for use_id in islice(ids, _MOST_PAGES)}
         new = [row for row in arrivals.values() if row.id in kept and row.id not in known]

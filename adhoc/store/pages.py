@@ -45,7 +45,7 @@ class Pages:
                 f" USING (SELECT *, now() AS fetched FROM ({json_rows(columns)})) AS new"
                 f" ON old.url = new.url WHEN MATCHED THEN UPDATE SET {changes}"
                 " WHEN NOT MATCHED THEN INSERT BY NAME",
-                json_parameter(columns, rows),
+                json_parameter(rows),
             )
 
     def load(self, url: str) -> tuple[PageRecord, Page] | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from adhoc.model.run import Coverage, RunRecord, SearchRecord, Stop
-from adhoc.store.database import HOME, Database, to_json
+from adhoc.store.database import HOME, Database
 
 _SEARCHES = {
     "run_id": "BIGINT",
@@ -11,6 +11,7 @@ _SEARCHES = {
     "urls": "VARCHAR[]",
 }
 _COVERAGE = {
+    "run_id": "BIGINT",
     **dict.fromkeys(["relation", "name", "status", "matched"], "VARCHAR"),
     "candidates": "VARCHAR[]",
 }
@@ -51,23 +52,11 @@ class Runs:
                 record.new_facts,
                 record.run_id,
             )
-            self._save_coverage(record.run_id, list(coverage))
-
-    def _save_coverage(self, run_id: int, coverage: list[Coverage]) -> None:
-        """As one JSON array for each column: a list of 100,000 names takes a second by rows."""
-        if coverage:
-            arrays = ", ".join(
-                f"unnest(?::JSON::{kind}[]) AS {name}" for name, kind in _COVERAGE.items()
-            )
-            self._db.run(
-                f"INSERT INTO {HOME}.coverage BY NAME SELECT ? AS run_id, {arrays}",
-                run_id,
-                *(
-                    to_json([getattr(each, name) for each in coverage])
-                    for name in [*_COVERAGE][:-1]
-                ),
-                to_json([each.candidates or None for each in coverage]),
-            )
+            rows = [
+                (record.run_id, c.relation, c.name, c.status, c.matched, c.candidates or None)
+                for c in coverage
+            ]
+            self._db.insert("coverage", _COVERAGE, rows)
 
     def save_searches(self, run_id: int, searches: Iterable[SearchRecord]) -> None:
         rows = []

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from adhoc.model.page import Skipped
-from adhoc.store.database import HOME, Database, integers, to_json
+from adhoc.store.database import HOME, NUMBERS, Database, to_json
 
 _PLACE = {"corpus": "VARCHAR", "shard": "BIGINT"}
 _STATES = _PLACE | {"relation": "VARCHAR", "state": "VARCHAR"}
@@ -38,7 +38,7 @@ class Scans:
         """`states` is by relation. Both replace what was stored for their shards."""
         with self._db.transaction():
             for relation, own in states.items():
-                self._delete("adhoc_scans", corpus, own, "AND relation = ?", relation)
+                self._delete("adhoc_scans", corpus, own, "AND relation = $3", relation)
                 rows = [(corpus, shard, relation, to_json(state)) for shard, state in own.items()]
                 self._db.insert("adhoc_scans", _STATES, rows)
             self._delete("unreadable", corpus, unreadable)
@@ -65,6 +65,5 @@ class Scans:
     def _delete(
         self, table: str, corpus: str, shards: Collection[int], also: str = "", *values: str
     ) -> None:
-        if shards:
-            where = f"corpus = ? AND shard IN {integers(shards)} {also}"
-            self._db.run(f"DELETE FROM {HOME}.{table} WHERE {where}", corpus, *values)
+        where = f"shard IN {NUMBERS} AND corpus = $2 {also}"
+        self._db.run_for(shards, f"DELETE FROM {HOME}.{table} WHERE {where}", corpus, *values)

@@ -32,7 +32,7 @@ def reached(relation: Relation, column: Column, mentions: Sequence[Evidence]) ->
     if len(by_value) < 2:
         return list(chain(*by_value.values()))
     events = {
-        value: _Event(relation, own)
+        value: _StageReports(relation, own)
         for value, own in by_value.items()
         if not is_outvoted(own, chain(*by_value.values()))
     }
@@ -59,7 +59,7 @@ def reached(relation: Relation, column: Column, mentions: Sequence[Evidence]) ->
     return reports
 
 
-class _Event:
+class _StageReports:
     """The mentions that give one value, and when it last happened."""
 
     def __init__(self, relation: Relation, mentions: list[Evidence]) -> None:
@@ -79,7 +79,7 @@ class _Event:
         pairs = zip(self.mentions, last_days, strict=True)
         return [m for m, day in pairs if not (other and day and day < other.first)] or self.mentions
 
-    def overrules(self, other: "_Event") -> bool:
+    def overrules(self, other: "_StageReports") -> bool:
         if is_sure(self.mentions) != is_sure(other.mentions):
             return is_sure(self.mentions)
         if self.period and other.period:

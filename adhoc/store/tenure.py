@@ -22,7 +22,7 @@ _HANDOVER = 2 * YEAR
 """A holder may leave this long after the next one is named."""
 
 
-class _Claim(NamedTuple):
+class _DatedClaim(NamedTuple):
     """A mention which says that a fact holds, or has begun to."""
 
     period: Period
@@ -69,8 +69,8 @@ class _Tenure:
         leavings = [m for m in fact.mentions if m.values.get(column.name) in ended]
         self._has_begun = bool(self._holdings or leavings)
         self.leavings = [m for m in leavings if (m.held_on or date.min) <= m.read_on]
-        self._claims: list[_Claim] = []
-        self._latest: _Claim | None = None
+        self._claims: list[_DatedClaim] = []
+        self._latest: _DatedClaim | None = None
         self._ends: list[Evidence] = []
 
     def find_claim(self, rivals: list["_Tenure"]) -> None:
@@ -79,9 +79,9 @@ class _Tenure:
         for mention in self._holdings:
             period = likely_period(mention)
             if period and period.first <= mention.read_on:
-                self._claims.append(_Claim(period, mention))
+                self._claims.append(_DatedClaim(period, mention))
             elif period is None and (forerunner := forerunners.get((mention.url, mention.quote))):
-                self._claims.append(_Claim(forerunner._handover(), mention))
+                self._claims.append(_DatedClaim(forerunner._handover(), mention))
         self._latest = max(
             self._claims, key=lambda claim: (claim.period, claim.mention.merit), default=None
         )
@@ -140,7 +140,7 @@ class _Tenure:
             return True
         return not self._ends and self._contests(own, other, theirs)
 
-    def _contests(self, own: _Claim, other: "_Tenure", theirs: _Claim) -> bool:
+    def _contests(self, own: _DatedClaim, other: "_Tenure", theirs: _DatedClaim) -> bool:
         """Of two claims in unknown order, neither stands unless something speaks for one."""
         if self.holder.rpartition(" ")[2] == other.holder.rpartition(" ")[2]:
             return False  # perhaps one person
@@ -190,6 +190,6 @@ def _corrects(field: Evidence, prose: Evidence) -> bool:
     return field.stated and prose.present and not prose.stated and field.page_url == prose.page_url
 
 
-def _firmness(claim: _Claim) -> int:
+def _firmness(claim: _DatedClaim) -> int:
     """A dated appointment tells of a change, which an undated page may not know of yet."""
     return 0 if likely_period(claim.mention) is None else 1 if claim.mention.present else 2

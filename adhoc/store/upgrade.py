@@ -34,7 +34,7 @@ _OLD_FACTS = "temp.main.adhoc_old_facts"
 _OLD_MENTIONS = "temp.main.adhoc_old_mentions"
 
 
-class _Statement(NamedTuple):
+class _OldMention(NamedTuple):
     relation: str
     values: dict[str, Value]
     quote: str
@@ -67,7 +67,7 @@ def upgrade_tables(db: Database) -> None:
             FROM {_OLD_MENTIONS} m
             JOIN ({json_rows({"story": "VARCHAR", "number": "BIGINT"})}) s USING (story)
             ORDER BY mention_id""",
-        json_parameter(("story", "number"), stories),
+        json_parameter(stories),
     )
     db.run(f"DROP TABLE {_OLD_MENTIONS}")
     create_macros(db, EntityKeys())
@@ -76,7 +76,7 @@ def upgrade_tables(db: Database) -> None:
 def upgrade_facts(facts: Facts) -> None:
     """The second half, once the relations have their new definitions and tables."""
     db = facts.db
-    facts.entities.add(facts.relations, _statements(db))
+    facts.entities.add(facts.relations, _old_mentions(db))
     for relation in facts.relations.values():
         if not (ids := facts.mentions.ids_of_relation(relation.name)):
             continue
@@ -105,9 +105,9 @@ def _was_summarised(relation: Relation) -> bool:
     return relation.summary is not None and relation.summary.name in FIRST_SUMMARY_COLUMNS
 
 
-def _statements(db: Database) -> Iterator[_Statement]:
+def _old_mentions(db: Database) -> Iterator[_OldMention]:
     rows = db.run(f"SELECT relation, fields, quote, page_url, corpus FROM {TABLE}")
-    return (_Statement(row[0], json.loads(row[1]), *row[2:]) for row in rows)
+    return (_OldMention(row[0], json.loads(row[1]), *row[2:]) for row in rows)
 
 
 def _as_of(relation: Relation) -> str:

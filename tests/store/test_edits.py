@@ -91,7 +91,7 @@ def test_a_rejection_stays_with_its_fact_when_a_nullable_key_splits_it(store):
 @pytest.mark.parametrize(
     ("row", "reason"),
     [
-        ("1, 'prize', '5'", "did you mean price"),
+        ("1, 'prize', '5'", "Did you mean 'price'"),
         ("1, 'price', 'a lot'", "takes a DOUBLE"),
         ("1, 'status', 'canceled'", "one of completed"),
         ("1, 'acquirer', NULL", "is a key"),
@@ -144,6 +144,6 @@ def test_an_addition_that_cannot_apply_is_named_and_set_aside(store):
                ('company_founded', '{"company": "Orla", "yaer": 1952}', 'x'),
                ('company_founded', '{"company": "Pell", "year": 1952}', 'x')""",
         )
-    for reason in ("no relation deals", "needs acquired", "its source", "did you mean year"):
+    for reason in ("no relation deals", "needs acquired", "its source", "Did you mean 'year'"):
         assert reason in str(raised.value)
     assert rows(store, "SELECT company, founded FROM companies") == [("Pell", 1952)]

@@ -16,6 +16,7 @@ from adhoc.extract.naming.vocabulary import (
 )
 from adhoc.model.page import Passage
 from adhoc.names.short_names import GENERATIONS
+from adhoc.names.titles import OFFICES
 
 MALE = frozenset(("he", "his", "him", "himself"))
 FEMALE = frozenset(("she", "her", "hers", "herself"))
@@ -24,7 +25,7 @@ _THING_AHEAD = re.compile(r"\b(?:[Tt]he|[Aa]n?|[Ii]n|[Aa]t|near) $")
 _SPEAKS_AHEAD = re.compile(r"\b(?:said|says|added|appointed|named|hired|appointment of) $")
 _SPEAKS_AFTER = re.compile(
     r",? (?:said|says|added|told|who|\d\d,|\(born|was born|joined|joins|has joined|studied|served)"
-    r"|, (?:the |an? )?(?i:ceo|chief|president|founder|co-founder|chair|director|vice)"
+    rf"|, (?:the |an? )?(?i:vice|{'|'.join(sorted(OFFICES - {'member', 'owner', 'partner'}))})"
 )
 _SPEECH = re.compile(r" (?:said|says|told|denied|added|claimed|replied)\b")
 _UNNAMED = re.compile(

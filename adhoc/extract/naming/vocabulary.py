@@ -6,6 +6,7 @@ from adhoc.names.keys import word_set
 from adhoc.names.legal_forms import LEGAL_FORMS
 from adhoc.names.short_names import DESCRIPTORS
 from adhoc.names.titles import TITLE_WORDS
+from adhoc.values.narrative import WEEKDAYS
 
 
 def folded(word: str) -> str:
@@ -57,10 +58,9 @@ OPENERS = word_set(
     during earlier following for from he her here his however if in it its last later like meanwhile
     next now of on once our previously recently said says she since so that the their then there
     these they this those though through to today under unlike until we when where while with
-    yesterday yet monday tuesday wednesday thursday friday saturday sunday january february march
-    july september october november december currently formerly initially originally
-    subsequently"""
-)
+    yesterday yet january february march july september october november december currently formerly
+    initially originally subsequently"""
+).union(WEEKDAYS)
 """Words that have a capital without being part of the name after them."""
 NATIONALITIES = word_set(
     """american australian brazilian british briton canadian chinese dutch english french frenchman
