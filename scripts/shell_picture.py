@@ -20,7 +20,7 @@ TYPED = (
     "SELECT a.acquirer, c.employees, a.acquired, a.status, a.price_text\n"
     "FROM acquisition a LEFT JOIN companies c ON c.company = a.acquirer\n"
     "ORDER BY a.acquirer, a.acquired WITHIN 2m;\n",
-    ".why 2\n",
+    ".why 1\n",
 )
 PATIENCE = 300  # seconds; the first run downloads the model
 THEME = TerminalTheme(

@@ -45,8 +45,9 @@ def _write(stream: TextIO, text: str, style: str | None, wrap: bool) -> None:
             indent = " " * (len(line) - len(line.lstrip()))
             # An address stays in one piece, so that it can be clicked or copied.
             line = textwrap.fill(
-                line,
+                line.lstrip(),
                 width,
+                initial_indent=indent,
                 subsequent_indent=indent or "  ",
                 break_long_words=False,
                 break_on_hyphens=False,

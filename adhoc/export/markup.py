@@ -1,6 +1,7 @@
 """The pieces of HTML that the report and the profile share. A page's text stays text in them."""
 
 import html
+import re
 from collections.abc import Iterable
 from importlib.resources import files
 from urllib.parse import unquote
@@ -72,5 +73,6 @@ def stated_by(quote: Quote) -> str:
 def source_of(quote: Quote) -> str:
     """Which of a row's details come from this quote."""
     dates = {column.name for column in quote.declared if column.as_of}
-    *first, last = dict.fromkeys("date" if n in dates else in_words(n) for n in quote.gives)
+    names = ("date" if name in dates else re.sub("_on$", "_date", name) for name in quote.gives)
+    *first, last = dict.fromkeys(map(in_words, names))
     return f"Source of the {' and '.join(filter(None, [', '.join(first), last]))}"

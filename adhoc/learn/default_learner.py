@@ -22,6 +22,7 @@ from adhoc.learn.task import MOST_PATTERNS, IterationResult, LearningTask
 from adhoc.learn.type_check import TypeCheck
 from adhoc.learn.usage import Usage
 from adhoc.model.patterns import Pattern, is_telling
+from adhoc.model.relation import ColumnType
 from adhoc.names.search_names import bare_name
 from adhoc.search.protocol import KeywordQuery
 
@@ -110,7 +111,13 @@ class DefaultLearner:
         first, second = (sorts_for(types[s], (pair[s] for pair in written)) for s in (0, 1))
         one, other = (most_words(types[s], (pair[s] for pair in written)) for s in (0, 1))
         sorts = first, second
-        checked = [s for s in await self._check.sides(found.values()) if sorts[s] not in LISTED]
+        # A country beside a place vouches for it better than the model, which misses small towns.
+        is_vouched = not set(sorts).isdisjoint(LISTED)
+        checked = [
+            side
+            for side in await self._check.sides(found.values())
+            if sorts[side] not in LISTED and not (is_vouched and types[side] is ColumnType.PLACE)
+        ]
         return Screen(
             self._searches.forms(),
             sorts,

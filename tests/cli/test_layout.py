@@ -3,6 +3,7 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 from adhoc.cli.layout import lay_out
+from adhoc.cli.terminal import say
 
 CELLS = st.none() | st.text("ab 漢é\u0301\n\x1b[…", max_size=60)
 TABLES = st.integers(1, 9).flatmap(
@@ -29,3 +30,9 @@ def test_page_text_stays_text(adhoc):
     sql = "SELECT '[red]x[/red]' || chr(27) || '[2J' || chr(155) || '2J' || repeat('y', 300) AS a"
     out = adhoc("query", sql, "--db", ":memory:").out
     assert "[red]x[/red]" in out and "y" * 300 in out and not {"\x1b", "\x9b"} & set(out)
+
+
+def test_an_address_wider_than_the_screen_keeps_its_indent(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "20")
+    say(line := "    https://news.example/a-long-address")
+    assert capsys.readouterr().out == f"{line}\n"

@@ -25,6 +25,7 @@ def learned(tmp_path, texts, columns, seeds):
 
 def test_a_comma_gives_towns_with_countries_and_nothing_else(tmp_path):
     towns = list(zip(NAMES[:12], itertools.cycle(["Peru", "Kenya", "Norway", "Japan"])))
+    towns.append(("Thomas Brandt", "Peru"))  # which is named after a person
     texts = [f"She was born in {town}, {country}." for town, country in towns] * 2
     texts = [f"{text} This is note {n}." for n, text in enumerate(texts)]
     texts += [
