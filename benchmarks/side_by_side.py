@@ -74,7 +74,7 @@ def main(
         compare("acquirers in the thesis's join", program, ACQUIRERS, *query)
     if profile_seconds:
         profile = "profile", company, "--within", f"{profile_seconds}s", "--corpus", searched
-        compare(f"facts of a profile of {company}", program, FACTS, *profile)
+        compare(f"facts that a profile of {company} stores", program, FACTS, *profile)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from adhoc.engine.batch_meter import BatchMeter
 from adhoc.engine.batches import Answers, ToRead, read_batch
 from adhoc.engine.evidence import Extraction, NewEvidence
 from adhoc.engine.report import Tally
-from adhoc.engine.workers import Lost, Pool
+from adhoc.engine.workers import Lost, Pool, Request
 from adhoc.model.folders import expanded
 from adhoc.model.mention import Mention
 from adhoc.model.page import Document, Page, Passage, Skipped
@@ -50,17 +50,21 @@ def documents(
     return each()
 
 
-def _chunks(items: Iterable[Document | Skipped], size: int) -> Iterator[list[Document | Skipped]]:
-    chunk: list[Document | Skipped] = []
+def _chunks(items: Iterable[T], size_of: Callable[[T], int], size: int) -> Iterator[list[T]]:
+    chunk: list[T] = []
     filled = 0
     for item in items:
         chunk.append(item)
-        filled += 100 + (len(item.body) if isinstance(item, Document) else 0)
+        filled += 100 + size_of(item)
         if filled >= size:
             yield chunk
             chunk, filled = [], 0
     if chunk:
         yield chunk
+
+
+def _body_size(item: Document | Skipped) -> int:
+    return len(item.body) if isinstance(item, Document) else 0
 
 
 def _parse_each(
@@ -78,9 +82,9 @@ def over_documents(
     def submit(
         chunk: list[Document | Skipped],
     ) -> Future[list[T | Skipped | Lost[Document | Skipped]]]:
-        return pool.submit_map(_parse_each, chunk, then, rough, limit=tasks.parse_limit(chunk))
+        return pool.start(Request(_parse_each, (then, rough), tasks.parse_limit(chunk), chunk))
 
-    for chunk, future in pool.in_order(submit, _chunks(items, PARSE_CHUNK)):
+    for chunk, future in pool.in_order(submit, _chunks(items, _body_size, PARSE_CHUNK)):
         for item, result in zip(chunk, future.result(), strict=True):
             if isinstance(item, Skipped):
                 yield item
@@ -178,22 +182,19 @@ def extract(
     meter = BatchMeter(extractor, tally or Tally(), 0.0, 0)
     skipped: list[Skipped] = []
 
-    def chunks() -> Iterator[list[Page]]:
-        chunk: list[Page] = []
+    def pages() -> Iterator[Page]:
         for item in parsed(parsers, items, rough=False):
             if isinstance(item, Skipped):
                 skipped.append(item)
-                continue
-            chunk.append(item[1])
-            if sum(100 + len(page.text) for page in chunk) >= EXTRACT_CHUNK:
-                yield chunk
-                chunk = []
-        yield chunk
+            else:
+                yield item[1]
 
     def submit(chunk: list[Page]) -> Future[list[tuple[list[Extracted], Answers] | Lost[Page]]]:
-        return readers.submit_map(extract_pages, chunk, extraction)
+        return readers.start(Request(extract_pages, [extraction], None, chunk))
 
-    for _, future in readers.in_order(submit, chunks()):
+    for _, future in readers.in_order(
+        submit, _chunks(pages(), lambda p: len(p.text), EXTRACT_CHUNK)
+    ):
         for outcome in future.result():
             if isinstance(outcome, Lost):
                 meter.note_lost(outcome, len(tasks.split_page(outcome.item)[0]))
@@ -203,3 +204,4 @@ def extract(
                 yield from outcome[0]
         while skipped:
             yield skipped.pop(0)
+    yield from skipped

@@ -61,6 +61,10 @@ class Extraction:
                 versions[name] = tasks.extractor_version(self.extractor)
         return replace(self, versions=versions)
 
+    def cache_key(self, relation: str) -> tuple[str, str]:
+        """What the store keeps a relation's readings under."""
+        return self.relations[relation].fingerprint, self.versions[relation]
+
     def stated_on(self, page: Page) -> NewEvidence:
         """What a clean page gives with no extractor: its labelled fields and its name links."""
         from adhoc.extract.mentions import stated_mentions
@@ -100,7 +104,7 @@ class Extraction:
 
         return NewEvidence(
             readings=[
-                Reading(digest, self.relations[name].fingerprint, self.versions[name], found)
+                Reading(digest, *self.cache_key(name), found)
                 for name, own in findings.items()
                 for digest, found in own.items()
             ]

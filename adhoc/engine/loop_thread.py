@@ -3,7 +3,7 @@
 import asyncio
 import threading
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Collection
 from concurrent.futures import Future
 from contextlib import closing, suppress
 from queue import SimpleQueue
@@ -46,3 +46,10 @@ def run_on_thread(
             with suppress(KeyboardInterrupt):
                 time.sleep(0.01)
     return outcome.result()
+
+
+async def cancel_all(tasks: Collection[asyncio.Task[None]]) -> None:
+    """Returns once they have ended, in whatever way."""
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)

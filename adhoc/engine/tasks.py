@@ -55,8 +55,8 @@ def parse_limit(sources: Iterable[Document | Page | Skipped]) -> float:
     return PARSE_SECONDS + round(PARSE_SECONDS_A_MEGABYTE * size / 1e6)
 
 
-def unparsed(url: str, lost: "Lost[object]") -> Skipped:
-    return Skipped(url, f"parsing {lost.reason}")
+def unparsed(url: str, cause: "Lost[object] | Skipped") -> Skipped:
+    return Skipped(url, cause.reason if isinstance(cause, Skipped) else f"parsing {cause.reason}")
 
 
 @dataclass(frozen=True, slots=True)

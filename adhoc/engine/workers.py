@@ -6,6 +6,7 @@ import pickle
 import subprocess
 import sys
 import threading
+from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -98,11 +99,52 @@ class _Worker:
                 pass
 
 
-class _Call:
-    """One caller's hold on a worker."""
+class Request:
+    """A function with its arguments. With `items`, they come first, and a crash costs one alone.
 
-    def __init__(self, limit: float | None) -> None:
-        self.limit, self._settings = limit, current_settings()
+    It is no dataclass or tuple, since Dask would search those for tasks and rebuild them.
+    """
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        arguments: Sequence[Any],
+        limit: float | None,
+        items: Sequence[Any] | None = None,
+    ) -> None:
+        self.function, self.arguments, self.limit, self.items = function, arguments, limit, items
+
+
+class Runner(ABC):
+    """Runs picklable functions in workers. One is killed when a call takes over `limit` seconds."""
+
+    @abstractmethod
+    async def answer(self, request: Request) -> Any: ...
+
+    async def run(
+        self, function: Callable[..., T], *arguments: Any, limit: float | None = None
+    ) -> T:
+        return cast(T, await self.answer(Request(function, arguments, limit)))
+
+    async def map(
+        self,
+        function: Callable[..., list[T]],
+        items: Sequence[J],
+        *arguments: Any,
+        limit: float | None = None,
+    ) -> list[T | Lost[J]]:
+        """Calls `function(items, *arguments)`, so that a crash or a stall costs one item alone.
+
+        If the worker is lost, the function is called for each item, and the results are joined.
+        """
+        return list(await self.answer(Request(function, arguments, limit, items)))
+
+
+class _Job:
+    """One request on its way through a worker."""
+
+    def __init__(self, request: Request) -> None:
+        self._request, self._settings = request, current_settings()
         self.worker: _Worker | None = None
         self.overran = self.abandoned = False
 
@@ -117,38 +159,40 @@ class _Call:
         timer.start()
         return timer
 
-    def run(self, function: Callable[..., T], arguments: Sequence[Any]) -> T:
+    def run(self) -> Any:
+        items = self._request.items
+        return self._call() if items is None else self._call_for(items)
+
+    def _call(self, *first: Any) -> Any:
         assert self.worker
-        request, self.overran = pickle.dumps((function, arguments)), False
-        timer = None if self.limit is None else self.kill_after(self.limit)
+        request, limit, self.overran = self._request, self._request.limit, False
+        message = pickle.dumps((request.function, (*first, *request.arguments)))
+        timer = None if limit is None else self.kill_after(limit)
         try:
-            succeeded, result = self.worker.call(request, self._settings)
+            succeeded, result = self.worker.call(message, self._settings)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             self.worker.close()
-            overran = self.overran and self.limit
-            reason = f"took over {self.limit:g} s" if overran else "crashed its worker"
+            reason = f"took over {limit:g} s" if self.overran and limit else "crashed its worker"
             raise WorkerLostError(reason) from None
         finally:
             if timer:
                 timer.cancel()
         if not succeeded:
             raise AdhocError(result)
-        return cast(T, result)
+        return result
 
-    def map(
-        self, function: Callable[..., list[T]], items: Sequence[J], arguments: Sequence[Any]
-    ) -> list[T | Lost[J]]:
+    def _call_for(self, items: Sequence[Any]) -> list[Any]:
         try:
-            return [*self.run(function, (items, *arguments))]
+            return list(self._call(items))
         except WorkerLostError as error:
             if self.overran and len(items) == 1:
                 return [Lost(items[0], str(error))]
-        results: list[T | Lost[J]] = []
+        results: list[Any] = []
         lost_in_a_row, reason = 0, "was not tried"
         for item in items:
             if not self.abandoned and lost_in_a_row < MOST_CRASHES:
                 try:
-                    results += self.run(function, ([item], *arguments))
+                    results += self._call([item])
                     lost_in_a_row = 0
                     continue
                 except WorkerLostError as error:
@@ -157,71 +201,45 @@ class _Call:
         return results
 
 
-class Pool:
-    """Runs picklable functions. A worker starts when it is first needed.
-
-    A worker is killed when one call has run for more than `limit` seconds.
-    """
+class Pool(Runner):
+    """Workers on this machine, each of which starts when it is first needed."""
 
     def __init__(self, size: int) -> None:
         self.size = size
         self._workers = [_Worker() for _ in range(size)]
-        self._calls: set[_Call] = set()
+        self._jobs: set[_Job] = set()
         self._idle: SimpleQueue[_Worker] = SimpleQueue()
         for worker in self._workers:
             self._idle.put(worker)
         self._threads = ThreadPoolExecutor(size, "adhoc-worker")
 
-    def _start(self, call: _Call, work: Callable[..., T], *arguments: Any) -> Future[T]:
-        def hold_a_worker() -> T:
-            call.worker = worker = self._idle.get()
-            self._calls.add(call)
-            try:
-                return work(*arguments)
-            finally:
-                self._calls.discard(call)
-                call.worker = None
-                self._idle.put(worker)
+    def _hold_a_worker(self, job: _Job) -> Any:
+        job.worker = worker = self._idle.get()
+        self._jobs.add(job)
+        try:
+            return job.run()
+        finally:
+            self._jobs.discard(job)
+            job.worker = None
+            self._idle.put(worker)
 
-        return self._threads.submit(hold_a_worker)
+    def start(self, request: Request) -> Future[Any]:
+        return self._threads.submit(self._hold_a_worker, _Job(request))
 
     def submit(
         self, function: Callable[..., T], *arguments: Any, limit: float | None = None
     ) -> Future[T]:
-        call = _Call(limit)
-        return self._start(call, call.run, function, arguments)
+        return self.start(Request(function, arguments, limit))
 
-    def submit_map(
-        self,
-        function: Callable[..., list[T]],
-        items: Sequence[J],
-        *arguments: Any,
-        limit: float | None = None,
-    ) -> Future[list[T | Lost[J]]]:
-        """Calls `function(items, *arguments)`, so that a crash or a stall costs one item alone.
-
-        If the worker is lost, the function is called for each item, and the results are joined.
-        """
-        call = _Call(limit)
-        return self._start(call, call.map, function, items, arguments)
-
-    async def run(
-        self, function: Callable[..., T], *arguments: Any, limit: float | None = None
-    ) -> T:
-        """Like `submit`. Cancelling returns at once, and frees the worker within GRACE_SECONDS."""
-        call = _Call(limit)
-        return await _awaited(call, self._start(call, call.run, function, arguments))
-
-    async def map(
-        self,
-        function: Callable[..., list[T]],
-        items: Sequence[J],
-        *arguments: Any,
-        limit: float | None = None,
-    ) -> list[T | Lost[J]]:
-        """Like `submit_map`, and cancelled like `run`."""
-        call = _Call(limit)
-        return await _awaited(call, self._start(call, call.map, function, items, arguments))
+    async def answer(self, request: Request) -> Any:
+        """Cancelling returns at once, and frees the worker within GRACE_SECONDS."""
+        job = _Job(request)
+        try:
+            return await asyncio.wrap_future(self._threads.submit(self._hold_a_worker, job))
+        except asyncio.CancelledError:
+            job.abandoned = True
+            job.kill_after(GRACE_SECONDS)
+            raise
 
     def in_order(
         self, submit: Callable[[J], Future[T]], jobs: Iterable[J]
@@ -241,19 +259,10 @@ class Pool:
 
     def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
-        for call in list(self._calls):
-            call.abandoned = True
+        for job in list(self._jobs):
+            job.abandoned = True
         for worker in self._workers:
             worker.kill()
         self._threads.shutdown()
         for worker in self._workers:
             worker.close()
-
-
-async def _awaited(call: _Call, outcome: Future[T]) -> T:
-    try:
-        return await asyncio.wrap_future(outcome)
-    except asyncio.CancelledError:
-        call.abandoned = True
-        call.kill_after(GRACE_SECONDS)
-        raise

@@ -63,6 +63,10 @@ class Writer:
         """Runs on the store's thread, after the writes so far."""
         return await asyncio.wrap_future(self._thread.submit(function, *arguments))
 
+    async def catch_up(self) -> None:
+        """Returns once the store's thread has done all that it was given."""
+        await self.ask(lambda: None)
+
     def write(self, function: Callable[..., None], *arguments: Any) -> None:
         """Queues work for the store's thread, where not even the deadline cancels it."""
 

@@ -14,7 +14,7 @@ NEW_PHRASES = 5
 
 
 @dataclass(slots=True)
-class _Account:
+class _Yield:
     facts: float = 0.0
     pages: float = 0.0
 
@@ -39,8 +39,8 @@ class PhrasePicker:
     """Orders phrases by the facts expected per page."""
 
     def __init__(self, phrases: Iterable[str]) -> None:
-        self._accounts: dict[str, _Account] = {}
-        self._total = _Account()
+        self._yields: dict[str, _Yield] = {}
+        self._total = _Yield()
         self._accepted: dict[str, None] = {}
         self._rejected: dict[str, None] = {}
         self._accepted_count = 0
@@ -50,20 +50,20 @@ class PhrasePicker:
     @property
     def phrases(self) -> list[str]:
         """Best first; among equals, in the order in which they were added."""
-        return sorted(self._accounts, key=self._promise, reverse=True)
+        return sorted(self._yields, key=self._promise, reverse=True)
 
     def add(self, phrases: Iterable[str]) -> None:
-        known = {phrase.casefold() for phrase in self._accounts}
+        known = {phrase.casefold() for phrase in self._yields}
         for phrase in phrases:
             if phrase.casefold() not in known:
                 known.add(phrase.casefold())
-                self._accounts[phrase] = _Account()
+                self._yields[phrase] = _Yield()
 
     def paid(self, phrase: str, facts: float, pages: int) -> None:
         """A search gave so many results, whose new pages hold so many facts, found or expected."""
-        account = self._accounts.setdefault(phrase, _Account())
-        account.facts = account.facts * MEMORY + facts
-        account.pages = account.pages * MEMORY + max(pages, PRIOR_PAGES)
+        own = self._yields.setdefault(phrase, _Yield())
+        own.facts = own.facts * MEMORY + facts
+        own.pages = own.pages * MEMORY + max(pages, PRIOR_PAGES)
         self._total.facts += facts
         self._total.pages += pages
 
@@ -81,9 +81,9 @@ class PhrasePicker:
         if self._accepted_count < self._next_mining or not self._rejected:
             return None
         self._next_mining = 3 * self._accepted_count
-        return Mining(tuple(self._accepted), tuple(self._rejected), tuple(self._accounts))
+        return Mining(tuple(self._accepted), tuple(self._rejected), tuple(self._yields))
 
     def _promise(self, phrase: str) -> float:
-        account = self._accounts[phrase]
+        own = self._yields[phrase]
         mean = (self._total.facts + 1) / (self._total.pages + PRIOR_PAGES)
-        return (account.facts + OPTIMISM * mean * PRIOR_PAGES) / (account.pages + PRIOR_PAGES)
+        return (own.facts + OPTIMISM * mean * PRIOR_PAGES) / (own.pages + PRIOR_PAGES)

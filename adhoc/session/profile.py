@@ -167,16 +167,15 @@ def _keys_holding(
     session: Session, name: str, keys: Sequence[tuple[Relation, Column]]
 ) -> list[tuple[Relation, Column]]:
     """The keys in which the name may stand. Planning a statement for each would take a second."""
-    store, numbers = session.store, set()
+    store, numbers = session.store, set[int]()
     for kind in {key.type for _, key in keys}:
         names = " UNION ALL ".join(
             f"SELECT DISTINCT {number} AS number, {quote_name(column.name)} AS name"
             f" FROM {HOME}.{quote_name(relation.name)}"
             for number, (relation, key) in enumerate(keys)
             if key.type is kind
-            for column in (
-                relation.keys[:2] if relation.symmetric and key == relation.keys[0] else [key]
-            )
+            for column in relation.keys
+            if column == key or (relation.symmetric and {key, column} == {*relation.keys[:2]})
         )
         test = f"SELECT number FROM ({names}) WHERE {HOME}.entity_key('{kind}', name) = ?"
         rows = store.connection.execute(test, [store.entity_key(kind, name)]).fetchall()

@@ -1,5 +1,6 @@
 import json
 import threading
+from functools import partial
 
 import pytest
 
@@ -9,6 +10,7 @@ from adhoc.engine.query import frontier, plan_sql
 from adhoc.engine.query.gather import RunFailedError
 from adhoc.engine.report import FactFound
 from adhoc.model.run import Stop
+from adhoc.store.store import Store
 from tests.engine.conftest import BOUGHT, WEB, first_words
 
 DEALS = "tests.engine.extractors:Deals"
@@ -180,15 +182,14 @@ def test_gathering_inside_a_transaction_is_refused(connect):
         session.sql("FROM acquisition WITHIN 1s")
 
 
-def test_two_sessions_take_turns_on_one_database(connect):
+def test_two_sessions_take_turns_on_one_database(connect, monkeypatch):
     counts = []
+    monkeypatch.setattr("adhoc.session.session.Store", partial(Store, patience=60))
 
     def work(session):
         counts.append(session.sql("FROM acquisition WITHIN 1m").run.tally.passages_read)
 
     sessions = [connect(), connect()]
-    for session in sessions:
-        session.store._db.patience = 60
     threads = [threading.Thread(target=work, args=[session]) for session in sessions]
     for thread in threads:
         thread.start()

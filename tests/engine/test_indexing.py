@@ -8,10 +8,8 @@ def index(folder):
     """The report, and how many calls the parsers got."""
     calls = []
     with closing(Resources(Settings(corpora=(folder,)))) as resources:
-        submit = resources.parsers.submit_map
-        resources.parsers.submit_map = lambda *a, **options: (
-            calls.append(a) or submit(*a, **options)
-        )
+        start = resources.parsers.start
+        resources.parsers.start = lambda request: calls.append(request) or start(request)
         return *resources.index(lambda _: None), len(calls)
 
 

@@ -48,7 +48,7 @@ class Join:
             self.worths.add(self.demands[side], COLUMNS[side], name, self.goal(side, name))
 
     def weight(self, side, name=None):
-        for goal, worth in self.worths.review():
+        for goal, worth in self.worths.review().items():
             goal.worth = worth
         return self.goal(side, name).weight
 

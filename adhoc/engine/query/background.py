@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Coroutine
 from typing import Any
 
+from adhoc.engine.loop_thread import cancel_all
+
 
 class Background:
     def __init__(self) -> None:
@@ -29,6 +31,4 @@ class Background:
         self.changed.set()
 
     async def cancel(self) -> None:
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await cancel_all(self._tasks)

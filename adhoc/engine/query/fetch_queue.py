@@ -232,10 +232,8 @@ class FetchQueue:
             ranked = {}
             for (page, source), parsed in zip(batch, results, strict=True):
                 url = page.hit.url
-                if isinstance(parsed, Lost):
+                if isinstance(parsed, Lost | Skipped):
                     self._lose(page, tasks.unparsed(url, parsed).reason)
-                elif isinstance(parsed, Skipped):
-                    self._lose(page, parsed.reason)
                 elif self._loader.note(url, parsed.split.page, has_text=bool(len(parsed.split))):
                     document = source if parsed.split.page.rough else None
                     assert not isinstance(document, Page)

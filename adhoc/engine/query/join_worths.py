@@ -1,7 +1,7 @@
 """What a join's goals are worth: the chance that their name ends up in a whole row."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Mapping
 from math import prod
 
 from adhoc.engine.query.goals import Goal, WantedName
@@ -50,10 +50,10 @@ class JoinWorths:
         """Of a name's goal."""
         return max(self._worth(demand, column, goal) for demand, column in self._uses[goal])
 
-    def review(self) -> Iterator[tuple[Goal, float]]:
+    def review(self) -> dict[Goal, float]:
         """Learns from the names tried so far, and gives the worths that follow from that."""
         if not self._open:
-            return
+            return {}
         outcomes = defaultdict(list)
         for goal in (each for each in self._uses if each.was_tried):
             outcomes[goal.relation.name].append(goal.found)
@@ -61,12 +61,12 @@ class JoinWorths:
             relation: (sum(own) + FIRST_RATE * FIRST_TRIALS) / (len(own) + FIRST_TRIALS)
             for relation, own in outcomes.items()
         }
-        chances = [
-            (goal, NEW_NAME * self._chance_of_new_name(demand)) for demand, goal in self._open
-        ]
-        self._scale = BEST_OPEN / max(chance for _, chance in chances)
-        yield from ((goal, self._scale * chance) for goal, chance in chances)
-        yield from ((goal, self.worth(goal)) for goal in self._uses)
+        chances: defaultdict[Goal, float] = defaultdict(float)
+        for demand, goal in self._open:
+            chances[goal] = max(chances[goal], NEW_NAME * self._chance_of_new_name(demand))
+        self._scale = BEST_OPEN / max(chances.values())
+        worths = {goal: self._scale * chance for goal, chance in chances.items()}
+        return worths | {goal: self.worth(goal) for goal in self._uses}
 
     def _chance_of_new_name(self, demand: Demand) -> float:
         """That all the other sides have facts about it."""

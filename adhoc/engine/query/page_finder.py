@@ -7,6 +7,7 @@ from contextlib import nullcontext
 from typing import TypeVar
 
 from adhoc.engine import tasks
+from adhoc.engine.loop_thread import cancel_all
 from adhoc.engine.query.page_loader import CHUNK, MOST_LOADING, MOST_PARSING, PageLoader
 from adhoc.engine.query.requests import PacedBackend
 from adhoc.engine.report import Tally
@@ -26,7 +27,7 @@ def _visit(
 
 
 class PageFinder:
-    """It keeps to each backend's pace, and its searches and pages are recorded like any."""
+    """Finds pages at each backend's pace, and records the searches and pages as a query does."""
 
     def __init__(
         self,
@@ -97,7 +98,7 @@ class PageFinder:
         except TimeoutError:
             self.was_cut_short = True
         finally:
-            await _end(visits)
+            await cancel_all(visits)
         self.seconds_searching += self.clock.seconds - started
         return {url: result for url, result in results.items() if result is not None}
 
@@ -158,11 +159,8 @@ class PageFinder:
                     limit = tasks.parse_limit(source for source, _ in visits)
                     outcomes = await self.parsers.map(_visit, visits, limit=limit)
             for (url, _), outcome in zip(had, outcomes, strict=True):
-                if isinstance(outcome, Lost):
+                if isinstance(outcome, Lost | Skipped):
                     self._loader.note_failure(tasks.unparsed(url, outcome))
-                    continue
-                if isinstance(outcome, Skipped):
-                    self._loader.note_failure(Skipped(url, outcome.reason))
                     continue
                 page, results[url] = outcome
                 self._loader.note(url, page, has_text=bool(page.text))
@@ -186,13 +184,7 @@ async def _all(work: Sequence[asyncio.Task[None]]) -> None:
     try:
         await asyncio.gather(*work)
     finally:
-        await _end(work)
-
-
-async def _end(work: Sequence[asyncio.Task[None]]) -> None:
-    for task in work:
-        task.cancel()
-    await asyncio.gather(*work, return_exceptions=True)
+        await cancel_all(work)
 
 
 OwnWork = Callable[[PageFinder], Coroutine[None, None, None]]

@@ -26,7 +26,7 @@ WORTH_ITS_COST = 0.5  # of the best relation's priority, for one that needs a re
 
 
 @dataclass(slots=True)
-class _Fit:
+class _Suitability:
     """How a page's passages suit a goal, whatever the predictor says."""
 
     on_target: Flags
@@ -63,7 +63,7 @@ class RankedPage:
         self.size = parsed.size + (len(document.body) if document else 0)
         self.goals: list[Goal] = []
         self._policy, self._together = policy, together
-        self._fits: list[_Fit] = []
+        self._fits: list[_Suitability] = []
         self._read: dict[str, Flags] = {}
         self._values = np.zeros((0, len(self.split)))
         """A row for each goal. What was read for a goal's relation is worth 0."""
@@ -136,7 +136,7 @@ class RankedPage:
             return tokens.having(name_finder(spellings), context=True)
         return named
 
-    def _fit(self, goal: Goal, named: dict[WantedName, Flags]) -> _Fit:
+    def _fit(self, goal: Goal, named: dict[WantedName, Flags]) -> _Suitability:
         count, tokens = len(self.split), self.parsed.tokens
         on_target = np.full(count, goal.dates.admits(self.split.page.published))
         if goal.topics:
@@ -153,7 +153,7 @@ class RankedPage:
                 factor, floor[:] = NAMED_IN_TITLE, LEAST_UNDER_TITLE
         if goal.parent and goal.relation.recheck:
             floor[tokens.having(keyword_finder(goal.relation.recheck))] = FOLLOW_UP
-        return _Fit(on_target, np.where(on_target, factor, OFF_TARGET), floor * on_target)
+        return _Suitability(on_target, np.where(on_target, factor, OFF_TARGET), floor * on_target)
 
     def follow_up(self, goal: Goal, rows: slice) -> None:
         """Raises passages that may tell the outcome of a fact, though they name nobody."""

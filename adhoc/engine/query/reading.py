@@ -66,9 +66,9 @@ class Reader:
             loaded = await self._pool.run(self._extraction.loaded)
         if not self._extraction.versions:
             self._extraction = loaded
-            for name, relation in loaded.relations.items():
-                reader = relation.fingerprint, loaded.versions[name]
-                digests = await self._writer.ask(self._writer.store.readings.digests, *reader)
+            for name in loaded.relations:
+                key = loaded.cache_key(name)
+                digests = await self._writer.ask(self._writer.store.readings.digests, *key)
                 self._stored[name] = np.sort(digests)
             self._loaded.set()
 
@@ -82,12 +82,8 @@ class Reader:
             places = stored.searchsorted(digests).clip(max=len(stored) - 1)
             found = digests[stored[places] == digests].tolist() if len(stored) else []
             if missing := [digest for digest in found if digest not in self._findings[name]]:
-                reader = (
-                    self._extraction.relations[name].fingerprint,
-                    self._extraction.versions[name],
-                )
-                lookup = self._writer.store.readings.lookup
-                self._findings[name] |= await self._writer.ask(lookup, *reader, missing)
+                key, lookup = self._extraction.cache_key(name), self._writer.store.readings.lookup
+                self._findings[name] |= await self._writer.ask(lookup, *key, missing)
         for page in pages:
             own, known = page.split.digests.tolist(), set()
             for name, findings in self._findings.items():
@@ -163,10 +159,8 @@ class Reader:
             digest = pick.digest
             if unread := {name for name in pick.relations if digest not in self._findings[name]}:
                 unread.update(batch[digest].relations if digest in batch else ())
-                batch[digest], chosen[digest] = (
-                    ToRead(pick.page.split.passage(pick.row), unread),
-                    pick,
-                )
+                batch[digest] = ToRead(pick.page.split.passage(pick.row), unread)
+                chosen[digest] = pick
         listed = list(batch.items())
         for answers in await self._pool.map(read_listed, listed, self._extraction) if batch else []:
             if isinstance(answers, Lost):

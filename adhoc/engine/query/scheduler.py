@@ -57,10 +57,8 @@ class Scheduler:
         emit: Watcher,
         stream: bool,
     ) -> None:
-        settings, relations = (
-            resources.settings,
-            {d.relation.name: d.relation for d in plan.demands},
-        )
+        settings = resources.settings
+        relations = {demand.relation.name: demand.relation for demand in plan.demands}
         self._plan, self._resources, self._clock, self._emit = plan, resources, clock, emit
         self._extraction = extraction = Extraction(settings.extractor, relations)
         self.tally = tally = Tally(gaps=resources.gaps.copy(), other_files=resources.other_files)
@@ -196,18 +194,14 @@ class Scheduler:
         )
 
     async def _step(self) -> None:
-        frontier, pages, writer, seconds = (
-            self._frontier,
-            self._pages,
-            self._writer,
-            self._clock.seconds,
-        )
+        frontier, pages, writer = self._frontier, self._pages, self._writer
+        seconds = self._clock.seconds
         frontier.rescore(self.goals.rankers.values())
         idle = not (self._background.is_busy or len(frontier) or len(pages) or len(self._searches))
         if idle or writer.is_due():
             writer.commit()
         if idle and writer.is_busy:
-            self._background.spawn(writer.ask(lambda: None))  # wakes the loop when it is done
+            self._background.spawn(writer.catch_up())  # wakes the loop when it is done
         is_hungry = not (pages.loading or pages.parsing) and frontier.best_priority < HUNGRY
         self._steering.dispatch(idle, is_hungry, self.tally.passages_read)
         await pages.dispatch(self._is_worth)
@@ -248,7 +242,7 @@ class Scheduler:
         await self._background.cancel()
         self._writer.commit()
         self._save()
-        free = asyncio.create_task(self._writer.ask(lambda: None))
+        free = asyncio.create_task(self._writer.catch_up())
         while not free.done():  # again and again, since it may fall between two queries
             self._sql.interrupt()
             await asyncio.wait([free], timeout=0.002)

@@ -90,7 +90,7 @@ class Steering:
 
     @property
     def seconds_for_coverage(self) -> float:
-        """About what it will take after the run: a row for each name, and the store's word on it."""
+        """About what it will take after the run: a row for each name, checked by the store."""
         rows = sum(len(self._uses[query]) * len(own) for query, own in self.covered.items())
         rows += sum(len(demand.names) for demand in self._plan.demands)
         return SECONDS_A_NAME * rows + self._asking_seconds
@@ -161,6 +161,7 @@ class Steering:
                 self._set_worth(goal, 1.0)
             self._listed += ((demand, name.column, name.text) for name in demand.names)
         if is_first and not self.limit_reached:
+            self._review()  # the open searches need not wait for the names
             lists = [await self.new_names(query) for query in self._uses if not query.grows]
             # In turns, so that a name's goals for all relations begin together.
             self._listed += filter(None, chain.from_iterable(zip_longest(*lists)))
@@ -170,10 +171,14 @@ class Steering:
             kept = 0 if is_first else NAMES_A_STEP
             self._stored += names[kept:]
             await self._want(names[:kept])
+        self._review()
+        self._looking_seconds += self._sql.seconds - sql_seconds
+
+    def _review(self) -> None:
         started = time.monotonic()
-        for goal, worth in self._join.review():
+        for goal, worth in self._join.review().items():
             self._set_worth(goal, worth)
-        self._looking_seconds += self._sql.seconds - sql_seconds + time.monotonic() - started
+        self._looking_seconds += time.monotonic() - started
 
     async def _stream(self) -> None:
         self._streamed_revision, sql_seconds = self._writer.revision, self._sql.seconds

@@ -8,22 +8,20 @@ import asyncio
 import logging
 import time
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from importlib.metadata import version
-from typing import Any, TypeVar, cast
+from typing import Any
 
 import distributed
 from distributed.versions import VersionMismatchWarning
 
+from adhoc.engine.loop_thread import cancel_all
 from adhoc.engine.scan.workers import LeftClusterError, Process
-from adhoc.engine.workers import Lost, Pool, WorkerLostError
+from adhoc.engine.workers import Pool, Request, WorkerLostError
 from adhoc.model.errors import AdhocError, UsageError
 from adhoc.model.settings import Settings, current_settings, using
-
-J = TypeVar("J")
-T = TypeVar("T")
 
 CONNECT_SECONDS = 3.0
 LOOK_SECONDS = 0.5  # between looks at who is there
@@ -33,12 +31,10 @@ _processes: dict[int, Pool] = {}
 """On a worker, by the number of its thread."""
 
 
-def _call(
-    number: int, submit: Callable[..., Any], arguments: Any, limit: float | None, llm: Sequence[str]
-) -> Any:
+def _answer(number: int, request: Request, llm: Sequence[str]) -> Any:
     """On a worker. Our errors are returned, since Dask would log a raised one as a fault."""
     with using(Settings(llm_url=llm[0], llm_model=llm[1])):  # with this machine's own folders
-        outcome = submit(_processes.setdefault(number, Pool(1)), *arguments, limit=limit)
+        outcome = _processes.setdefault(number, Pool(1)).start(request)
     distributed.secede()  # only waits from here on, which must not hold up another process
     try:
         return outcome.result()
@@ -53,35 +49,20 @@ def _end_processes() -> None:
         _processes.popitem()[1].close()
 
 
-class _RemoteProcess:
+class _RemoteProcess(Process):
     def __init__(self, client: Any, worker: str, host: str, number: int) -> None:
         self._client, self._number = client, number
         self.worker, self.host = worker, host
         self.lost = asyncio.get_running_loop().create_future()
 
-    async def run(
-        self, function: Callable[..., T], *arguments: Any, limit: float | None = None
-    ) -> T:
-        return cast(T, await self._call(Pool.submit, (function, *arguments), limit))
-
-    async def map(
-        self,
-        function: Callable[..., list[T]],
-        items: Sequence[J],
-        *arguments: Any,
-        limit: float | None = None,
-    ) -> list[T | Lost[J]]:
-        return list(await self._call(Pool.submit_map, (function, items, *arguments), limit))
-
-    async def _call(
-        self, submit: Callable[..., Any], arguments: Sequence[Any], limit: float | None
-    ) -> Any:
+    async def answer(self, request: Request) -> Any:
         gone = LeftClusterError(f"the worker {self.worker} has left the cluster")
         if self.lost.done() or self._client.status != "running":
             raise gone
         llm = [current_settings().llm_url, current_settings().llm_model]
-        call = self._number, submit, _Opaque(arguments), limit, llm
-        task = self._client.submit(_call, *call, workers=[self.worker], pure=False)
+        task = self._client.submit(
+            _answer, self._number, request, llm, workers=[self.worker], pure=False
+        )
         outcome = asyncio.ensure_future(task)
         try:
             await asyncio.wait([outcome, self.lost], return_when=asyncio.FIRST_COMPLETED)
@@ -98,16 +79,6 @@ class _RemoteProcess:
         if isinstance(result, AdhocError):
             raise AdhocError(f"on the worker {self.worker}: {result}")
         return result
-
-
-class _Opaque:
-    """Keeps Dask from searching the arguments for tasks, and from rebuilding them."""
-
-    def __init__(self, arguments: Sequence[Any]) -> None:
-        self._arguments = arguments
-
-    def __iter__(self) -> Any:
-        return iter(self._arguments)
 
 
 class Cluster:
@@ -218,8 +189,7 @@ class Cluster:
 
     async def close(self) -> None:
         if self._watch:
-            self._watch.cancel()
-            await asyncio.gather(self._watch, return_exceptions=True)
+            await cancel_all([self._watch])
         with suppress(Exception):  # the cluster may be gone, and the scan has told of that
             if self._by_worker:
                 ending = self._client.run(

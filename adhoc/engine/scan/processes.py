@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 LOADING = "loading the extractor"
 
 
-class _LocalProcess(Pool):
-    worker = host = ""
+class _LocalProcess(Pool, Process):
+    """A pool of one."""
 
 
 class Processes:

@@ -44,10 +44,10 @@ class SavedProgress:
         }
 
     async def _look_up(self, extraction: Extraction, name: str) -> dict[int, list[Finding]]:
-        reader = extraction.relations[name].fingerprint, extraction.versions[name]
-        await self.writer.ask(lambda: None)  # more jobs can join while the store is busy
+        await self.writer.catch_up()  # more jobs can join while the store is busy
         digests, _ = self._look_ups.pop(name)
-        return await self.writer.ask(self.writer.store.readings.lookup, *reader, digests)
+        lookup = self.writer.store.readings.lookup
+        return await self.writer.ask(lookup, *extraction.cache_key(name), digests)
 
     def commit_if_due(self) -> None:
         if self.writer.error:
@@ -64,6 +64,6 @@ class SavedProgress:
 
     async def flush(self) -> None:
         self.commit()
-        await self.writer.ask(lambda: None)
+        await self.writer.catch_up()
         if self.writer.error:
             raise self.writer.error

@@ -6,14 +6,12 @@ from functools import partial
 from itertools import chain
 
 from adhoc.engine import tasks
-from adhoc.engine.report import Tally
 from adhoc.engine.scan import shards, work
 from adhoc.engine.scan.job_queue import ANYWHERE, JobQueue
-from adhoc.engine.scan.progress import SavedProgress
 from adhoc.engine.scan.score_histogram import LEVELS
 from adhoc.engine.scan.shards import Depth, Shard, Stamps
 from adhoc.engine.scan.shared_addresses import shared_among
-from adhoc.engine.scan.step import Step
+from adhoc.engine.scan.step import ScanState, Step
 from adhoc.engine.scan.workers import Process, retrying
 from adhoc.engine.workers import WorkerLostError
 from adhoc.pages.limits import MEGABYTE
@@ -27,14 +25,12 @@ class RankingStep(Step):
 
     def __init__(
         self,
-        place: work.ScratchPlace,
-        saved: SavedProgress,
-        tally: Tally,
+        state: ScanState,
         stamps: Stamps,
         stored: Mapping[int, Shard],
         rankings: Mapping[str, int],
     ) -> None:
-        super().__init__("ranking", place, saved, tally)
+        super().__init__("ranking", state)
         self._stored, self._rankings = stored, rankings
         self._counted: set[Shard] = set()
         self.shards = [shard for shard in stored.values() if shard.is_current(stamps)]

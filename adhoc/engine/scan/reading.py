@@ -10,12 +10,10 @@ import numpy as np
 from adhoc.engine.batch_meter import BatchMeter
 from adhoc.engine.batches import read_together
 from adhoc.engine.evidence import Extraction, Findings
-from adhoc.engine.report import Tally
 from adhoc.engine.scan import score_histogram, work
 from adhoc.engine.scan.job_queue import Job, JobQueue
-from adhoc.engine.scan.progress import SavedProgress
 from adhoc.engine.scan.shards import Shard
-from adhoc.engine.scan.step import Step
+from adhoc.engine.scan.step import ScanState, Step
 from adhoc.engine.scan.workers import Process, retrying
 from adhoc.engine.workers import Lost
 from relpredict.features import Floats
@@ -39,14 +37,12 @@ class _Target:
 class ReadingStep(Step):
     def __init__(
         self,
-        place: work.ScratchPlace,
-        saved: SavedProgress,
-        tally: Tally,
+        state: ScanState,
         extraction: Extraction,
         shards: Sequence[Shard],
         share: float,
     ) -> None:
-        super().__init__("reading", place, saved, tally)
+        super().__init__("reading", state)
         self._extraction, self._together = extraction, read_together(extraction)
         self._rounds = [*(each for each in score_histogram.ROUNDS if each < share), share]
         self._cuts: dict[tuple[str, float], float] = {}
@@ -63,7 +59,7 @@ class ReadingStep(Step):
         self.jobs = JobQueue({host: self._jobs(own) for host, own in targets.items()})
         self._pages_read: defaultdict[Shard, int] = defaultdict(int)
         self._meter = BatchMeter(
-            extraction.extractor, tally, BATCH_SECONDS, LARGEST_BATCH, FIRST_BATCH
+            extraction.extractor, self.tally, BATCH_SECONDS, LARGEST_BATCH, FIRST_BATCH
         )
 
     def _next_bands(

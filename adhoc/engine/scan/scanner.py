@@ -14,7 +14,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from adhoc.engine.evidence import Extraction
-from adhoc.engine.loop_thread import run_on_thread
+from adhoc.engine.loop_thread import cancel_all, run_on_thread
 from adhoc.engine.report import Tally
 from adhoc.engine.scan import work
 from adhoc.engine.scan.processes import Processes
@@ -23,7 +23,7 @@ from adhoc.engine.scan.ranking import RankingStep
 from adhoc.engine.scan.reading import ReadingStep
 from adhoc.engine.scan.report import Scan, ScanProgress, ScanRequest, ScanWatcher
 from adhoc.engine.scan.shards import Depth, Shard
-from adhoc.engine.scan.step import Step
+from adhoc.engine.scan.step import ScanState, Step
 from adhoc.engine.scan.workers import Process
 from adhoc.engine.writer import Clock, Writer
 from adhoc.extract.registry import check_extractor, extractor_for
@@ -73,10 +73,8 @@ class _Scanner:
         self, store: Store, db: str, request: ScanRequest, interrupted: threading.Event
     ) -> None:
         self._store, self._request, self._interrupted = store, request, interrupted
-        self._clock, self._tally = (
-            Clock(time.monotonic()),
-            Tally(other_files=passed_over(request.corpus)),
-        )
+        self._clock = Clock(time.monotonic())
+        self._tally = Tally(other_files=passed_over(request.corpus))
         self._corpus = storable(str(request.corpus))
         self._stamps = _stamps_of(request.corpus)
         extractors = {r.name: extractor_for(r, request.extractor) for r in request.relations}
@@ -128,10 +126,10 @@ class _Scanner:
         await self._processes.open()
         self._has_begun, extraction = True, self._processes.extraction
         rankings = {n: digest(own, extraction.versions[n]) for n, own in self._predictors.items()}
-        parts, writer = (self._place, saved, self._tally), saved.writer
+        state, writer = ScanState(self._place, saved, self._tally), saved.writer
         for _ in range(MOST_PASSES):
             stored = await writer.ask(self._stored_shards, rankings)
-            ranking = RankingStep(*parts, self._stamps, stored, rankings)
+            ranking = RankingStep(state, self._stamps, stored, rankings)
             self._shards = ranking.shards
             await self._work(ranking, emit)
             if ranking.queue_shared():
@@ -139,7 +137,7 @@ class _Scanner:
             gone = stored.keys() - {shard.key for shard in self._shards}
             writer.write(self._store.scans.forget, self._corpus, gone)
             await self._work(
-                ReadingStep(*parts, extraction, self._shards, self._request.share), emit
+                ReadingStep(state, extraction, self._shards, self._request.share), emit
             )
             await saved.flush()
             listed, self._stamps = self._stamps, {file: stamp(Path(file)) for file in self._stamps}
@@ -177,9 +175,7 @@ class _Scanner:
                 left = estimate.seconds_left(step.done, step.total)
                 emit(ScanProgress(step.name, step.done, step.total, left, self._tally.new_facts))
         finally:
-            for task in serving.values():
-                task.cancel()
-            await asyncio.gather(*serving.values(), return_exceptions=True)
+            await cancel_all(serving.values())
 
     def _finish(self, writer: Writer, stop: Stop) -> Scan:
         writer.close()

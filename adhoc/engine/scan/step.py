@@ -1,6 +1,6 @@
 """What the two steps of a scan, ranking and reading, have in common."""
 
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from adhoc.engine.report import Tally
 from adhoc.engine.scan.job_queue import JobQueue
@@ -8,12 +8,18 @@ from adhoc.engine.scan.progress import SavedProgress
 from adhoc.engine.scan.work import ScratchPlace
 
 
-@dataclass
-class Step:
-    name: str
+class ScanState(NamedTuple):
+    """What both steps work on."""
+
     place: ScratchPlace
     saved: SavedProgress
     tally: Tally
-    jobs: JobQueue = field(init=False)
-    total: float = 0.0
-    done: float = 0.0
+
+
+class Step:
+    jobs: JobQueue
+
+    def __init__(self, name: str, state: ScanState) -> None:
+        self.name = name
+        self.place, self.saved, self.tally = state
+        self.total = self.done = 0.0

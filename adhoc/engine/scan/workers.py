@@ -1,12 +1,11 @@
 """The processes that a scan runs on, as a job sees them."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, Protocol, TypeVar
+from collections.abc import Callable
+from typing import Any, TypeVar
 
-from adhoc.engine.workers import Lost, WorkerLostError
+from adhoc.engine.workers import Runner, WorkerLostError
 from adhoc.model.errors import AdhocError
 
-J = TypeVar("J")
 T = TypeVar("T")
 
 TRIES = 3
@@ -16,28 +15,13 @@ class LeftClusterError(AdhocError):
     """A worker has left the cluster. That says nothing about the job it had."""
 
 
-class Process(Protocol):
-    """A pool of one process, on this machine or another."""
+class Process(Runner):
+    """One worker process, on this machine or another."""
 
-    @property
-    def worker(self) -> str:
-        """Its Dask worker's address; empty on this machine."""
-
-    @property
-    def host(self) -> str:
-        """The same for processes that share a cache folder."""
-
-    async def run(
-        self, function: Callable[..., T], *arguments: Any, limit: float | None = None
-    ) -> T: ...
-
-    async def map(
-        self,
-        function: Callable[..., list[T]],
-        items: Sequence[J],
-        *arguments: Any,
-        limit: float | None = None,
-    ) -> list[T | Lost[J]]: ...
+    worker = ""
+    """Its Dask worker's address; empty on this machine."""
+    host = ""
+    """The same for processes that share a cache folder."""
 
 
 async def retrying(process: Process, what: str, function: Callable[..., T], *arguments: Any) -> T:
