@@ -98,12 +98,12 @@ def test_more_rows_for_a_name_that_has_one_come_after_new_names(join):
 
 def test_a_join_completes_its_rows_without_reading_most_of_the_common_side(connect, tmp_path):
     deals = "{0} acquired Mill{1} in May. {0} acquired Yard{1} for cash. {0} bought Dock{1}."
-    pages = [{"text": deals.format(f"Buyer{n}", n)} for n in range(400)]
-    pages += [{"text": f"Buyer{n} has {n}00 employees."} for n in range(40, 400, 40)]
+    pages = [{"text": deals.format(f"Buyer{n}", n)} for n in range(2000)]
+    pages += [{"text": f"Buyer{n} has {n}00 employees."} for n in range(200, 2000, 200)]
     (corpus := tmp_path / "pages.jsonl").write_text("\n".join(map(json.dumps, pages)))
     result = connect("tests.engine.extractors:PacedDealsAndStaff", corpus=corpus).sql(
         "SELECT DISTINCT acquirer FROM acquisition"
         " JOIN company_employees_number ON company = acquirer LIMIT 9 WITHIN 2m"
     )
     assert len(result.fetchall()) == 9
-    assert result.run.tally.passages_read < 1200 / 2
+    assert result.run.tally.passages_read < 6000 / 3
