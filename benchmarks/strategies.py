@@ -15,6 +15,7 @@ import typer
 from benchmarks.common import BUILD, adhoc_command, deal_pages, empty_database, show, write_jsonl
 
 SHARE = 0.8
+DRAWN_FROM = 1000  # pages with the most keywords, as a search would give them
 COLOURS = ("#1b6ca8", "#d9822b", "#777777", "#5b9a4c")
 
 
@@ -54,13 +55,14 @@ def plot(runs: dict[str, list[float]], file: Path) -> None:
 def main(
     corpus: Path,
     other: str = "",
-    count: int = 200,
+    count: int = 150,
     longest: int = 12_000,
     search_order: bool = False,
     picture: Path | None = None,
 ) -> None:
     """Reads `count` pages on deals. `search_order` adds a run with --strategy search."""
-    file = write_jsonl(BUILD / "deals.jsonl", deal_pages(corpus, count, longest)).resolve()
+    pages = deal_pages(corpus, DRAWN_FROM, longest)[:count]  # they come in a random order
+    file = write_jsonl(BUILD / "deals.jsonl", pages).resolve()
     strategies = ("passages", "pages", "search")[: 2 + search_order]
     runs = {f"--strategy {each}": mention_times(file, each) for each in strategies}
     if other:
