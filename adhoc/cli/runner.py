@@ -24,7 +24,7 @@ from adhoc.session.result import Result
 from adhoc.session.session import Session
 
 
-class Runner:
+class ScriptRunner:
     def __init__(self, session: Session, params: dict[str, object], in_shell: bool) -> None:
         self.session, self.params = session, params
         self.in_shell = in_shell
@@ -101,7 +101,7 @@ def run_steps(
     if output:
         check_destination(output, settings.db)
     with Session(settings.db, settings, with_contact) as session:
-        runner = Runner(session, values, in_shell=False)
+        runner = ScriptRunner(session, values, in_shell=False)
         runner.only_new, runner.title = new, title
         with suppress(Quit):
             runner.run(steps, output)

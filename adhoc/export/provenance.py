@@ -40,7 +40,7 @@ _STOPS = {
 
 
 @dataclass(frozen=True)
-class Provenance:
+class AnswerProvenance:
     gathered: str
     """The first and last day. Empty if the rows rest on no gathered fact."""
     details: list[tuple[str, str]]
@@ -49,7 +49,7 @@ class Provenance:
     """Of this statement's names only: what else was looked into is not the reader's business."""
 
 
-def provenance_of(result: Result, facts: set[int], store: Store) -> Provenance:
+def provenance_of(result: Result, facts: set[int], store: Store) -> AnswerProvenance:
     """`facts` are those behind the rows. The store must be attached."""
     run, question = result.run, result.question
     days = _days_gathered(facts, store) + ([run.started.astimezone().date()] if run else [])
@@ -68,8 +68,10 @@ def provenance_of(result: Result, facts: set[int], store: Store) -> Provenance:
         used = parameters_in(question.sql, question.params)
         details += [(f"${name}", str(value)) for name, value in used.items()]
     if run:
-        return Provenance(gathered, details, list(run.coverage))
-    return Provenance(gathered, details, _stored_coverage(question, store) if question else [])
+        return AnswerProvenance(gathered, details, list(run.coverage))
+    return AnswerProvenance(
+        gathered, details, _stored_coverage(question, store) if question else []
+    )
 
 
 def taken_for(coverage: Coverage) -> str:

@@ -8,7 +8,7 @@ from adhoc.export.chart import chart, currencies_of
 from adhoc.export.edit_marks import EditMarks, edited_rows
 from adhoc.export.markup import badges, escaped, linked, note_paragraphs, page_start, quote_figure
 from adhoc.export.progress_plot import progress_plot
-from adhoc.export.provenance import PARTIAL, REACH, Provenance, provenance_of, taken_for
+from adhoc.export.provenance import PARTIAL, REACH, AnswerProvenance, provenance_of, taken_for
 from adhoc.model.errors import AdhocError
 from adhoc.model.plurals import counted
 from adhoc.model.run import Coverage, Reach
@@ -107,7 +107,7 @@ def _coverage(coverage: Sequence[Coverage]) -> Iterator[str]:
     yield "</section>\n"
 
 
-def _method(result: Result, provenance: Provenance, figure: str) -> str:
+def _method(result: Result, provenance: AnswerProvenance, figure: str) -> str:
     details = (f"<dt>{escaped(label)}</dt><dd>{escaped(t)}</dd>" for label, t in provenance.details)
     return (
         '<footer><h2>How it was gathered</h2><div class="columns">'

@@ -7,14 +7,14 @@ from itertools import pairwise, takewhile
 
 from lxml.html import HtmlElement
 
+from adhoc.names.titles import OFFICES
 from adhoc.pages.dates import WRITTEN_DATE, read_date
 from adhoc.pages.html_lines import CELLS, lines_of
 
 _SIGNED = re.compile(r"/s/ ?", re.IGNORECASE)
-_POSITION = re.compile(
-    r"\b(?:chief|officer|president|chair\w*|director|controller|secretary|treasurer|counsel)\b",
-    re.IGNORECASE,
-)
+# A "general partner" or a "sole member" that signs is a company.
+_OFFICES = "|".join(sorted(OFFICES - {"partner", "member", "owner"}))
+_POSITION = re.compile(rf"\b(?:{_OFFICES}|chair\w+|controller)\b", re.IGNORECASE)
 _DATE = re.compile(rf"{WRITTEN_DATE}|\d\d?\w\w day of [A-Z][a-z]+,? \d{{4}}")
 _NO_POSITION = re.compile(rf"\([^()]*\)|{WRITTEN_DATE}|\b(?:Dated?|By|Name|Title|Its)\b:?")
 _SWORN = re.compile(r"duly caused this")

@@ -1,7 +1,6 @@
 """Finds a backend by the name that follows --search."""
 
 from collections.abc import Callable
-from difflib import get_close_matches
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, TypeGuard
 
@@ -9,6 +8,7 @@ from adhoc.model.errors import AdhocError, UsageError
 from adhoc.model.identity import has_email
 from adhoc.model.rates import Rates
 from adhoc.model.settings import Settings
+from adhoc.model.suggestions import did_you_mean
 from adhoc.search.protocol import SearchBackend
 
 if TYPE_CHECKING:
@@ -87,9 +87,8 @@ def _open_plugin(name: str, url: str | None) -> SearchBackend:
     load = _plugins().get(name)
     if load is None:
         names = backend_names()
-        close = get_close_matches(name.lower(), names, n=1)
-        hint = f"Did you mean {close[0]!r}? " if close else ""
-        raise UsageError(f"no search is called {name!r}. {hint}There are: {', '.join(names)}")
+        hint = did_you_mean(name, names)
+        raise UsageError(f"no search is called {name!r}.{hint} There are: {', '.join(names)}")
     try:
         backend = load()(url)
     except AdhocError:

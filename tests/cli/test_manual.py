@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from adhoc import connect
-from adhoc.cli.runner import Runner
+from adhoc.cli.runner import ScriptRunner
 from adhoc.cli.scripts import steps_of
 from tests.cli.helpers import ROOT
 
@@ -56,7 +56,7 @@ def run_block(adhoc, capsys):
         return "".join(capsys.readouterr())
 
     with connect() as session:
-        shell = Runner(session, {}, in_shell=True)
+        shell = ScriptRunner(session, {}, in_shell=True)
         yield run
 
 

@@ -13,7 +13,7 @@ from adhoc.model.errors import AdhocError
 from adhoc.model.settings import Settings
 
 if TYPE_CHECKING:
-    from adhoc.cli.runner import Runner
+    from adhoc.cli.runner import ScriptRunner
 
 BARE_WORDS = {"exit": ".quit", ".exit": ".quit", "quit": ".quit", "help": ".help"}
 
@@ -22,7 +22,7 @@ class Shell:
     def __init__(self, settings: Settings, params: Sequence[str]) -> None:
         self._settings, self._params = settings, params
         self._thread = ThreadPoolExecutor(1, "adhoc-shell")
-        self._runner: Future[Runner] | None = None
+        self._runner: Future[ScriptRunner] | None = None
         self._known = Vocabulary()
         self._editor = open_editor(self._vocabulary)
 
@@ -54,14 +54,14 @@ class Shell:
         self._runner = self._runner or self._thread.submit(self._open)
         self._thread.submit(self._learn_names)
 
-    def _open(self) -> "Runner":
+    def _open(self) -> "ScriptRunner":
         from adhoc.cli.contact import with_contact
-        from adhoc.cli.runner import Runner
+        from adhoc.cli.runner import ScriptRunner
         from adhoc.cli.scripts import read_parameters
         from adhoc.session.session import Session
 
         params, settings = read_parameters(self._params), self._settings
-        return Runner(Session(settings.db, settings, with_contact), params, in_shell=True)
+        return ScriptRunner(Session(settings.db, settings, with_contact), params, in_shell=True)
 
     def _learn_names(self) -> None:
         from adhoc.cli.shell.vocabulary import vocabulary_of
@@ -73,14 +73,14 @@ class Shell:
     def _vocabulary(self) -> Vocabulary:
         return self._thread.submit(lambda: self._known).result()
 
-    def _idle_runner(self) -> "Runner":
+    def _idle_runner(self) -> "ScriptRunner":
         """Waits until the other thread has let go of the connection."""
         self._vocabulary()
         assert self._runner
         return self._runner.result()
 
 
-def _execute(runner: "Runner", text: str) -> None:
+def _execute(runner: "ScriptRunner", text: str) -> None:
     from adhoc.cli.scripts import steps_of
 
     runner.run(steps_of(BARE_WORDS.get(text.lower().rstrip(";"), text)))
