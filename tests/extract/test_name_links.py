@@ -124,6 +124,11 @@ def test_a_story_about_a_company_may_leave_out_its_wares():
     assert links(text, "A gift") == set()
 
 
+def test_an_entry_that_opens_with_the_bare_name_takes_it():
+    text = "Orla is a global company that supplies gases to industry."
+    assert links(text, "Orla plc") == {("Orla plc", "Orla", "trading")}
+
+
 def test_a_stated_renaming_beats_a_guess_at_an_owner():
     text = "Orla Energy, now known as Orla, sells gas. Orla Energy had been part of Orla."
     assert {kind for _, _, kind in links(text)} == {"former"}

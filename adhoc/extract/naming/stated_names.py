@@ -19,7 +19,7 @@ from adhoc.extract.naming.shortening import (
 )
 from adhoc.extract.naming.whole_names import is_organisation, name_after, name_before
 from adhoc.model.name_link import LinkKind
-from adhoc.names.keys import differ_in_form
+from adhoc.names.keys import differ_in_form, has_legal_form
 from adhoc.names.search_names import bare_name
 from adhoc.names.short_names import adds_little, is_acronym, is_generic, remainder, words
 from adhoc.values.places import is_country
@@ -121,6 +121,10 @@ class StatedNames:
             yield StatedName(heading, heading, LinkKind.USUAL, start)
             if entry.legal_name and entry.legal_name != heading:
                 yield StatedName(heading, entry.legal_name, LinkKind.LEGAL, start)
+            # The entry of Tarn plc that opens with "Tarn is" settles whose the bare name is.
+            subject = self._prose.first_sentence.subject
+            if subject and subject.words == core(heading) and has_legal_form(heading):
+                yield StatedName(heading, subject.text, LinkKind.TRADING, start)
         elif entry.legal_name:
             yield StatedName(entry.legal_name, heading, LinkKind.TRADING, start)
         for name in entry.other_names:
