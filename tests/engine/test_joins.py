@@ -107,3 +107,12 @@ def test_a_join_completes_its_rows_without_reading_most_of_the_common_side(conne
     )
     assert len(result.fetchall()) == 9
     assert result.run.tally.passages_read < 6000 / 3
+
+
+def test_before_any_name_is_tried_the_side_that_has_given_fewest_is_searched_hardest():
+    join = Join()
+    for number in range(30):
+        join.give(DEALS, f"Buyer{number}")
+        join.give(PRODUCTS, f"Maker{number}")
+    join.give(STAFF, "Arvo")
+    assert join.weight(STAFF) > 3 * max(join.weight(DEALS), join.weight(PRODUCTS))

@@ -10,7 +10,8 @@ from adhoc.model.demand import Demand, NameQuery
 BEST_OPEN = 0.15  # the worth of the side whose new names pay best; the others are scaled to it
 NEW_NAME = 0.25  # the share of an open search's facts that are about a name not met yet
 WHOLE_ROW = 0.2  # the worth of a name that all sides have, which can only get more rows
-FIRST_RATE, FIRST_TRIALS = 0.5, 4
+FIRST_RATE, FIRST_TRIALS = 0.5, 4  # the guess at a side's rate, and the trials that it counts for
+FEW = 5  # names
 PATIENCE = 3.0  # the passages read in vain that halve the chance of a fact
 GIVEN_UP = 0.05  # of that chance, once nothing promising is left
 
@@ -54,19 +55,26 @@ class JoinWorths:
         """Learns from the names tried so far, and gives the worths that follow from that."""
         if not self._open:
             return {}
-        outcomes = defaultdict(list)
-        for goal in (each for each in self._uses if each.was_tried):
-            outcomes[goal.relation.name].append(goal.found)
-        self._rates = {
-            relation: (sum(own) + FIRST_RATE * FIRST_TRIALS) / (len(own) + FIRST_TRIALS)
-            for relation, own in outcomes.items()
-        }
+        self._rates = self._learned_rates()
         chances: defaultdict[Goal, float] = defaultdict(float)
         for demand, goal in self._open:
             chances[goal] = max(chances[goal], NEW_NAME * self._chance_of_new_name(demand))
         self._scale = BEST_OPEN / max(chances.values())
         worths = {goal: self._scale * chance for goal, chance in chances.items()}
         return worths | {goal: self.worth(goal) for goal in self._uses}
+
+    def _learned_rates(self) -> dict[str, float]:
+        """Until enough names are tried, a side that has given few is taken to have few."""
+        given = {q.origin[0]: len(names) + FEW for q, names in self._offered.items() if q.origin}
+        guesses = {side: FIRST_RATE * count / max(given.values()) for side, count in given.items()}
+        outcomes: dict[str, list[bool]] = {side: [] for side in given}
+        for goal in (each for each in self._uses if each.was_tried):
+            outcomes.setdefault(goal.relation.name, []).append(goal.found)
+        return {
+            side: (sum(own) + guesses.get(side, FIRST_RATE) * FIRST_TRIALS)
+            / (len(own) + FIRST_TRIALS)
+            for side, own in outcomes.items()
+        }
 
     def _chance_of_new_name(self, demand: Demand) -> float:
         """That all the other sides have facts about it."""

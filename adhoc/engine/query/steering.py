@@ -172,7 +172,8 @@ class Steering:
             self._stored += names[kept:]
             await self._want(names[:kept])
         self._review()
-        self._looking_seconds += self._sql.seconds - sql_seconds
+        if not is_first:  # the first is far slower, and must not hold up the second
+            self._looking_seconds += self._sql.seconds - sql_seconds
 
     def _review(self) -> None:
         started = time.monotonic()
