@@ -36,8 +36,9 @@ Offer = tuple[NameQuery | Demand, str, str]
 
 
 class Steering:
-    """`promote` is told of a goal that is new or worth more, `rename` of a name with new names.
+    """Runs one piece of work at a time: a look at the store, more names, or the rows to stream.
 
+    `promote` is told of a goal that is new or worth more, `rename` of a name with new names.
     `is_spent` tells whether a goal has nothing promising left. `own_sources` has the user's sources
     whose names may go to the web in this run. It is None if the run has no network search.
     """
@@ -102,9 +103,8 @@ class Steering:
         revision, work = self._writer.revision, None
 
         def is_due(done_at: int, seconds: float, share: float) -> bool:
-            return done_at != revision and (
-                idle or seconds <= share * (HEAD_START + self._clock.seconds)
-            )
+            is_affordable = seconds <= share * (HEAD_START + self._clock.seconds)
+            return done_at != revision and (idle or is_affordable)
 
         if is_due(self._revision, self._looking_seconds, LOOKING_SHARE):
             work = self._look()
@@ -150,6 +150,7 @@ class Steering:
         self._stored_cost += max(len(goals), len(names) / 10)
 
     async def _look(self) -> None:
+        """Tests the LIMIT, and takes up the names that are new since the last look."""
         plan, is_first, self._revision = self._plan, self._revision < 0, self._writer.revision
         sql_seconds = self._sql.seconds
         self.limit_reached = await self._sql.is_limit_reached()
