@@ -131,6 +131,7 @@ def test_companies(title, text, name):
     ("text", "name"),
     [
         ("Hale and [[Rook plc]] said it has bought a bakery.", "Hale and Rook plc"),
+        ("NEWS\n    LEEDS, May 7 - Hale and [[Rook plc]] has bought a mill.", "Hale and Rook plc"),
         ("Hale and [[Rook plc]] said they have bought a bakery.", "Rook plc"),
         ("It sued Hale and [[Rook plc]] has paid since then.", "Rook plc"),
     ],

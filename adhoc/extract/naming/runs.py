@@ -102,7 +102,7 @@ class ProseSentence:
     @cached_property
     def clause(self) -> str:
         """From its subject on: without a dateline or a phrase such as "In 2019,"."""
-        text = without_dateline(self.text)
+        text = without_dateline(self.text.lstrip())
         match = _INTRODUCTION.match(text)
         return text[match.end() :] if match else text
 
