@@ -9,7 +9,8 @@ from adhoc.values.words import stems
 
 LINE = re.compile(r"[^\n\f]+")
 _DATELINE = re.compile(
-    r"""^.{0,160}?(?: /\s?PRNewswire[\w-]*\s?/ | \([A-Z][\w ]{1,24}\)(?=\s*[-–—:]) )[-–—:\s]*
+    r"""^.{0,160}?(?: /\s?PRNewswire[\w-]*\s?/ | /[\w-]{4,30}/(?=\s*[-–—])
+      | \([A-Z][\w ]{1,24}\)(?=\s*[-–—:]) )[-–—:\s]*
       | ^(?:[A-Z\d][\w.,/'’]*\s|(?:and|&)\s){0,11}[A-Z\d][\w.,/'’]*(?:\s*(?:--|[–—])|\s-|:)\s*
     """,
     re.VERBOSE,
