@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice, product
 
 from adhoc.session.result import Question, Result
-from adhoc.session.tracing import Facts, Row, bound, comparable, facts_behind
+from adhoc.session.tracing import Facts, Row, bound, comparable, facts_behind, rows_before_turning
 from adhoc.sql.incidental import incidental_columns
 from adhoc.sql.tokens import parameters_in, tokenize
 from adhoc.store.database import digest, to_json
@@ -23,14 +23,15 @@ def statement_key(question: Question) -> str:
 def row_hashes(result: Result, store: Store) -> list[int]:
     """Where a row has columns about its sources, the ids of its facts stand in for those.
 
-    A row that was returned in another spelling, or before an upgrade gave it more columns, is
-    remembered under its present hash from now on.
+    A row that was returned in another spelling or direction, or before an upgrade gave it more
+    columns, is remembered under its present hash from now on.
     """
     with result.rows() as relation:
         rows = comparable(relation)
     binding = bound(result.question, store) if result.question else None
     incidental = incidental_columns(binding, result.columns, store.relations().values())
-    facts = facts_behind(result, store) if any(incidental) else [()] * len(rows)
+    turned = rows_before_turning(result, store)
+    facts = facts_behind(result, store) if any(incidental) or turned else [()] * len(rows)
     hashes = [_hash(row, incidental, own) for row, own in zip(rows, facts, strict=True)]
     if result.question and (seen := store.history.returned(key := statement_key(result.question))):
         earlier = _EarlierForms(result.columns, incidental, facts, store)
@@ -38,14 +39,15 @@ def row_hashes(result: Result, store: Store) -> list[int]:
             each: old
             for each, row, own in zip(hashes, rows, facts, strict=True)
             if each not in seen
-            for old in seen.intersection(earlier.hashes(row, own))
+            for form in (row, *turned.get(frozenset(own), ()))
+            for old in seen.intersection(earlier.hashes(form, own))
         }
         store.history.remember(key, renewed, instead_of=set(renewed.values()).difference(hashes))
     return hashes
 
 
 def _hash(row: Sequence[object], incidental: Sequence[bool], facts: Sequence[int]) -> int:
-    if not facts:
+    if not (facts and any(incidental)):
         return digest(row)
     return digest([v for v, skip in zip(row, incidental, strict=True) if not skip], sorted(facts))
 

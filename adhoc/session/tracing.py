@@ -3,19 +3,26 @@
 from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import duckdb
 
 from adhoc.model.errors import AdhocError
+from adhoc.model.relation import Relation
 from adhoc.session.frames import visible
 from adhoc.session.result import Question, Result
+from adhoc.sql import tree
 from adhoc.sql.binder import bind
-from adhoc.sql.catalog import Catalog
+from adhoc.sql.catalog import BOTH_WAYS, Catalog
 from adhoc.sql.lineage import with_facts
+from adhoc.sql.nodes import BaseTable, QueryNode
+from adhoc.sql.rewriting import applied
 from adhoc.sql.scopes import Binding
 from adhoc.sql.statement_kinds import Outline
+from adhoc.store.database import identifier, integers
 from adhoc.store.store import Store
+from adhoc.store.views import turned_columns
 
 Row = tuple[Any, ...]
 Facts = tuple[int, ...]
@@ -53,6 +60,37 @@ def facts_behind(result: Result, store: Store) -> list[Facts]:
         _distinct(int(row[p]) for p in places if (row[p] or "").isdecimal()) if ids is None else ids
         for row, ids in zip(rows, found, strict=True)
     ]
+
+
+def rows_before_turning(result: Result, store: Store) -> dict[frozenset[int], list[Row]]:
+    """By their facts, the rows that were there before symmetric facts changed their direction."""
+    question, turned = result.question, store.history.turned()
+    if not (question and turned and (binding := bound(question, store))):
+        return {}
+    edits: tree.NodeEdits = {
+        node: tree.as_table(_turned(node, relation, turned), source.alias, node.column_name_alias)
+        for source in binding.sources
+        if (relation := source.relation) and relation.symmetric
+        if isinstance(node := source.node, BaseTable) and not node.table_name.startswith(BOTH_WAYS)
+    }
+    if not edits:
+        return {}
+    with visible(question.frames, store.connection):
+        earlier = applied(lambda _: edits, binding.root.node, binding)[1]
+    rows = defaultdict(list)
+    for *row, ids in _asked_again(earlier, question, store, len(result.columns)):
+        if turned.intersection(ids or ()):
+            rows[frozenset(_distinct(ids))].append(tuple(row))
+    return rows
+
+
+def _turned(table: BaseTable, relation: Relation, fact_ids: set[int]) -> QueryNode:
+    items = ", ".join(
+        f"if(fact_id IN {integers(fact_ids)}, {sql}, {identifier(name)}) AS {identifier(name)}"
+        for name, sql in turned_columns(relation).items()
+    )
+    plain = tree.render_table(replace(table, alias="", column_name_alias=[]))
+    return tree.parse_query(f"SELECT * REPLACE ({items}) FROM {plain}")
 
 
 def _traced(rows: Sequence[Row], question: Question, store: Store) -> list[Facts | None]:

@@ -163,6 +163,7 @@ class Facts:
         table = FactTable(self.db, relation)
         old_rows = table.load(old_ids)
         respelt: set[tuple[str, str]] = set()
+        turned: set[int] = set()
         for fact in facts:
             row, old = fact.row, old_rows.get(fact.id)
             givers: dict[str, int | None] = {name: m.id for name, m in fact.givers.items()}
@@ -171,12 +172,14 @@ class Facts:
             row[GIVERS] = to_json(givers | dict.fromkeys(corrected))
             if old and merger.is_reversed(old, row):
                 old = turned_values(relation, old)
+                turned.add(fact.id)
             is_same = old and _compare(merger, old, row, respelt)
             row["last_changed"] = old["last_changed"] if old and is_same else self.now
             if relation.summary:
                 row |= summary_cells(merger, relation.summary, fact)
         table.replace(old_rows.keys(), [fact.row for fact in facts])
         History(self.db).note_respellings(respelt)
+        History(self.db).note_turned(turned)
         return {fact.id for fact in facts} - old_rows.keys()
 
     def _entities(self, relation: Relation, values: Mapping[str, Value]) -> dict[str, int]:

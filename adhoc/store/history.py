@@ -74,6 +74,14 @@ class History:
         query = f"SELECT spelling, list(DISTINCT former) FROM {HOME}.adhoc_respellings GROUP BY 1"
         return dict(self._db.run(query))
 
+    def note_turned(self, fact_ids: set[int]) -> None:
+        if fact_ids:
+            self._db.save_setting("turned_facts", sorted(fact_ids | self.turned()))
+
+    def turned(self) -> set[int]:
+        """The symmetric facts that views once showed the other way round."""
+        return set(self._db.setting("turned_facts") or ())
+
     def note_new_columns(self, names: Iterable[str]) -> None:
         self._db.save_setting("new_columns", sorted(names))
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.session.helper import deal, stocked
+from tests.session.helper import deal, stocked, tell
 
 
 @pytest.fixture
@@ -53,3 +53,30 @@ def test_other_parameters_make_another_statement(db):
     assert new(db, sql, {"name": "Quillbase"}) == [("Norvane",)]
     assert new(db, sql, {"name": "Zephyrine"}) == [("Norvane",)]
     assert new(db, sql, {"name": "Zephyrine", "unused": 1}) == []
+
+
+def test_a_symmetric_fact_told_the_other_way_round_is_no_news(db):
+    def kin(person, relative, kind):
+        quote, url = f"{person}'s {kind} is {relative}.", f"https://news.example/{person}/{kind}"
+        tell(
+            db, "family_relation", quote, url, person=person, relative=relative, relation_type=kind
+        )
+
+    db.sql("CREATE VIEW kin AS SELECT person, relative, relation_type FROM family_relation")
+    statements = [
+        "FROM family_relation",
+        "FROM kin",
+        "SELECT person FROM family_relation",
+        "SELECT DISTINCT person || ' & ' || relative FROM main.family_relation f",
+        "SELECT person, url FROM family_relation WHERE 'Tom Brandt' IN (person, relative)",
+        "FROM kin WHERE person = 'Tom Brandt'",
+    ]
+    kin("Tom Brandt", "Ida Brandt", "parent")
+    assert [len(new(db, sql)) for sql in statements] == [1] * 6
+    kin("Ida Brandt", "Tom Brandt", "child")
+    assert db.sql("FROM kin").fetchall() == [("Ida Brandt", "Tom Brandt", "child")]
+    kin("Ulla Voss", "Tom Brandt", "spouse")
+    for sql in statements:
+        [row] = new(db, sql)
+        assert "Ulla" in str(row)
+        assert new(db, sql) == []
