@@ -9,6 +9,7 @@ from pathlib import Path
 from statistics import median
 
 from adhoc.model.mention import Mention, PageRead, Value
+from adhoc.model.name_link import LinkKind, NameLink
 from adhoc.session.session import builtin_relations
 from adhoc.store.fact_tables import facts_table
 from adhoc.store.store import Store
@@ -18,6 +19,7 @@ COMMITTED, OF_THE_HOT_FACT, COPIES, BATCH = 700, 50, 400, 20
 """The committed rows are copied in SQL, to 300,000 mentions, 20,000 of them of one fact."""
 REPEATS_EVERY = 80
 """One copy in so many says the same on other pages, so a known fact lies all over the file."""
+LISTINGS = 5000
 STEMS = frozenset(f"stem{number}" for number in range(30))
 OF_A_FACT = ("fact_id", "fact_keys", "own_keys", "claim", "rivals")
 OF_A_NAME = ("stem", "spelling", "trait", "party_stem")
@@ -53,6 +55,11 @@ def retold(number: int) -> Mention:
     """A stored fact, on a new page."""
     url = f"https://more.example/{number}"
     return replace(made_up(number - 900), url=url, page_url=url, story=number)
+
+
+def listing(number: int) -> NameLink:
+    url = f"https://wire.example/{number}"
+    return NameLink("Orla Systems", "ORLA", LinkKind.TICKER, f"(NYSE: ORLA), day {number}", url)
 
 
 def grow(store: Store) -> None:
@@ -121,6 +128,11 @@ def main(path: Path) -> None:
             }.items()
         ):
             measure(name, partial(commit_batch, store, make, 1000 * (kind + 1)))
+        store.commit(1, 0, [], [], map(listing, range(LISTINGS)))
+        measure(
+            f"commit of a link to a company with {LISTINGS:,}",
+            lambda turn: store.commit(1, 0, [], [], [listing(LISTINGS + turn)]),
+        )
         measure("FROM companies", lambda _: store.connection.sql("FROM companies").materialize())
     store.close()
 

@@ -1,5 +1,6 @@
 """A list of 10,000 former names, joined to 300,000 facts of 30,000 renamed companies."""
 
+import time
 from pathlib import Path
 
 import adhoc
@@ -7,7 +8,7 @@ from adhoc.model.mention import Mention
 from adhoc.model.name_link import LinkKind, NameLink
 from adhoc.session.session import Session
 from adhoc.store.fact_tables import facts_table
-from benchmarks.common import empty_database
+from benchmarks.common import empty_database, show
 from benchmarks.grown import measure
 
 ASKED, COMPANIES, FACTS = 10_000, 30_000, 300_000
@@ -39,7 +40,9 @@ def fill(session: Session) -> None:
 def main(path: Path) -> None:
     with adhoc.connect(path, within=0) as session:
         fill(session)
-        print(f"rows joined: {session.sql(JOIN).fetchall()[0][0]:,}")
+        started = time.perf_counter()
+        show("rows joined", f"{session.sql(JOIN).fetchall()[0][0]:,}")
+        show("the statement, while its names are new", f"{time.perf_counter() - started:.3f} s")
         measure("the whole statement", lambda _: session.sql(JOIN).fetchall())
         with session.attached():
             plain = JOIN.replace("acquirer = name", KEYS)

@@ -1,4 +1,4 @@
-"""The names that a statement asks for, and the entities that they stand for."""
+"""The names that a statement asks for."""
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from adhoc.model.demand import Demand, NameQuery
 from adhoc.model.errors import AdhocError
-from adhoc.model.name_link import NameMatch
 from adhoc.model.relation import ColumnType
 from adhoc.sql.join_names import fetch_names
 from adhoc.sql.plan import Plan
@@ -42,12 +41,9 @@ def lists_of(plan: Plan, store: Store) -> dict[NameQuery, list[str]]:
     return lists
 
 
-def match_asked_names(
-    plan: Plan, offered: Mapping[NameQuery, Collection[str]], store: Store
-) -> dict[str, NameMatch]:
-    """From here on, the store compares each of these companies as the one entity that it fits."""
+def asked_companies(plan: Plan, offered: Mapping[NameQuery, Collection[str]]) -> list[str]:
     companies: dict[str, None] = {}
     for demand, column, names, asked in wanted_names(plan, offered):
         if asked and demand.relation.column(column).type is ColumnType.COMPANY:
             companies |= dict.fromkeys(names)
-    return store.match_names(companies) if companies else {}
+    return list(companies)

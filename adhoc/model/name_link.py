@@ -1,6 +1,7 @@
 """Evidence about the names of one company, and what a user's name was taken to mean."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field
 from enum import StrEnum, auto
 
 
@@ -33,6 +34,12 @@ class NameLink:
     corpus: str | None = None
     year: int | None = None
     """For an entry, the latest year that it tells of."""
+    also_on: Collection[str] = field(default=(), compare=False)
+    """Further pages that say the same, so that a much-told link is weighed only once."""
+
+    @property
+    def pages(self) -> set[str]:
+        return {self.url, *self.also_on}
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,7 @@ The result depends only on the set of evidence, never on its order. Names with d
 on each other only through links, so each linked group of stems can be resolved alone.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import permutations
@@ -107,9 +107,9 @@ class _Resolver:
                     continue
                 if own.countries or len(own.pages) > len(owner.pages):
                     continue
-                for url in sorted(own.pages & owner.pages):
-                    if owner.tickers or adds_little(short, long):
-                        yield NameLink(long, short, LinkKind.SHORT, "", url)
+                if owner.tickers or adds_little(short, long):
+                    shared = own.pages & owner.pages
+                    yield NameLink(long, short, LinkKind.SHORT, "", min(shared), also_on=shared)
 
     def entities(self) -> list[Entity]:
         self._groups.join_spellings()
@@ -133,11 +133,13 @@ class _Resolver:
             named = {self._group_of(k.name) for k in claims if k.kind is not LinkKind.TICKER}
             if named and variant.key in self._used_keys:
                 claims = [link for link in claims if self._group_of(link.name) in named]
-            sources = {(self._group_of(link.name), link.url) for link in claims}
+            sources: dict[Group, set[str]] = defaultdict(set)
+            for link in claims:
+                sources[self._group_of(link.name)] |= link.pages
             # A sentence's first words are often taken for a part of the name before a ticker.
             if all(link.kind is LinkKind.TICKER for link in claims):
-                sources = {source for source in sources if source[0].pages} or sources
-            owner = leader(Counter(group for group, _ in sources))
+                sources = {group: urls for group, urls in sources.items() if group.pages} or sources
+            owner = leader({group: len(urls) for group, urls in sources.items()})
             claims = [link for link in claims if self._group_of(link.name) is owner]
             if owner is None or owner is own or self._is_anothers_ticker(variant, owner):
                 continue
@@ -145,7 +147,7 @@ class _Resolver:
             is_legal = any(link.kind is LinkKind.LEGAL for link in claims)
             if not (is_legal or owner.others.isdisjoint(own.variants)):
                 continue
-            elsewhere = len(own.pages - {link.url for link in claims})
+            elsewhere = len(own.pages - sources[owner])
             is_local = not elsewhere or 2 * elsewhere < len(own.pages)
             if (is_local and not own.is_known) or any(map(self._holds_elsewhere, claims)):
                 self._groups.join(owner, own)

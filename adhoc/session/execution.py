@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, TypeVar
 
 from adhoc.engine.report import Run, Watcher
-from adhoc.engine.wanted_names import lists_of, match_asked_names
+from adhoc.engine.wanted_names import asked_companies, lists_of
 from adhoc.model.errors import AdhocError
 from adhoc.session.copying import run_copy
 from adhoc.session.frames import named_in, visible
@@ -104,15 +104,17 @@ class Execution:
             planned = plan(sql, self._catalog(), query.params, again=again)
             run = self._gather(query, planned, self.within if within is None else within)
             if run is None and planned.demands:
-                self._stoppable(
-                    lambda: match_asked_names(planned, lists_of(planned, self.store), self.store)
-                )
+                self._stoppable(lambda: self._learn_names(planned))
             if again and not planned.repeatable:
                 result = Result(notes=(_NOT_REPEATED,))
             else:
                 result = self._stoppable(lambda: self._answer(planned))
         question = Question(sql, query.params, planned, frames)
         return replace(result, run=run, statement=query.statement, question=question)
+
+    def _learn_names(self, planned: Plan) -> None:
+        if companies := asked_companies(planned, lists_of(planned, self.store)):
+            self.store.learn_names(companies)
 
     def _gather(self, query: LastQuery, planned: Plan, budget: float) -> Run | None:
         # A learned relation whose patterns were all deleted has nothing to be read with.

@@ -59,15 +59,25 @@ class AskedNames:
             rows = [(stem, name, key) for name, key in kept for stem in _stems(name)]
             self._db.insert("adhoc_asked", _COLUMNS, rows)
 
-    def match(
+    def unmet(self, companies: Iterable[str]) -> list[str]:
+        """Those that no source spells so, and that were not asked for before."""
+        rows = self._db.run(
+            f"{_TEXTS} EXCEPT SELECT name FROM {_TABLE} EXCEPT SELECT spelling"
+            f" FROM {HOME}.adhoc_spellings WHERE type = '{_COMPANY}' AND NOT contested",
+            to_json(list(companies)),
+        )
+        return [name for (name,) in rows]
+
+    def fit(
         self, companies: Iterable[str], keys: EntityKeys
-    ) -> tuple[dict[str, NameMatch], dict[str, str | None]]:
-        """Each name's match, and the key to keep for it: None if it has that key anyway."""
+    ) -> tuple[dict[str, FittingEntities], dict[str, str | None]]:
+        """What fits each name, and the key to keep for it: None if it has that key anyway.
+
+        The names of a long list that surely fit nothing are left out.
+        """
         names = {name: keys.aliases.name_for(_COMPANY, storable(name)) for name in companies}
-        unknown = self._surely_unknown(names) if len(names) > _LONG_LIST else {}
-        names = {given: name for given, name in names.items() if given not in unknown}
-        if not names:
-            return unknown, {}
+        if len(names) > _LONG_LIST:
+            names = self._maybe_known(names)
         stems = {name: _stems(name) for name in names.values()}
         wanted = frozenset[int]().union(*stems.values())
         known: dict[int, list[KnownName]] = defaultdict(list)
@@ -98,12 +108,12 @@ class AskedNames:
             else:
                 fits[given] = fitting(name, near, lambda key: seats().get(key, ()))
                 kept[name] = _key_to_keep(name, fits[given], near, keys)
-        return unknown | self._matches(fits), kept
+        return fits, kept
 
-    def _surely_unknown(self, names: Mapping[str, str]) -> dict[str, NameMatch]:
+    def _maybe_known(self, names: Mapping[str, str]) -> dict[str, str]:
         """A quick test for long lists: a name that fits starts like a known one.
 
-        Either may have an article or a legal form in front. Those that fail are not kept.
+        Either may have an article or a legal form in front.
         """
         rows = self._db.run(
             "SELECT DISTINCT left(regexp_replace(lower(rest), '[^a-z0-9]', '', 'g'), 3) FROM"
@@ -111,11 +121,10 @@ class AskedNames:
             f" FROM {HOME}.adhoc_spellings WHERE type = '{_COMPANY}')"
         )
         starts = {start[:length] for (start,) in rows for length in range(4)}
-        nothing = NameMatch()
         return {
-            given: nothing
+            given: name
             for given, name in names.items()
-            if name.isascii() and (start := _START.match(name.lower())) and start[1] not in starts
+            if not (name.isascii() and (start := _START.match(name.lower()))) or start[1] in starts
         }
 
     def _known(self, digests: Collection[int], *columns: str) -> list[tuple[int, KnownName]]:
@@ -128,7 +137,7 @@ class AskedNames:
         rows = self._db.run_for(digests, " UNION ALL ".join(queries))
         return [(row[0], KnownName(*row[1:])) for row in rows]
 
-    def _matches(self, fits: Mapping[str, FittingEntities]) -> dict[str, NameMatch]:
+    def matches(self, fits: Mapping[str, FittingEntities]) -> dict[str, NameMatch]:
         taken = {key for fit in fits.values() if len(fit.entities) == 1 for key in fit.entities}
         known: dict[str, list[KnownName]] = defaultdict(list)
         for _, each in self._known({digest(_COMPANY, key) for key in taken}, "entity"):

@@ -11,6 +11,7 @@ from collections.abc import Collection, Iterable, Mapping
 from adhoc.model.name_link import NameLink, NameMatch
 from adhoc.model.relation import ColumnType, Relation
 from adhoc.names.keys import NAME_TYPES, is_one_word_person, spelling_key
+from adhoc.names.matching import FittingEntities
 from adhoc.store.aliases import Aliases
 from adhoc.store.asked_names import AskedNames
 from adhoc.store.database import HOME, Database, Row, digest
@@ -105,12 +106,20 @@ class Entities:
 
     def match(self, companies: Iterable[str]) -> dict[str, NameMatch]:
         """The entity of each name that a user gives. entity_key agrees from then on."""
+        unknown = dict.fromkeys(companies, NameMatch())
+        return unknown | self._asked.matches(self._fit(unknown))
+
+    def learn(self, companies: Iterable[str]) -> None:
+        """As match, for entity_key alone. Each commit keeps the names met before up to date."""
+        self._fit(self._asked.unmet(companies))
+
+    def _fit(self, companies: Iterable[str]) -> dict[str, FittingEntities]:
         self.load(self.aliases)
-        matches, keys = self._asked.match(companies, self._keys)
+        fits, keys = self._asked.fit(companies, self._keys)
         if not self._db.read_only and (new := self._asked.unsaved(keys)):
             with self._db.transaction():
                 self._save_asked(new, keys_changed=False)
-        return matches
+        return fits
 
     def private(self, companies: Iterable[str], allowed_corpora: Collection[str]) -> set[str]:
         """The names that only other local corpora give, though their entity may be public."""
@@ -158,7 +167,7 @@ class Entities:
             self._keys.replace(*([Move(*row[1:]) for row in rows] for rows in (old_moves, moves)))
             self._note_chosen()
         short_stems = {each.short_stem for each in spellings ^ old if each.short_stem}
-        asked = self._asked.match(self._asked.with_stems(stems | short_stems), self._keys)[1]
+        asked = self._asked.fit(self._asked.with_stems(stems | short_stems), self._keys)[1]
         self._save_asked(self._asked.unsaved(asked), keys_changed)
         kept = {(s.spelling, s.entity, s.shown) for s in spellings if not s.contested}
         left = (s for s in old if not s.contested and (s.spelling, s.entity, s.shown) not in kept)

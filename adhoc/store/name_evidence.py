@@ -158,10 +158,12 @@ class NameEvidenceTables:
         return {each for row in rows for each in row}
 
     def links_touching(self, stems: Collection[int]) -> list[tuple[ColumnType, NameLink]]:
+        """Each once, with the quote of its first page."""
         rows = self._db.run_for(
             stems,
-            f"SELECT type, name, other, kind, quote, url, corpus, year FROM {HOME}.adhoc_name_links"
-            f" WHERE stem IN {NUMBERS} OR other_stem IN {NUMBERS}",
+            "SELECT type, name, other, kind, arg_min(quote, url || chr(1) || quote), min(url),"
+            f" corpus, year, list(url) FROM {HOME}.adhoc_name_links"
+            f" WHERE stem IN {NUMBERS} OR other_stem IN {NUMBERS} GROUP BY ALL",
         )
         return [(ColumnType(r[0]), NameLink(r[1], r[2], LinkKind(r[3]), *r[4:])) for r in rows]
 

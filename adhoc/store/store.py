@@ -201,6 +201,10 @@ class Store:
         """The entity that each of a user's names stands for."""
         return self._entities.match(companies)
 
+    def learn_names(self, companies: Iterable[str]) -> None:
+        """From here on, each of a user's names compares as the one entity that it fits."""
+        self._entities.learn(companies)
+
     def givers(self, relation: str, fact_ids: Collection[int]) -> dict[int, dict[str, int | None]]:
         """By fact and column, the id of the mention that gave the value, or None if corrected."""
         return FactTable(self._db, self._catalog.relations[relation]).givers(fact_ids)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from functools import cache
 
 from adhoc.engine.query.goals import Goal, Goals, key_of
-from adhoc.engine.wanted_names import match_asked_names, wanted_names
+from adhoc.engine.wanted_names import asked_companies, wanted_names
 from adhoc.model.demand import NameQuery
 from adhoc.model.name_link import NameMatch
 from adhoc.model.relation import ColumnType
@@ -30,7 +30,7 @@ def coverage(
     reach: Callable[[Goal], Reach],
 ) -> list[Coverage]:
     """`offered` has the names of each query, and `reach` tells why a goal has no fact."""
-    matches = match_asked_names(plan, offered, store)
+    matches = store.match_names(asked_companies(plan, offered))
     filled, stored = cache(store.companies_with), cache(store.keys_with_facts)
     rows: dict[tuple[str, str], Coverage] = {}
     for demand, column, texts, _ in wanted_names(plan, offered):
