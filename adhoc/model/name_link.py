@@ -13,6 +13,8 @@ class LinkKind(StrEnum):
     FORMER = auto()
     TRADING = auto()
     SHORT = auto()
+    OPENING = auto()
+    """`other` starts `name` and stands alone. It is SHORT if a fact on that page has it."""
     TICKER = auto()
     SAME_EVENT = auto()
     """`other` starts `name`, and they stand in equal facts, in a column that IDENTIFIES."""

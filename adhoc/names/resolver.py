@@ -6,7 +6,7 @@ on each other only through links, so each linked group of stems can be resolved 
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations
 
 from adhoc.model.name_link import LinkKind, NameLink
@@ -263,15 +263,22 @@ def _telling_links(kind: ColumnType, evidence: NameEvidence) -> Iterator[NameLin
 
     Such a link would only take "Tarn" for "Tarn Semiconductor" when a user asks for it.
     """
-    used = {name_key(kind, name) for name in evidence.pages}
-    own_page = (LinkKind.USUAL, LinkKind.TICKER)
-    known = {name_key(kind, link.name) for link in evidence.links if link.kind in own_page}
+    used: dict[str, set[str]] = defaultdict(set)
+    for name, urls in evidence.pages.items():
+        used[name_key(kind, name)].update(urls)
+    own_pages: dict[str, set[str]] = defaultdict(set)
     for link in evidence.links:
-        if link.kind is LinkKind.SHORT and remainder(link.other, link.name):
-            short, long = name_key(kind, link.other), name_key(kind, link.name)
-            is_slight = adds_little(link.other, link.name)
-            is_company = long in used or has_legal_form(link.name)
-            if short in used or long in known or (is_slight and is_company):
+        if link.kind in (LinkKind.USUAL, LinkKind.TICKER):
+            own_pages[name_key(kind, link.name)] |= link.pages
+    for link in evidence.links:
+        short, long = name_key(kind, link.other), name_key(kind, link.name)
+        is_company = long in used or long in own_pages or has_legal_form(link.name)
+        if link.kind is LinkKind.OPENING:
+            if is_company and link.pages & used.get(short, set()):
+                yield replace(link, kind=LinkKind.SHORT)
+        elif link.kind is LinkKind.SHORT and remainder(link.other, link.name):
+            is_slight = adds_little(link.other, link.name) and is_company
+            if short in used or is_slight or link.pages & own_pages.get(long, set()):
                 yield link
         elif not _leads_to_parent(link):
             yield link

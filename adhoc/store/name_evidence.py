@@ -172,7 +172,9 @@ class NameEvidenceTables:
             stems,
             "SELECT type, spelling, list(url), bool_or(corpus IS NULL),"
             f" list_distinct(list(if(party_stem IN {NUMBERS}, party, NULL)))"
-            f" FROM {_USES_OF_STEMS} GROUP BY type, spelling",
+            # By rowid, DuckDB unpacks the text of far fewer rows.
+            f" FROM {HOME}.adhoc_name_uses WHERE rowid IN (SELECT rowid FROM {_USES_OF_STEMS})"
+            " GROUP BY type, spelling",
         )
         return list(map(UsedName._make, rows))
 

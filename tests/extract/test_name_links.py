@@ -11,7 +11,12 @@ FILLER = " It makes pumps and valves for ships in many countries."
 
 def links(text, title="News of the day", **page):
     found = links_on(Page("https://site.example/page", title, text, **page))
-    return {(link.name, link.other, link.kind) for link in found if link.kind != "usual"}
+    return {(k.name, k.other, k.kind) for k in found if k.kind not in ("usual", "opening")}
+
+
+def openings(text, title="News of the day"):
+    found = links_on(Page("https://site.example/page", title, text))
+    return {(link.name, link.other) for link in found if link.kind == "opening"}
 
 
 @pytest.mark.parametrize(
@@ -22,6 +27,8 @@ def links(text, title="News of the day", **page):
         ("In 2019, Tarn Mills Ltd. changed its name to Orla.", "Orla", "Tarn Mills Ltd.", "former"),
         ("The Bank of Tarn was later renamed Orla Bank in 1990.", "Orla Bank", "Bank of Tarn", "former"),
         ("We changed our name from Tarn, Inc. to Orla, Inc. in May.", "Orla, Inc.", "Tarn, Inc.", "former"),
+        ("It was renamed from Tarn Limited to Orla Inc. in May.", "Orla Inc.", "Tarn Limited", "former"),
+        ("Orla Systems was named Tarn Radio until 1989.", "Orla Systems", "Tarn Radio", "former"),
         ("Orla Systems was founded in 1950 as Tarn Radio.", "Orla Systems", "Tarn Radio", "former"),
         ("He joined Tarn Steel (now known as Orla Metals) in 1990.", "Orla Metals", "Tarn Steel", "former"),
         ("Tarn Holdings LLC, doing business as Gull Coffee, opened a shop.", "Tarn Holdings LLC", "Gull Coffee", "trading"),
@@ -47,6 +54,7 @@ def test_prose_states_a_link(text, name, other, kind):
         "Orla Inc., formerly Tarn's pump division, makes pumps.",
         "Orla Inc. (formerly NYSE: ORL) makes pumps.",
         "Orla Systems (formerly Tarn, Gull and Bolt) makes pumps.",
+        "Tarn Inc. named Gull Marine as its agent until 2030.",
         "Tarn Inc. renamed Gull Marine after buying it.",
         "A unit of Tarn Inc. was renamed Gull Marine.",
         "It is a unit of Tarn Inc., formerly Gull Marine.",
@@ -120,8 +128,32 @@ def test_a_story_about_a_company_may_leave_out_its_wares():
         "Tarn, a family firm, has given money to a school in its home town this year.\n"
         "Tarn Uniforms rents out work clothes to firms in many countries."
     )
-    assert links(text, "TARN UNIFORMS GIVES $100,000") == {("Tarn Uniforms", "Tarn", "short")}
-    assert links(text, "A gift") == set()
+    assert openings(text, "TARN UNIFORMS GIVES $100,000") == {("Tarn Uniforms", "Tarn")}
+    assert links(text, "A gift") == openings(text, "A gift") == set()
+
+
+@pytest.mark.parametrize(
+    ("rest", "is_short"),
+    [
+        ("In 1980, Tarn went public.", True),
+        ("In 1980, Tarn went public. It also sells the Tarn Gull.", True),
+        ("In 1980, Tarn went public. Tarn Mills Ltd. did too.", False),
+        ("The maker is owned by Tarn.", False),
+        ("She now lives in Tarn.", False),
+        ("In 1980, Tarn and Rook went public.", False),
+    ],
+)
+def test_the_first_words_of_any_name_may_be_short_for_it(rest, is_short):
+    found = openings(f"Voss later founded Tarn Memories. {rest}")
+    assert found == ({("Tarn Memories", "Tarn")} if is_short else set())
+
+
+def test_a_founders_name_is_short_for_the_company_only_by_a_fact():
+    text = "Rook Gull is a company that makes cameras. Rook was first. Rook sold many."
+    assert links(text, "Rook Gull") == {("Rook Gull", "Rook", "short")}
+    text += " It was started by Ida Rook."
+    assert links(text, "Rook Gull") == set()
+    assert openings(text, "Rook Gull") == {("Rook Gull", "Rook")}
 
 
 def test_an_entry_that_opens_with_the_bare_name_takes_it():
@@ -150,7 +182,7 @@ def test_an_entry_is_known_however_it_opens(title, text, legal):
 
 def test_the_town_in_a_companys_name_is_not_short_for_it():
     text = "Tarnby Pumps is a maker of pumps in Tarnby, Ohio. Tarnby has a port. Tarnby is small."
-    assert links(text, "Tarnby Pumps") == set()
+    assert links(text, "Tarnby Pumps") == openings(text, "Tarnby Pumps") == set()
 
 
 def test_labelled_fields_give_links_with_their_rows_as_quotes():

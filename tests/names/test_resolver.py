@@ -59,7 +59,19 @@ def test_a_shortening_that_no_fact_needs_names_nobody():
         return {name for each in resolve(ColumnType.COMPANY, evidence) for name in each.names}
 
     assert names({"Tarn Foods": ["p"]}) == {"Tarn Foods"}
-    assert names({"Tarn Foods": ["p"]}, entry("Tarn Foods")) == {"Tarn Foods", "Tarn"}
+    assert names({"Tarn Foods": ["p"]}, entry("Tarn Foods")) == {"Tarn Foods"}
+    own_page = link("Tarn Foods", "Tarn Foods", "usual", "p")
+    assert names({"Tarn Foods": ["p"]}, own_page) == {"Tarn Foods", "Tarn"}
+
+
+def test_a_names_first_words_are_short_for_it_where_a_fact_of_that_page_has_them():
+    used = ["Tarn", "Tarn Memories"]
+    assert groups(used, link("Tarn Memories", "Tarn", "opening", "Tarn 0")) == [used]
+    assert len(groups(used, link("Tarn Memories", "Tarn", "opening", "another page"))) == 2
+    # A product is not known as a company, and a name on many other pages is the parent's.
+    assert "Tarn Gull" not in entities({"Tarn": 1}, link("Tarn Gull", "Tarn", "opening", "Tarn 0"))
+    parent = {"Tarn": 3, "Tarn Memories": 1}
+    assert len(groups(parent, link("Tarn Memories", "Tarn", "opening", "Tarn 0"))) == 2
 
 
 def test_a_page_can_hold_two_legal_forms_of_one_country_apart():

@@ -131,6 +131,11 @@ class Prose:
             self._runs_by_word[word] = [r for line in lines for r in line.runs if word in r.words]
         return self._runs_by_word[word]
 
+    @cached_property
+    def runs(self) -> list[WordRun]:
+        """All of them, in order, but for those of headlines."""
+        return [run for _, line in self._lines if self.is_prose(line.text) for run in line.runs]
+
     @staticmethod
     def is_prose(line: str) -> bool:
         """False for a headline, which capitalises all its words."""

@@ -1,14 +1,15 @@
 """Short names that a page uses beside the long ones."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from adhoc.extract.naming.issuers import Issuer
-from adhoc.extract.naming.runs import Prose, core
+from adhoc.extract.naming.runs import Prose, WordRun, core
 from adhoc.extract.naming.vocabulary import NATIONALITIES, OWNER_FOLLOWS, OWNS
 from adhoc.extract.naming.whole_names import is_organisation, name_before
 from adhoc.model.name_link import LinkKind
+from adhoc.names.keys import has_legal_form
 from adhoc.names.short_names import (
     GENERAL_WORDS,
     TRADES,
@@ -16,16 +17,15 @@ from adhoc.names.short_names import (
     adds_trade,
     is_generic,
     remainder,
-    without_wares,
-    words,
 )
-from adhoc.values.places import place_parts
+from adhoc.values.places import is_country, place_parts
 
 _LAST_WORDS = "|".join(sorted(GENERAL_WORDS | TRADES))
 _LONG_NAME_ENDS = re.compile(rf" (?=[A-Z])(?i:{_LAST_WORDS})\b(?: [A-Z][a-z]+){{0,6}}")
 _REST_OF_RUN = re.compile(r"(?: (?:& )?[A-Z]\w*| of(?= [A-Z])|, (?:Inc|LLC|Ltd)\b){1,6}")
 _INSIDE_RUN = re.compile(r"[\w@/.-]$|[a-z,] [A-Z]\w* $")
 _WORD_GOES_ON = re.compile(r"[\w-]|\.\w")
+_GAP = re.compile(",? ")
 _AS_A_PLACE = re.compile(r"\b(?:in|near) $")
 _MOST_NAMES = 200
 """Each is searched for in the whole page."""
@@ -38,13 +38,14 @@ class StatedName(NamedTuple):
     position: int
 
 
-def short_names_in(prose: Prose, issuer: Issuer) -> Iterator[StatedName]:
-    """As "Tarn" is on a page that also has "Tarn Technologies", unless it is another company."""
+def short_names_in(prose: Prose, own: str | None) -> Iterator[StatedName]:
+    """As "Tarn" is on a page that also has "Tarn Technologies", unless it is another company.
+
+    `own` is the company that the page is about.
+    """
     text = prose.text
-    own = _in_headline(prose) or (issuer.name if issuer.speaks else None)
     for long in dict.fromkeys([*_long_names(text), *filter(None, [own])]):
-        # A story about Tarn Pumps may also leave out its wares.
-        short = _shortened(long, without_wares(long) if long == own else None)
+        short = _shortened(long)
         alone = [start for start, rest in uses_of(text, short) if not rest] if short else []
         if not alone or prose.uses_in_lower_case(short.lower()) or not can_be_short_name(short):
             continue
@@ -61,14 +62,57 @@ def short_names_in(prose: Prose, issuer: Issuer) -> Iterator[StatedName]:
         if owners and not is_slight:
             yield StatedName(long, short, LinkKind.RELATED, owners[0])
         elif not (owners or is_doubtful or _starts_another(text, short, long)):
-            yield StatedName(long, short, LinkKind.SHORT, alone[0])
+            yield StatedName(long, short, short_kind(prose, short, long), alone[0])
 
 
-def _shortened(long: str, stem: str | None) -> str:
-    """Its first words, if the others only tell its trade or they make up the stem. Else empty."""
+def short_kind(prose: Prose, short: str, long: str) -> LinkKind:
+    """On a page with an Ida Tarn, it takes a fact to tell that "Tarn" is Tarn Foods."""
+    runs = prose.with_word(core(short)[-1])
+    is_surname = any(run.text.endswith(f" {short}") for run in runs)
+    return LinkKind.OPENING if is_surname and not adds_little(short, long) else LinkKind.SHORT
+
+
+def openings_in(prose: Prose, own: str | None) -> Iterator[StatedName]:
+    """The first words of a name where they stand alone, whatever the other words are.
+
+    They may be anything, so it is left to the page's facts to say that they name a company.
+    """
+    alone: dict[str, list[WordRun]] = defaultdict(list)
+    longer: dict[str, list[WordRun]] = defaultdict(list)
+    for run in prose.runs:
+        if prose.is_whole(run):
+            alone[run.text].append(run)
+        for gap in _GAP.finditer(run.text):
+            longer[run.text[: gap.start()]].append(run)
+    for short in [name for name in alone if name in longer][:_MOST_NAMES]:
+        names = [run.text for run in longer[short] if remainder(short, run.text)]
+        if not names or not can_be_short_name(short):
+            continue
+        first, starts = longer[short][0], [run.start for run in alone[short]]
+        if _AS_A_PLACE.search(prose.text, max(0, starts[0] - 6), starts[0]):
+            continue
+        if own and remainder(short, own):
+            long, is_meant = own, not any(_is_owner_of(own, prose, at) for at in starts)
+        else:
+            long = max(_family(first.text, names), key=len, default=short)
+            is_meant = first.start < starts[0] and not (
+                any(map(is_organisation, set(names).difference(_family(long, names))))
+                or any(OWNER_FOLLOWS.search(prose.text, max(0, at - 120), at) for at in starts)
+            )
+        if is_meant and not is_country(long.removeprefix(short)):
+            yield StatedName(long, short, LinkKind.OPENING, starts[0])
+
+
+def _family(name: str, names: list[str]) -> list[str]:
+    """Those that are a start of the name, or that add little to it."""
+    return [n for n in names if remainder(n, name) is not None or adds_little(name, n)]
+
+
+def _shortened(long: str) -> str:
+    """Its first words, if the others only tell its trade. Else empty."""
     parts = long.split()
     starts = (" ".join(parts[:count]).rstrip(",") for count in range(1, len(parts)))
-    short = next((s for s in starts if adds_trade(s, long) or " ".join(words(s)) == stem), "")
+    short = next((s for s in starts if adds_trade(s, long)), "")
     return short if len(short) > 1 else ""
 
 
@@ -93,11 +137,13 @@ def first_alone(text: str, name: str) -> int | None:
     return next((start for start, rest in uses_of(text, name) if not rest), None)
 
 
-def _in_headline(prose: Prose) -> str | None:
-    """The longer name with which the headline starts, for the subject of the first sentence."""
+def story_subject(prose: Prose) -> str | None:
+    """The subject of the first sentence, by the longer name with which the headline starts."""
     subject, title = prose.first_sentence.subject, prose.title.casefold()
     if subject is None:
         return None
+    if has_legal_form(subject.text):
+        return subject.text
     names = (
         run.text for run in prose.with_word(subject.words[0]) if remainder(subject.text, run.text)
     )

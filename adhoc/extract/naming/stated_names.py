@@ -14,7 +14,10 @@ from adhoc.extract.naming.shortening import (
     StatedName,
     can_be_short_name,
     first_alone,
+    openings_in,
+    short_kind,
     short_names_in,
+    story_subject,
     uses_of,
 )
 from adhoc.extract.naming.whole_names import is_organisation, name_after, name_before
@@ -44,12 +47,13 @@ _TERM = re.compile(r"[\"“]([A-Z][^\"“”]{1,40}?)[,.]?[\"”]|^([A-Z][A-Z&]{
 
 _PHRASE = re.compile(
     r"""(?P<former>(?:formerly|previously|originally|earlier)[ ](?:known[ ]as|named|called|branded)
+        |(?<=was[ ])(?:known[ ]as|named|called)(?=[ ][^;\n]{1,60}[ ]until[ ])
         |f/k/a|fka|(?P<bare>formerly))[ :]
     |(?P<trading>(?:doing[ ]business|trading)[ ]as|d/b/a|d\.b\.a\.|dba|DBA)[ ]
     |(?P<later>now[ ](?:known[ ]as|named|called))[ ]
+    |(?P<changed>(?:(?:its|our)[ ](?:corporate[ ]|legal[ ])?name|renamed|rebranded)[ ]from)[ ]
     |(?P<renamed>(?:renamed|rebranded)(?P<itself>(?:[ ]itself)?(?:[ ](?:as|to))?)
         |changed[ ]its[ ](?:corporate[ ]|legal[ ])?name[ ]to|name[ ]was[ ]changed[ ]to)[ ]
-    |(?P<changed>(?:(?:its|our)[ ](?:corporate[ ]|legal[ ])?name|renamed|rebranded)[ ]from)[ ]
     |(?P<founded>(?:founded|established|incorporated|formed)
         (?:[ ](?:in|on|by)[ ][^;:()\n]{1,70}?)?(?<!well)(?<!such),?
         [ ](?:as|under[ ]the[ ]name))[ ]""",
@@ -58,7 +62,7 @@ _PHRASE = re.compile(
 _CUES = re.compile(
     r"formerly|previously|originally|earlier|f/?k/?a|doing b|trading as|d[/.]?b[/.]?a|DBA|now [knc]"
     r"|renamed|rebranded|changed its (?:\w+ )?name to|name was|(?:its|our) (?:\w+ )?name from"
-    r"|founded|established|incorporated|formed"
+    r"|founded|established|incorporated|formed|known as|named|called"
 )
 """Where a phrase can start. This is far quicker to search for than the phrases."""
 _APPOSITION = re.compile(r"(?:,? \(|, | )(?:(?:which|and) (?:is|was) |now |also )?$")
@@ -91,7 +95,10 @@ class StatedNames:
         others = list(self._other_names())
         renamed = {frozenset((core(each.name), core(each.other))) for each in others}
         found = (self._entry_names(), others, self._symbols(), self._defined_terms())
-        for each in chain(*found, short_names_in(self._prose, self._issuer)):
+        prose = self._prose
+        own = story_subject(prose) or (self._issuer.name if self._issuer.speaks else None)
+        shortened = (short_names_in(prose, own), openings_in(prose, self._own or own))
+        for each in chain(*found, *shortened):
             # That one is the other's owner is a guess, and that it was renamed is stated.
             pair = frozenset((core(each.name), core(each.other)))
             if each.kind is not LinkKind.RELATED or pair not in renamed:
@@ -137,7 +144,7 @@ class StatedNames:
             if entry.names_owner(short) or is_country(heading.removeprefix(short)):
                 yield StatedName(heading, short, LinkKind.RELATED, position)
             elif self._goes_by(short) and can_be_short_name(short):
-                yield StatedName(heading, short, LinkKind.SHORT, position)
+                yield StatedName(heading, short, short_kind(self._prose, short, heading), position)
 
     def _goes_by(self, short: str) -> bool:
         """Whether the entry's company is meant by the first words of its title."""

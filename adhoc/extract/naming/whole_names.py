@@ -19,7 +19,8 @@ _AND = re.compile(r",? and ")
 _NAME_STARTS = re.compile(r"(?:[Tt]he )?[\"“]?(?:The )?")
 _NAME_ENDS = re.compile(
     r"[\"”]|[.;)\n]|,(?! [A-Z])|$| \(| [-–—]| (?:after|and(?! (?:the )?[A-Z])|as|at|before|but|by"
-    r"|effective|following|from|has|in|is|on|since|to|today|until|upon|was|when|which|with)\b"
+    r"|effective|following|from|has|in|is|on|since|through|to|today|until|upon|was|when"
+    r"|which|with)\b"
 )
 _DESCRIBED = re.compile(r".*[-–](?:based|listed|owned|backed) ")
 _ODD_WORD = re.compile(r"\b[a-z]+[A-Z]\w* $")
