@@ -1,5 +1,5 @@
 -- The built-in relations. The shipped extractor is trained on these questions as they are worded.
--- LABELS are what infoboxes, tables and filings' tags call a column; docs/pages.md has the rules.
+-- LABELS are what infoboxes, tables and filings' tags call a column; docs/extending.md has the rules.
 
 CREATE RELATION acquisition (
   acquirer company KEY ASK 'Which company is buying another?'
