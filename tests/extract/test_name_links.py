@@ -148,6 +148,11 @@ def test_the_first_words_of_any_name_may_be_short_for_it(rest, is_short):
     assert found == ({("Tarn Memories", "Tarn")} if is_short else set())
 
 
+def test_an_entrys_buyer_is_not_its_short_name():
+    text = "Tarn Office is a chain of print shops. In 2004 Gull's was bought by Tarn."
+    assert openings(text, "Tarn Office") == set()
+
+
 def test_a_founders_name_is_short_for_the_company_only_by_a_fact():
     text = "Rook Gull is a company that makes cameras. Rook was first. Rook sold many."
     assert links(text, "Rook Gull") == {("Rook Gull", "Rook", "short")}

@@ -27,6 +27,9 @@ _INSIDE_RUN = re.compile(r"[\w@/.-]$|[a-z,] [A-Z]\w* $")
 _WORD_GOES_ON = re.compile(r"[\w-]|\.\w")
 _GAP = re.compile(",? ")
 _AS_A_PLACE = re.compile(r"\b(?:in|near) $")
+_AS_OWNER = re.compile(
+    rf"{OWNER_FOLLOWS.pattern}|\b(?:(?:acqui\w+|bought|purchased?) by|sold to) $"
+)
 _MOST_NAMES = 200
 """Each is searched for in the whole page."""
 
@@ -77,6 +80,7 @@ def openings_in(prose: Prose, own: str | None) -> Iterator[StatedName]:
 
     They may be anything, so it is left to the page's facts to say that they name a company.
     """
+    text = prose.text
     alone: dict[str, list[WordRun]] = defaultdict(list)
     longer: dict[str, list[WordRun]] = defaultdict(list)
     for run in prose.runs:
@@ -89,17 +93,17 @@ def openings_in(prose: Prose, own: str | None) -> Iterator[StatedName]:
         if not names or not can_be_short_name(short):
             continue
         first, starts = longer[short][0], [run.start for run in alone[short]]
-        if _AS_A_PLACE.search(prose.text, max(0, starts[0] - 6), starts[0]):
+        is_place = _AS_A_PLACE.search(text, max(0, starts[0] - 6), starts[0])
+        if is_place or any(_AS_OWNER.search(text, max(0, at - 120), at) for at in starts):
             continue
         if own and remainder(short, own):
-            long, is_meant = own, not any(_is_owner_of(own, prose, at) for at in starts)
+            long = own
         else:
             long = max(_family(first.text, names), key=len, default=short)
-            is_meant = first.start < starts[0] and not (
-                any(map(is_organisation, set(names).difference(_family(long, names))))
-                or any(OWNER_FOLLOWS.search(prose.text, max(0, at - 120), at) for at in starts)
-            )
-        if is_meant and not is_country(long.removeprefix(short)):
+            others = set(names).difference(_family(long, names))
+            if starts[0] <= first.start or any(map(is_organisation, others)):
+                continue
+        if not is_country(long.removeprefix(short)):
             yield StatedName(long, short, LinkKind.OPENING, starts[0])
 
 
