@@ -60,24 +60,35 @@ class NeuralExtractor:
         calibration = self._calibrations.get(relation.fingerprint)
         if calibration is None:
             dialogue = Dialogue(relation, self._prompter, self._general_encoder, familiar=False)
-            return [*_read(dialogue, self._calibrations[UNSEEN], passages)]
+            return [*_read(dialogue, self._calibrations[UNSEEN], passages)[0]]
+        dialogue = Dialogue(with_time_and_scope(relation), self._prompter, self._encoder)
+        return [*self._read_built_in(dialogue, calibration, passages, calibration.follow_ups)]
+
+    def _read_built_in(
+        self,
+        dialogue: Dialogue,
+        calibration: Calibration,
+        passages: Sequence[Passage],
+        follow_ups: bool = False,
+    ) -> list[list[Finding]]:
         proposed = passages
         if self._proposer:
             scores = zip(passages, self._proposer.scores(passages), strict=True)
             output, floor = calibration.proposer_output, calibration.proposer_floor
             proposed = [passage for passage, own in scores if own[output] >= floor]
-        dialogue = Dialogue(with_time_and_scope(relation), self._prompter, self._encoder)
-        found = _read(dialogue, calibration, proposed, calibration.follow_ups)
+        found, follows = _read(dialogue, calibration, proposed)
         findings = dict(zip(proposed, found, strict=True))
+        read_earlier = partial(self._read_built_in, dialogue, calibration)
+        for number, logit in follows.items() if follow_ups else ():
+            if logit > 0 and not findings[passage := proposed[number]]:
+                findings[passage] = follow_up(dialogue, passage, logit, read_earlier)
         return [findings.get(passage, []) for passage in passages]
 
 
 def _read(
-    dialogue: Dialogue,
-    calibration: Calibration,
-    passages: Sequence[Passage],
-    follow_ups: bool = False,
-) -> list[list[Finding]]:
+    dialogue: Dialogue, calibration: Calibration, passages: Sequence[Passage]
+) -> tuple[list[list[Finding]], dict[int, float]]:
+    """Each passage's findings, and by its number the logit of its being a follow-up."""
     found, follows = dialogue.read(passages)
     if dialogue.familiar:
         # A doubtful name only lowers the confidence.
@@ -88,11 +99,7 @@ def _read(
         confidence = calibration.confidence(candidate)
         if confidence >= calibration.threshold:
             findings[candidate.passage] += _findings(dialogue.relation, candidate, confidence)
-    for number, logit in follows.items():
-        if follow_ups and logit > 0 and not findings[number]:
-            read = partial(_read, dialogue, calibration)
-            findings[number] = follow_up(dialogue, passages[number], logit, read)
-    return findings
+    return findings, follows
 
 
 def _findings(relation: Relation, candidate: Candidate, confidence: float) -> list[Finding]:
