@@ -4,6 +4,7 @@ import gzip
 import json
 import re
 import zlib
+from bisect import bisect
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum, auto
@@ -16,6 +17,7 @@ from adhoc.model.relation import ColumnType, Relation
 from adhoc.pages.passages import split
 from adhoc.session.session import builtin_relations, relations_in
 from adhoc.values.words import stems
+from training.places import occurrences
 
 HERE = Path(__file__).parent
 DOUBTFUL_ROUND = 4
@@ -60,6 +62,8 @@ class Labelled:
     """Details that this source does not label, so that a missing one teaches nothing."""
     only: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Set where just one kind of fact is labelled, such as headquarters."""
+    place: tuple[Row, int, int] | None = None
+    """Its document in the corpus, and where its sentence starts and ends."""
 
 
 def invented_relations() -> dict[str, Relation]:
@@ -129,10 +133,6 @@ def headings(data: Path) -> list[Labelled]:
 
 
 def _ours(relations: Mapping[str, Relation], documents: Mapping[str, Row]) -> Iterator[Labelled]:
-    @cache
-    def passages_of(name: str) -> list[Passage]:
-        return split(Page("", documents[name]["title"], documents[name]["text"]))
-
     for file in sorted((HERE / "labels").iterdir()):
         for row in read_rows(file):
             document = documents[row["doc"]]
@@ -141,11 +141,27 @@ def _ours(relations: Mapping[str, Relation], documents: Mapping[str, Row]) -> It
                 passage = Passage(title, text[slice(*row["before"])], text[start:end])
                 source = passage.text
             else:
-                holding = [each for each in passages_of(row["doc"]) if each.start <= start][-1]
-                passage, source = replace(holding, sentence=text[start:end]), f"{title}\n{text}"
+                passage, source = passage_within(document, start, end), f"{title}\n{text}"
             facts = [_from_offsets(fact, source) for fact in row["facts"]]
             part = part_of(document)
-            yield Labelled(relations[file.stem], passage, facts, "ours", part, row["round"])
+            place = document, start, end
+            yield Labelled(
+                relations[file.stem], passage, facts, "ours", part, row["round"], place=place
+            )
+
+
+def passages_of(document: Row) -> list[Passage]:
+    if "passages" not in document:
+        document["passages"] = split(Page("", document["title"], document["text"]))
+    passages: list[Passage] = document["passages"]
+    return passages
+
+
+def passage_within(document: Row, start: int, end: int) -> Passage:
+    """With all the context that its page gives."""
+    own = passages_of(document)
+    holding = own[max(bisect(own, start, key=lambda each: each.start) - 1, 0)]
+    return replace(holding, sentence=document["text"][start:end])
 
 
 def _from_offsets(fact: Row, text: str) -> Fact:
@@ -267,10 +283,12 @@ def is_unnamed(fact: Fact) -> bool:
     return any(all(map(REFERENCE.fullmatch, own)) for own in fact.spellings.values() if own)
 
 
-def occurrences(spelling: str, text: str) -> list[tuple[int, int]]:
-    """Where a spelling stands in a text as whole words."""
-    before = r"(?<![^\W_])" if spelling[:1].isalnum() else ""
-    after = r"(?![^\W_])" if spelling[-1:].isalnum() else ""
-    if spelling not in text:
-        return []
-    return [match.span() for match in re.finditer(before + re.escape(spelling) + after, text)]
+def turned(relation: Relation, spellings: Mapping[str, Sequence[str]]) -> dict[str, Sequence[str]]:
+    """A symmetric fact the other way round."""
+    first, second = (key.name for key in relation.keys[:2])
+    other = {**spellings, first: spellings.get(second, ()), second: spellings.get(first, ())}
+    for column in relation.details:
+        swaps = {a: b for pair in column.inverse for a, b in (pair, pair[::-1])}
+        if swaps and column.name in other:
+            other[column.name] = [swaps.get(value, value) for value in other[column.name]]
+    return other

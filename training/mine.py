@@ -11,8 +11,6 @@ from pathlib import Path
 import numpy as np
 import typer
 
-from adhoc.extract.neural.dialogue import Candidate
-from adhoc.extract.neural.weights import UPDATES
 from adhoc.model.page import Page, Passage, is_reserved
 from adhoc.model.relation import Relation
 from adhoc.pages.passages import split
@@ -21,7 +19,7 @@ from relpredict.features import Floats
 from relpredict.sampling import draw
 from relpredict.tokens import tokenize
 from training import labels
-from training.answers import answers
+from training.answers import Answer, answers
 from training.predictors import shipped_model
 
 FLOOR = -2.0
@@ -46,7 +44,7 @@ def main(
         is_new = np.array([(row["id"], passage.start) not in known for row, passage in pool])
         appeal = np.minimum(chances, LIKELY) ** 1.5 * is_new + 1e-15
         sample = [pool[i] for i in draw(appeal, read, np.random.default_rng(seed))[0]]
-        found = answers(UPDATES, [(declared, passage) for _, passage in sample], FLOOR)
+        found = answers([(declared, passage) for _, passage in sample], FLOOR)
         for index in _doubtful(found, keep, rng):
             _print(declared, *sample[index])
 
@@ -72,7 +70,7 @@ def _chances(relations: Sequence[Relation], pool: Pool) -> list[Floats]:
     return [np.concatenate(own) for own in zip(*parts, strict=True)]
 
 
-def _doubtful(found: Sequence[Sequence[Candidate]], keep: int, rng: random.Random) -> list[int]:
+def _doubtful(found: Sequence[Sequence[Answer]], keep: int, rng: random.Random) -> list[int]:
     doubts = {
         index: min(abs(sum(each.signals[:3]) / 3 - MOST_DOUBTFUL) for each in own)
         for index, own in enumerate(found)

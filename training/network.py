@@ -1,75 +1,77 @@
-"""The encoder in torch: frozen base weights with trainable low-rank updates."""
+"""An encoder in torch: frozen base weights with trainable low-rank updates."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
+from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.nn import functional
 
 from adhoc.extract.neural.encoder import Input
-from adhoc.extract.neural.heads import OUTPUTS, PAIR, SPAN_HEADS
-from adhoc.extract.neural.prompts import MARKS, SECTIONS
-from adhoc.extract.neural.weights import ATTENTION_HEADS, layers_in
+from adhoc.extract.neural.weights import BaseModel, base_weights
 
-RANK = 40
+DEVICE = "cuda" if torch.cuda.device_count() else "cpu"
+_HAS_HALF = DEVICE == "cuda" or torch.cpu.get_capabilities().get("avx512_bf16")
+PRECISION = torch.bfloat16 if _HAS_HALF else torch.float32
+"""The half-width type is four times as fast where the CPU has it, and far slower elsewhere."""
+UNSEEN = -1e4  # added to the attention score of padding
 
 Weights = Mapping[str, Any]
+Arrays = dict[str, np.ndarray]
+Batch = Mapping[str, Tensor]
 
 
-class _FrozenProduct(torch.autograd.Function):
-    """Multiplies by frozen weights in int8, both ways: twice as fast as float32 on a CPU."""
-
-    @staticmethod
-    def forward(context: Any, x: Tensor, ahead: Any, back: Any) -> Tensor:
-        context.back = back
-        return _product(x, ahead)
-
-    @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
-        return _product(gradient, context.back), None, None
+def inputs_of(prompts: Sequence[Input]) -> Arrays:
+    """Padded with the id -1, to few different lengths, which keeps the kernels cached."""
+    length = -(-max(len(each.ids) for each in prompts) // 4) * 4
+    ids = np.full((len(prompts), length), -1)
+    types = np.zeros_like(ids)
+    for row, each in enumerate(prompts):
+        ids[row, : len(each.ids)], types[row, : len(each.ids)] = each.ids, each.types
+    return {"ids": ids, "types": types}
 
 
-def _packed(weight: Tensor) -> Any:
-    scales = weight.abs().amax(1).double() / 63  # seven bits, so that AVX2's sums cannot overflow
-    zeros = torch.zeros(len(weight), dtype=torch.long)
-    quantized = torch.quantize_per_channel(weight.contiguous(), scales, zeros, 0, torch.qint8)
-    return torch.ops.quantized.linear_prepack(quantized)
+def tensors(arrays: Arrays) -> Batch:
+    return {name: torch.from_numpy(array) for name, array in arrays.items()}
 
 
-def _product(x: Tensor, packed: Any) -> Tensor:
-    """Each row gets its own scale, since tokens differ in size a thousandfold."""
-    sizes = x.abs().amax(1, keepdim=True).clamp_(min=1e-20)
-    result: Tensor = torch.ops.quantized.linear_dynamic(x / sizes, packed, False)
-    return result.mul_(sizes)
+def numbers(count: int, beside: Tensor) -> Tensor:
+    return torch.arange(count, device=beside.device)
+
+
+def attend(query: Tensor, key: Tensor, value: Tensor, seen: Tensor) -> Tensor:
+    """Written out, since torch's own is ten times as slow to train on a CPU in bfloat16."""
+    padding = torch.where(seen, 0.0, UNSEEN).to(query.dtype)[:, None, None]
+    scores = (query * query.shape[-1] ** -0.5) @ key.mT
+    return scores.add_(padding).softmax(-1) @ value
+
+
+def _unsaved(values: Tensor) -> Tensor:
+    return nn.Buffer(values, persistent=False)
 
 
 class Adapted(nn.Module):
-    def __init__(self, base: Weights, name: str) -> None:
+    def __init__(self, base: Weights, name: str, rank: int) -> None:
         super().__init__()
-        self.frozen = torch.tensor(base[f"{name}.weight"])
+        self.frozen = _unsaved(torch.tensor(base[f"{name}.weight"], dtype=PRECISION))
         outputs, inputs = self.frozen.shape
         self.bias = nn.Parameter(torch.tensor(base[f"{name}.bias"]))
-        self.down = nn.Parameter(torch.randn(RANK, inputs) * (3 * inputs) ** -0.5)
-        self.up = nn.Parameter(torch.zeros(outputs, RANK))
+        self.down = nn.Parameter(torch.randn(rank, inputs) * (3 * inputs) ** -0.5)
+        self.up = nn.Parameter(torch.zeros(outputs, rank))
 
     def forward(self, x: Tensor) -> Tensor:
-        result: Tensor = _FrozenProduct.apply(x, *self._packs)
-        return result.add_(self.bias).addmm_(x @ self.down.T, self.up.T)
-
-    @cached_property
-    def _packs(self) -> tuple[Any, Any]:
-        return _packed(self.frozen), _packed(self.frozen.T)
+        bias, down, up = (each.to(PRECISION) for each in (self.bias, self.down, self.up))
+        return functional.linear(x, self.frozen, bias).addmm_(x @ down.T, up.T)
 
     def keep_outputs(self, kept: Tensor) -> None:
-        vars(self).pop("_packs", None)
         self.frozen = self.frozen[kept]
         self.up, self.bias = nn.Parameter(self.up.data[kept]), nn.Parameter(self.bias.data[kept])
 
     def keep_inputs(self, kept: Tensor, means: Tensor) -> None:
         """The others are held at their means, which the bias takes over."""
-        vars(self).pop("_packs", None)
         self.bias.data += (self.frozen + self.up.data @ self.down.data) @ (means * ~kept)
         self.frozen, self.down = self.frozen[:, kept], nn.Parameter(self.down.data[:, kept])
 
@@ -81,14 +83,15 @@ class Norm(nn.Module):
         self.bias = nn.Parameter(torch.tensor(base[f"{name}.bias"]))
 
     def forward(self, x: Tensor) -> Tensor:
-        return functional.layer_norm(x, self.weight.shape, self.weight, self.bias)
+        return functional.layer_norm(x, self.weight.shape, self.weight.to(x), self.bias.to(x))
 
 
 class Block(nn.Module):
-    def __init__(self, base: Weights, name: str) -> None:
+    def __init__(self, base: Weights, name: str, heads: int, rank: int) -> None:
         super().__init__()
+        self.heads, self.drop = heads, nn.Dropout(0)
         self.qkv, self.mix, self.widen, self.narrow = (
-            Adapted(base, f"{name}.{part}") for part in ("qkv", "mix", "widen", "narrow")
+            Adapted(base, f"{name}.{part}", rank) for part in ("qkv", "mix", "widen", "narrow")
         )
         self.mix_norm = Norm(base, f"{name}.mix_norm")
         self.narrow_norm = Norm(base, f"{name}.narrow_norm")
@@ -100,51 +103,48 @@ class Block(nn.Module):
         self.widen.keep_outputs(kept)
         self.narrow.keep_inputs(kept, means)
 
-    def forward(self, x: Tensor, padding: Tensor) -> Tensor:
-        batch, length = len(padding) // ATTENTION_HEADS, padding.shape[-1]
-        heads = self.qkv(x).view(batch, length, 3, ATTENTION_HEADS, -1).permute(2, 0, 3, 1, 4)
-        query, key, value = heads.flatten(1, 2)
-        scores = torch.baddbmm(padding, query, key.mT, alpha=query.shape[-1] ** -0.5)
-        mixed = (scores.softmax(-1) @ value).view(batch, ATTENTION_HEADS, length, -1)
-        x = self.mix_norm(x + self.mix(mixed.transpose(1, 2).reshape(x.shape)))
-        result: Tensor = self.narrow_norm(x + self.narrow(functional.gelu(self.widen(x))))
-        return result
+    def forward(self, x: Tensor, seen: Tensor) -> Tensor:
+        parts = self.qkv(x).view(*seen.shape, 3, self.heads, -1).permute(2, 0, 3, 1, 4)
+        mixed = attend(*parts.contiguous(), seen)
+        x = self.mix_norm(x + self.drop(self.mix(mixed.transpose(1, 2).reshape(x.shape))))
+        return self.narrow_norm(x + self.drop(self.narrow(functional.gelu(self.widen(x)))))
 
 
 class Network(nn.Module):
-    """Its `state_dict` is the updates file."""
+    """Its `state_dict` is the file that is shipped."""
 
-    def __init__(self, base: Weights, types: int, outputs: int) -> None:
+    def __init__(self, model: BaseModel, rank: int, types: int, outputs: int) -> None:
         super().__init__()
-        self.words, self.positions = torch.tensor(base["words"]), torch.tensor(base["positions"])
+        base = base_weights(model)
+        self.words = _unsaved(torch.tensor(base["words"]))
+        self.positions = _unsaved(torch.tensor(base["positions"]))
+        self.drop = nn.Dropout(0)
         self.types = nn.Parameter(torch.tensor(base["types"]).repeat(types, 1))
         self.norm = Norm(base, "norm")
-        self.blocks = nn.ModuleList(Block(base, f"blocks.{n}") for n in range(layers_in(base)))
+        self.blocks = nn.ModuleList(
+            Block(base, f"blocks.{number}", model.heads, rank) for number in range(model.layers)
+        )
         self.head = nn.Linear(self.words.shape[1], outputs)
+        self.decoder = nn.ParameterDict()
 
-    def forward(self, prompts: Sequence[Input]) -> list[Tensor]:
-        length = -(-max(len(p.ids) for p in prompts) // 4) * 4  # few shapes keep kernels cached
-        ids = torch.tensor([p.ids + [-1] * (length - len(p.ids)) for p in prompts])
-        types = torch.tensor([p.types + [0] * (length - len(p.ids)) for p in prompts])
-        x = self.words[ids] + self.positions[:length] + functional.embedding(types, self.types)
-        x = self.norm(x).flatten(0, 1)
-        padding = torch.where(ids < 0, -1e4, 0.0)
-        padding = padding.repeat_interleave(ATTENTION_HEADS, 0)[:, None, :]
+    def forward(self, batch: Batch) -> Tensor:
+        ids = batch["ids"]
+        x = self.words[ids] + self.positions[: ids.shape[1]]
+        x = self.norm(x + functional.embedding(batch["types"], self.types))
+        x = self.drop(x.flatten(0, 1).to(PRECISION))
         for block in self.blocks:
-            x = block(x, padding)
-        outputs = self.head(x).view(len(prompts), length, -1).unbind()
-        return [each[: len(prompt.ids)] for each, prompt in zip(outputs, prompts, strict=True)]
+            x = block(x, ids >= 0)
+        return self.head(x.float()).unflatten(0, ids.shape)
 
+    def save(self, file: Path) -> None:
+        save_file({name: value.half().cpu() for name, value in self.state_dict().items()}, file)
 
-def dialogue_network(base: Weights) -> Network:
-    """Its span heads start from the base model's own, which answers questions."""
-    network = Network(base, SECTIONS * MARKS, OUTPUTS)
-    with torch.no_grad():
-        network.head.bias.zero_()
-        network.head.weight[:PAIR].zero_()
-        network.head.weight[PAIR:] *= 0.3
-        answer = torch.tensor(base["answer"]) * 0.6  # SQuAD's head is overconfident
-        network.head.weight[: 2 * SPAN_HEADS] = answer.repeat(SPAN_HEADS, 1)
-        marks = torch.randn(MARKS - 1, network.words.shape[1]) * 0.03
-        network.types[SECTIONS:] += marks.repeat_interleave(SECTIONS, 0)
-    return network
+    def restore(self, file: Path, without: tuple[str, ...] = ()) -> None:
+        """Into a network that has not been pruned. The file's rank may be lower."""
+        state = load_file(file)
+        for number, block in enumerate(self.blocks):
+            kept = state[f"blocks.{number}.neurons"].bool()
+            block.prune(kept, torch.zeros(len(kept)))
+        for name, own in self.named_parameters():
+            if not name.startswith(without):
+                own.data[tuple(map(slice, state[name].shape))] = state[name]

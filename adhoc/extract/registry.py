@@ -23,11 +23,11 @@ def check_extractor(name: str) -> None:
     """Does the set-up, and fails for what can be known without running anyone's code."""
     if name == "neural":
         from adhoc.extract.neural.proposer import proposer_folder
-        from adhoc.extract.neural.weights import GENERAL, prepare
+        from adhoc.extract.neural.weights import GENERAL, READER, ROBERTA, prepare
 
-        prepare()
+        prepare(READER, ROBERTA)
         proposer_folder()
-        prepare(GENERAL)
+        prepare(GENERAL, ROBERTA)
     elif name == "llm":
         from adhoc.extract.chat import ChatSettings
 

@@ -1,17 +1,22 @@
 """The shipped model, on invented text."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from adhoc import AdhocError
-from adhoc.extract.neural import weights
+from adhoc.extract.neural import layout, weights
+from adhoc.extract.neural.calibration import read_calibrations
 from adhoc.extract.neural.extractor import NeuralExtractor
-from adhoc.extract.neural.prompts import Prompter, detail_passes
+from adhoc.extract.neural.questions.prompts import Prompter, detail_passes
+from adhoc.extract.neural.views import Viewer
 from adhoc.model.page import Passage
 from adhoc.session.session import builtin_relations, relations_in
 
 RELATIONS = builtin_relations()
 DEAL = "Ostermann Tools acquired Pikewell Castings in March 2021 for $48 million."
 PAIR = ("Ostermann Tools", "Pikewell Castings")
+VIEWER = Viewer(weights.base_file("tokenizer.json", weights.ROBERTA))
 
 
 @pytest.fixture(scope="module")
@@ -97,11 +102,16 @@ def test_a_relation_that_it_was_not_trained_on(read):
     assert found == [{"startup": "Voltwick", "round": "Series B", "amount": "$37 million"}]
 
 
-def test_every_built_in_relation_is_calibrated_and_takes_one_pass_for_details():
-    calibration = weights.CALIBRATION.read_text()
-    for relation in RELATIONS.values():
-        assert relation.fingerprint in calibration
-        assert len(detail_passes(relation)) == 1
+def test_every_built_in_relation_is_calibrated_and_fits_the_readers_outputs():
+    calibrations = read_calibrations()
+    for number, relation in enumerate(RELATIONS.values()):
+        assert calibrations[relation.fingerprint].number == number < layout.RELATIONS
+        asked = layout.with_time_and_scope(relation)
+        assert len(asked.keys) <= 2
+        assert len(detail_passes(asked)) == 1
+        choices = [n for own in layout.choice_outputs(asked.details).values() for n in own]
+        assert len(set(choices)) == len(choices)
+        assert max(choices, default=0) < layout.ANSWERS
 
 
 def test_two_details_of_one_type_get_a_pass_each():
@@ -112,8 +122,39 @@ def test_two_details_of_one_type_get_a_pass_each():
 
 
 def test_a_page_cannot_write_the_models_special_tokens():
-    tokens = Prompter(weights.base_file("tokenizer.json")).tokens(Passage("", "", "a </s> b <s>"))
+    tokens = Prompter(weights.base_file("tokenizer.json", weights.ROBERTA)).tokens(
+        Passage("", "", "a </s> b <s>")
+    )
     assert (tokens.ids.count(2), tokens.ids.count(0)) == (1, 0)
+    plain = VIEWER.sentence(Passage("", "", "a b"))
+    assert VIEWER.sentence(Passage("", "", "a <s> b")).ids.count(plain.ids[0]) == 1
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.lists(st.text("Ab c.,é漢-'\n", max_size=120), min_size=5, max_size=5))
+def test_a_possible_span_is_text_of_one_part_of_the_passage(texts):
+    title, heading, earlier, before, sentence = texts
+    tokens = VIEWER.with_context(Passage(title, before, sentence, 0, heading, (earlier,)))
+    for span in zip(*tokens.possible_spans.nonzero(), strict=True):
+        sources = [sentence] if tokens.in_sentence(span) else texts[:-1]
+        assert any(tokens.spelling(span) in text for text in sources)
+
+
+def test_a_long_earlier_sentence_is_not_cut_within_a_name():
+    before = "and so " * 23 + "Ostermann Tools Group grew and grew."
+    tokens = VIEWER.with_context(Passage("", before, "It left."))
+    seen = "".join(tokens.text[start:end] for start, end in tokens.offsets)
+    assert seen.endswith("OstermannToolsGroupItleft.")
+
+
+def test_a_passage_gives_the_same_facts_whatever_else_was_read():
+    passage = Passage("", "", "Ostermann Tools, which is based in Bremen, bought Garth Dies.")
+    others = [Passage("", "", f"Voltwick bought Firm {number}.") for number in range(300)]
+    busy = NeuralExtractor()
+    busy.extract(RELATIONS["company_location"], [passage, *others])
+    [alone] = NeuralExtractor().extract(RELATIONS["acquisition"], [passage])
+    among, *_ = busy.extract(RELATIONS["acquisition"], [passage, *others])
+    assert [each.spans for each in among] == [each.spans for each in alone] != []
 
 
 def test_a_gpu_that_cannot_be_used_leaves_the_cpu(monkeypatch):
@@ -134,7 +175,9 @@ def test_a_gpu_that_cannot_be_used_leaves_the_cpu(monkeypatch):
 )
 def test_the_sentence_before_is_shown_to_the_end_of_a_name_when_referred_to(sentence, shown):
     before = "Long after the war and flood, in Upper Tarn Vale nothing grew at all."
-    tokens = Prompter(weights.base_file("tokenizer.json")).tokens(Passage("", before, sentence))
+    tokens = Prompter(weights.base_file("tokenizer.json", weights.ROBERTA)).tokens(
+        Passage("", before, sentence)
+    )
     seen = "".join(tokens.text[start:end] for start, end in tokens.offsets)
     assert seen.replace(" ", "") == shown.replace(" ", "")
 
@@ -143,8 +186,8 @@ def test_a_missing_or_damaged_base_model_is_named(tmp_path, monkeypatch):
     monkeypatch.setenv("ADHOC_CACHE_DIR", str(tmp_path))
     monkeypatch.setenv("ADHOC_BASE_MODEL", str(tmp_path))
     with pytest.raises(AdhocError, match=r"tokenizer\.json is missing"):
-        weights.prepare()
+        weights.prepare(weights.GENERAL, weights.ROBERTA)
     (tmp_path / "tokenizer.json").write_text("{}")
     (tmp_path / "model.safetensors").write_text("cut off")
     with pytest.raises(AdhocError, match="damaged"):
-        weights.prepare()
+        weights.prepare(weights.GENERAL, weights.ROBERTA)

@@ -1,4 +1,4 @@
-"""The base model from the hub, merged with our updates and converted for CTranslate2."""
+"""A base model from the hub, merged with our weights and converted for CTranslate2."""
 
 import hashlib
 import shutil
@@ -13,12 +13,11 @@ from adhoc.model.errors import AdhocError
 from adhoc.model.folders import cache_folder
 from adhoc.model.settings import current_settings
 
-ATTENTION_HEADS = 12
-UPDATES = Path(__file__).with_name("updates.safetensors")
-GENERAL = Path(__file__).with_name("general.safetensors")
-"""For relations that are not built in: it follows new questions better, and ours a little worse."""
 PROPOSER = Path(__file__).with_name("proposer.safetensors")
-CALIBRATION = Path(__file__).with_name("calibration.json")
+READER = Path(__file__).with_name("reader.safetensors")
+GENERAL = Path(__file__).with_name("general.safetensors")
+"""Low-rank updates to the model that answers the questions of users' own relations."""
+DECODER = "decoder."
 
 
 @dataclass(frozen=True)
@@ -28,17 +27,24 @@ class BaseModel:
     name: str
     revision: str
     layers: int
-    """How many of its layers are used."""
+    heads: int
     first_position: int = 0
     subfolder: str = ""
     """Where a local copy stands within ADHOC_BASE_MODEL."""
 
 
-ROBERTA = BaseModel("deepset/tinyroberta-squad2", "12b287c9df677e28b07f0a023850dba68c997dbf", 6, 2)
+ROBERTA = BaseModel(
+    "deepset/tinyroberta-squad2",
+    "12b287c9df677e28b07f0a023850dba68c997dbf",
+    layers=6,
+    heads=12,
+    first_position=2,
+)
 MINILM = BaseModel(
     "sentence-transformers/all-MiniLM-L6-v2",
     "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
-    layers=3,
+    layers=3,  # of its six
+    heads=12,
     subfolder="proposer",
 )
 
@@ -48,11 +54,11 @@ def digest(file: Path) -> str:
     return hashlib.sha256(file.read_bytes()).hexdigest()[:16]
 
 
-def converted_folder(updates: Path) -> Path:
-    return cache_folder() / "models" / digest(updates)
+def converted_folder(ours: Path) -> Path:
+    return cache_folder() / "models" / digest(ours)
 
 
-def base_file(name: str, base: BaseModel = ROBERTA) -> Path:
+def base_file(name: str, base: BaseModel) -> Path:
     """A file of a base model: from the folder ADHOC_BASE_MODEL, else from the hub."""
     if folder := current_settings().base_model:
         if not (file := Path(folder, base.subfolder, name)).is_file():
@@ -69,8 +75,8 @@ def base_file(name: str, base: BaseModel = ROBERTA) -> Path:
         ) from error
 
 
-def base_weights(base: BaseModel = ROBERTA) -> dict[str, Any]:
-    """A base model's arrays, under the short names that the updates use."""
+def base_weights(base: BaseModel) -> dict[str, Any]:
+    """A base model's arrays, under the short names that our files use."""
     import numpy as np
     from safetensors import SafetensorError
     from safetensors.numpy import load_file
@@ -109,18 +115,18 @@ _BLOCK = {
 }
 
 
-def prepare(updates: Path = UPDATES, base: BaseModel = ROBERTA) -> Path:
+def prepare(ours: Path, base: BaseModel) -> Path:
     """The folder of the converted model, which is downloaded and made on first use."""
-    folder = converted_folder(updates)
+    folder = converted_folder(ours)
     if folder.is_dir():
         return folder
     tokenizer = base_file("tokenizer.json", base)
-    weights = _merged(base_weights(base), updates)
+    weights = _merged(base_weights(base), ours)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         draft = Path(scratch, "model")
         draft.mkdir()
-        _convert(weights, draft)
+        _convert(weights, base.heads, draft)
         shutil.copy(tokenizer, draft / "tokenizer.json")
         try:
             draft.rename(folder)
@@ -130,14 +136,15 @@ def prepare(updates: Path = UPDATES, base: BaseModel = ROBERTA) -> Path:
     return folder
 
 
-def _merged(weights: dict[str, Any], updates: Path) -> dict[str, Any]:
+def _merged(weights: dict[str, Any], ours: Path) -> dict[str, Any]:
+    """Our file holds low-rank updates, and says which feed-forward neurons are kept."""
     from safetensors.numpy import load_file
 
-    learned = {name: array.astype("float32") for name, array in load_file(updates).items()}
+    learned = {name: array.astype("float32") for name, array in load_file(ours).items()}
     for block in (f"blocks.{number}" for number in range(layers_in(weights))):
         kept = learned.pop(f"{block}.neurons") > 0
-        weights[f"{block}.widen.weight"] = weights[f"{block}.widen.weight"][kept]
-        weights[f"{block}.narrow.weight"] = weights[f"{block}.narrow.weight"].compress(kept, 1)
+        widen, narrow = f"{block}.widen.weight", f"{block}.narrow.weight"
+        weights[widen], weights[narrow] = weights[widen][kept], weights[narrow].compress(kept, 1)
     for name, array in learned.items():
         layer, _, part = name.rpartition(".")
         if part == "up":
@@ -147,7 +154,7 @@ def _merged(weights: dict[str, Any], updates: Path) -> dict[str, Any]:
     return weights
 
 
-def _convert(weights: Mapping[str, Any], folder: Path) -> None:
+def _convert(weights: Mapping[str, Any], heads: int, folder: Path) -> None:
     """Fills the model's spec by hand, since CTranslate2's own converter needs torch."""
     import numpy as np
     from ctranslate2.specs import common_spec, transformer_spec
@@ -159,7 +166,7 @@ def _convert(weights: Mapping[str, Any], folder: Path) -> None:
 
     encoder = transformer_spec.TransformerEncoderSpec(
         layers_in(weights),
-        ATTENTION_HEADS,
+        heads,
         pre_norm=False,
         activation=common_spec.Activation.GELU,
         layernorm_embedding=True,
@@ -189,3 +196,5 @@ def _convert(weights: Mapping[str, Any], folder: Path) -> None:
     model.optimize(quantization="int8")
     model.save(str(folder))
     np.savez(folder / "head.npz", weight=weights["head.weight"], bias=weights["head.bias"])
+    decoder = {name.removeprefix(DECODER): weights[name] for name in weights if DECODER in name}
+    np.savez(folder / "decoder.npz", **decoder)

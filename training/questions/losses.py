@@ -6,17 +6,16 @@ import torch
 from torch import Tensor
 from torch.nn.functional import softplus
 
-from adhoc.extract.neural.heads import CHOICE, FOLLOWS, VERDICT, possible_spans, span_logits
-from adhoc.extract.neural.prompts import DETAIL_HEADS, KEY_HEAD, SENTENCE, Span
-from training.examples import DetailTurn, KeyTurn, MeantTurn, Turn
+from adhoc.extract.neural.layout import DETAIL_HEADS, KEY_HEAD
+from adhoc.extract.neural.questions.heads import CHOICE, VERDICT, span_logits
+from adhoc.extract.neural.tokens import Span
+from training.questions.examples import DetailTurn, KeyTurn, Turn
 
 SPAN_DETAIL_WEIGHT, CHOICE_WEIGHT = 0.4, 0.8
 TEMPTING = -1.5  # the logit from which a wrong answer is worth refusing
 
 
 def loss_of(turn: Turn, outputs: Tensor) -> Tensor:
-    if isinstance(turn, MeantTurn):
-        return _meant_loss(turn, outputs)
     return _key_loss(turn, outputs) if isinstance(turn, KeyTurn) else _detail_loss(turn, outputs)
 
 
@@ -30,11 +29,9 @@ def mistake_in(turn: KeyTurn, outputs: Tensor) -> Span | None:
 
 
 def _wrong_spans(turn: KeyTurn) -> Tensor:
-    wrong = possible_spans(turn.prompt.tokens)
+    wrong = turn.prompt.tokens.possible_spans.copy()
     for span in (*turn.ignored, *(span for spans in turn.answers for span in spans)):
         wrong[span] = False
-    if turn.any_context:
-        wrong[: turn.prompt.tokens.sections.index(SENTENCE)] = False
     return torch.from_numpy(wrong)
 
 
@@ -47,23 +44,14 @@ def _key_loss(turn: KeyTurn, outputs: Tensor) -> Tensor:
     """Pushes each answer above zero, and all other spans together below it."""
     logits, wrong = span_logits(outputs, KEY_HEAD, turn.prompt.shift), _wrong_spans(turn)
     loss = softplus(logits[wrong].logsumexp(0)) if wrong.any() else logits.sum() * 0
-    if turn.follows is not None:
-        loss = loss + softplus(outputs[0, FOLLOWS] * (-1 if turn.follows else 1))
     return sum((softplus(-_either(logits, spans)) for spans in turn.answers), loss)
-
-
-def _meant_loss(turn: MeantTurn, outputs: Tensor) -> Tensor:
-    """A choice among all spans and none, which scores zero."""
-    logits = span_logits(outputs, KEY_HEAD, turn.prompt.shift)
-    loss = softplus(logits[torch.from_numpy(possible_spans(turn.prompt.tokens))].logsumexp(0))
-    return loss - _either(logits, turn.answers) if turn.answers else loss
 
 
 def _detail_loss(turn: DetailTurn, outputs: Tensor) -> Tensor:
     """Each detail is a choice among its possible answers and none, which scores zero."""
     loss = outputs[0, VERDICT] * 0
     if turn.spans:
-        possible = torch.from_numpy(possible_spans(turn.prompt.tokens))
+        possible = torch.from_numpy(turn.prompt.tokens.possible_spans)
     for column, spans in turn.spans.items():
         logits = span_logits(outputs, DETAIL_HEADS[column.type], turn.prompt.shift)
         loss = loss + softplus(logits[possible].logsumexp(0))

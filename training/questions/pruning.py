@@ -6,10 +6,9 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from training.examples import Turn
-from training.fit import batches_of, forward
-from training.losses import loss_of
 from training.network import Network
+from training.questions.examples import Turn
+from training.questions.fit import batches_of, forward
 
 MULTIPLE = 64  # of a layer's width, which the matrix kernels like
 
@@ -38,7 +37,7 @@ def _worths(
     ]
     means, worths = ([torch.zeros(layer.frozen.shape[1]) for layer in layers] for _ in range(2))
     for number, batch in enumerate(batches_of(turns, rng), 1):
-        loss = forward(network, batch, loss_of)[1].sum()
+        loss = forward(network, batch)[1].sum()
         values = [seen[layer] for layer in layers]
         slopes = torch.autograd.grad(loss, values)
         for mean, worth, value, slope in zip(means, worths, values, slopes, strict=True):

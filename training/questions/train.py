@@ -1,4 +1,4 @@
-"""Trains the extractor's updates: python -m training.extractor DATA"""
+"""Trains the updates for users' own relations: python -m training.questions.train DATA"""
 
 import random
 import shutil
@@ -11,18 +11,18 @@ from statistics import mean
 import torch
 import typer
 
-from adhoc.extract.neural.prompts import Prompter
-from adhoc.extract.neural.weights import GENERAL, UPDATES, base_file, base_weights
-from adhoc.session.session import builtin_relations
+from adhoc.extract.neural.questions.prompts import Prompter
+from adhoc.extract.neural.weights import GENERAL, ROBERTA, base_file
 from training import labels
-from training.examples import Dialogue, KeyTurn, Turn, shouted
-from training.fit import Trainer, restore, save
 from training.labels import Labelled, Part
-from training.losses import loss_of, mistake_in
-from training.network import Network, dialogue_network
-from training.pruning import prune
+from training.network import Network
+from training.questions.examples import Dialogue, KeyTurn, Turn, shouted
+from training.questions.fit import Trainer
+from training.questions.losses import mistake_in
+from training.questions.network import dialogue_network
+from training.questions.pruning import prune
 
-CHECKPOINTS = Path("build")
+BUILD = Path("build")
 RATE = 4.5e-4
 PASSAGES_A_ROUND = 500
 SHOUTED_SHARE = 0.02
@@ -37,36 +37,13 @@ class Course:
     def __init__(self, data: Path, seed: int) -> None:
         self.data = data
         self.passages = [each for each in labels.load(data) if each.part is Part.TRAIN]
-        self.prompter = Prompter(base_file("tokenizer.json"))
+        self.prompter = Prompter(base_file("tokenizer.json", ROBERTA))
         self.rng = random.Random(seed)
         self.started = time.monotonic()
 
     def turns(self, labelled: Labelled) -> list[Turn]:
         told = shouted(labelled) if self.rng.random() < SHOUTED_SHARE else labelled
         return [*Dialogue(told, self.prompter, self.rng).turns(MADE_UP_SHARE)]
-
-    def in_context(self, blank_share: float, older: int) -> list[Labelled]:
-        """The labels made in context, headings that state nothing, and a few of each older kind."""
-        newest = [each for each in self.passages if each.round == labels.CONTEXT_ROUND]
-        written = [each for each in newest if each.source == "invented"]
-        real = [each for each in newest if each.source != "invented"]
-        chosen = [each for each in real if each.facts or self.rng.random() < blank_share]
-        for relation in builtin_relations().values():
-            own = [each for each in self.passages if each.relation == relation]
-            own = [each for each in own if each.round < labels.CONTEXT_ROUND]
-            chosen += self.rng.sample(own, min(len(own), older))
-            if relation.summary:  # regional seats, partial head counts and former posts
-                chosen += [each for each in own if each.source == "invented"]
-        chosen += [each for each in real if any(fact.follow_up for fact in each.facts)]
-        return chosen + written + labels.headings(self.data)
-
-    def teach_in_context(self, network: Network, stage: int) -> None:
-        """One pass for each of two stages. The rate falls to zero at the end of the second."""
-        trainer = Trainer(network, loss_of, self.rng)
-        if stage == 5:
-            self._epoch(trainer, self.in_context(1, 220), RATE * 0.7, 1, 0.4)
-        else:
-            self._epoch(trainer, self.in_context(0.3, 70), RATE * 0.7, 0.5, 0)
 
     def narrow(self, network: Network) -> None:
         for width in WIDTHS:
@@ -75,7 +52,7 @@ class Course:
 
     def teach(self, network: Network, passages: Sequence[Labelled], rate: float) -> None:
         """Goes over all the passages, then over the harder half, at a rate that falls to zero."""
-        trainer, share = Trainer(network, loss_of, self.rng), REPEATED_SHARE / (1 + REPEATED_SHARE)
+        trainer, share = Trainer(network, self.rng), REPEATED_SHARE / (1 + REPEATED_SHARE)
         losses = self._epoch(trainer, passages, rate, 1, share)
         # The smaller sources set the conventions, so they count as harder than they are.
         order = sorted(
@@ -118,43 +95,34 @@ class Course:
                 f"{time.monotonic() - self.started:.0f} s",
                 flush=True,
             )
-            save(trainer.network, CHECKPOINTS / "latest.safetensors")
+            trainer.network.save(BUILD / "latest.safetensors")
         return [losses[number] for number in range(len(passages))]
 
 
 def checkpoint_of(stage: int) -> Path:
-    return CHECKPOINTS / f"stage{stage}.safetensors"
+    return BUILD / f"stage{stage}.safetensors"
 
 
 def main(data: Path, first: int = 1, seed: int = 0) -> None:
-    """Runs the six stages from `first`. The third and fourth both go on from the second."""
+    """Runs the three stages from `first`."""
     torch.manual_seed(seed)
     course = Course(data, seed)
     varied = [each for each in course.passages if each.source == "varied"]
-    doubtful = [each for each in course.passages if each.round == labels.DOUBTFUL_ROUND]
     usual = [p for p in course.passages if p.source != "varied" and p.round < labels.DOUBTFUL_ROUND]
-    CHECKPOINTS.mkdir(exist_ok=True)
-    for stage in range(first, 7):
-        network = dialogue_network(base_weights())
+    BUILD.mkdir(exist_ok=True)
+    for stage in range(first, 4):
+        network = dialogue_network()
         if stage > 1:
-            restore(network, checkpoint_of(2 if stage == 4 else stage - 1))
+            network.restore(checkpoint_of(stage - 1))
         if stage == 1:
             course.teach(network, [each for each in usual if each.round <= 2], RATE)
             course.narrow(network)
         elif stage == 2:
             course.teach(network, usual, RATE)
-        elif stage == 3:  # long training on few questions makes it deaf to new ones
+        else:  # long training on few questions makes it deaf to new ones
             course.teach(network, varied + course.rng.sample(usual, len(varied)), RATE / 2)
-        elif stage == 4:
-            written = [each for each in usual if each.source == "invented"]
-            real = [each for each in usual if each.source != "invented"]
-            again = written + course.rng.sample(real, len(doubtful))
-            course.teach(network, doubtful + again, RATE * 0.7)
-        else:
-            course.teach_in_context(network, stage)
-        save(network, checkpoint_of(stage))
-        if shipped := {3: GENERAL, 6: UPDATES}.get(stage):
-            shutil.copy(checkpoint_of(stage), shipped)
+        network.save(checkpoint_of(stage))
+    shutil.copy(checkpoint_of(3), GENERAL)
 
 
 if __name__ == "__main__":

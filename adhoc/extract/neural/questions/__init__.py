@@ -1,0 +1,1 @@
+"""Reads users' own relations, by asking a model their questions."""
