@@ -1,42 +1,36 @@
-"""Trains a network for a given time, in processes that all update the same weights."""
+"""Trains a network for a number of steps, on batches that other processes make."""
 
-import multiprocessing
 import random
-import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import islice
 from pathlib import Path
-from statistics import fmean
 from typing import Generic, TypeVar
 
 import torch
 from torch import Tensor
+from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
 from adhoc.extract.neural.encoder import by_length
 from adhoc.extract.neural.tokens import PassageTokens
 from training.examples import Example
-from training.network import Arrays, Batch, Network, tensors
+from training.network import DEVICE, Arrays, Batch, Network, tensors
 from training.optimizer import Optimizer
 
-EASIEST, HARDEST = 0.2, 1.25
-"""An example's weight is multiplied by its latest loss plus the first, and at most the second."""
-SORTED_TOGETHER = 2000  # examples, so that a batch's are of like length
-BATCH_TOKENS = 1100
-BATCHES_A_STEP = 2  # of different lengths, so that a step sees all kinds of passage
-PASSAGES_A_STEP = 40
-WARM_UP_STEPS = 40
-FALLING_SHARE = 0.7  # of the time, at the end, in which the rate falls to zero
-STEPS_BETWEEN_SAVES = 50
+SORTED_TOGETHER = 1200  # examples, so that a batch's are of like length
+BATCH_TOKENS = 6000
+PASSAGES_A_STEP = 110
+DROPOUT = 0.05
+WARM_UP_STEPS = 80
+FALLING_SHARE = 0.8  # of the steps, at the end, in which the rate falls to zero
+STEPS_BETWEEN_SAVES = 200
 
 T = TypeVar("T")
 
-torch.set_num_threads(1)
 
+@dataclass(eq=False)
+class Course(IterableDataset[Arrays], Generic[T]):
+    """Goes over the examples without end."""
 
-@dataclass(frozen=True)
-class Course(Generic[T]):
     examples: Sequence[Example]
     weights: Sequence[float]
     """How often each example is taken in one pass over them all."""
@@ -45,63 +39,45 @@ class Course(Generic[T]):
     loss_of: Callable[[Network, Batch], Tensor]
     """Gives each passage's loss."""
 
-    @cached_property
-    def latest_losses(self) -> Tensor:
-        return torch.full((len(self.examples),), 1 - EASIEST)
-
-    def batches(self, own: range) -> Iterator[tuple[list[int], Batch]]:
-        """Of the examples with those numbers, without end. Those learned well come less often."""
-        rng = random.Random()
+    def __iter__(self) -> Iterator[Arrays]:
+        worker = get_worker_info()
+        assert worker
+        rng = random.Random(worker.seed)
+        own = range(worker.id, len(self.examples), worker.num_workers)
         while True:
-            order = [i for i in own for _ in range(int(self.weights[i] * HARDEST + rng.random()))]
+            order = [i for i in own for _ in range(int(self.weights[i] + rng.random()))]
             rng.shuffle(order)
             for start in range(0, len(order), SORTED_TOGETHER):
-                shares = ((self.latest_losses + EASIEST) / HARDEST).tolist()
-                some = [i for i in order[start:][:SORTED_TOGETHER] if rng.random() < shares[i]]
+                some = order[start : start + SORTED_TOGETHER]
                 prepared = [self.prepare(self.examples[i], rng) for i in some]
                 groups = [*by_length([len(view.ids) for view, _ in prepared], BATCH_TOKENS)]
                 for group in rng.sample(groups, len(groups)):
-                    batch = self.batch_of([prepared[i][1] for i in group])
-                    yield [some[i] for i in group], tensors(batch)
+                    yield self.batch_of([prepared[i][1] for i in group])
 
 
 @dataclass(frozen=True)
 class Schedule:
     rate: float
-    minutes: float
+    steps: int
     file: Path
-    """Gets the weights as they stand, every minute or so."""
+    """Gets the weights as they stand, from time to time."""
+
+    def rate_at(self, step: int) -> float:
+        return self.rate * min(step / WARM_UP_STEPS, 1, (1 - step / self.steps) / FALLING_SHARE)
 
 
 def fit(network: Network, course: Course[T], schedule: Schedule, workers: int) -> None:
-    network.share_memory()
-    course.latest_losses.share_memory_()
-    processes = [
-        multiprocessing.get_context("fork").Process(
-            target=_learn,
-            args=(network, course, schedule, range(number, len(course.examples), workers)),
-        )
-        for number in range(workers)
-    ]
-    for process in processes:
-        process.start()
-    for process in processes:
-        process.join()
-    network.save(schedule.file)
-
-
-def _learn(network: Network, course: Course[T], schedule: Schedule, own: range) -> None:
-    optimizer, batches, started = Optimizer(network), course.batches(own), time.monotonic()
-    step, losses = 0, []
-    while (done := (time.monotonic() - started) / (60 * schedule.minutes)) < 1:
-        for numbers, batch in islice(batches, BATCHES_A_STEP):
-            loss = course.loss_of(network, batch)
-            (loss.sum() / PASSAGES_A_STEP).backward()
-            course.latest_losses[numbers] = loss.detach()
-            losses += loss.tolist()
-        step += 1
-        optimizer.step(schedule.rate * min(step / WARM_UP_STEPS, 1, (1 - done) / FALLING_SHARE))
-        if step % STEPS_BETWEEN_SAVES == 0 and own.start == 0:
-            print(f"{done:.1%}  {len(losses)} passages  loss {fmean(losses):.3f}", flush=True)
+    """On a GPU if there is one. The workers only make the batches."""
+    batches = iter(DataLoader(course, None, num_workers=workers, collate_fn=tensors))
+    network.to(DEVICE).dropout.p = DROPOUT
+    optimizer, losses = Optimizer(network), []
+    for step in range(1, schedule.steps + 1):
+        batch = {name: values.to(DEVICE) for name, values in next(batches).items()}
+        loss = course.loss_of(network, batch)
+        (loss.sum() / PASSAGES_A_STEP).backward()
+        optimizer.step(schedule.rate_at(step))
+        losses.append(loss.detach())
+        if step % STEPS_BETWEEN_SAVES == 0 or step == schedule.steps:
+            print(f"step {step}  loss {torch.cat(losses).mean():.3f}", flush=True)
             network.save(schedule.file)
             losses.clear()

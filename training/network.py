@@ -89,7 +89,7 @@ class Norm(nn.Module):
 class Block(nn.Module):
     def __init__(self, base: Weights, name: str, heads: int, rank: int) -> None:
         super().__init__()
-        self.heads, self.drop = heads, nn.Dropout(0)
+        self.heads = heads
         self.qkv, self.mix, self.widen, self.narrow = (
             Adapted(base, f"{name}.{part}", rank) for part in ("qkv", "mix", "widen", "narrow")
         )
@@ -103,11 +103,11 @@ class Block(nn.Module):
         self.widen.keep_outputs(kept)
         self.narrow.keep_inputs(kept, means)
 
-    def forward(self, x: Tensor, seen: Tensor) -> Tensor:
+    def forward(self, x: Tensor, seen: Tensor, dropout: nn.Dropout) -> Tensor:
         parts = self.qkv(x).view(*seen.shape, 3, self.heads, -1).permute(2, 0, 3, 1, 4)
         mixed = attend(*parts.contiguous(), seen)
-        x = self.mix_norm(x + self.drop(self.mix(mixed.transpose(1, 2).reshape(x.shape))))
-        return self.narrow_norm(x + self.drop(self.narrow(functional.gelu(self.widen(x)))))
+        x = self.mix_norm(x + dropout(self.mix(mixed.transpose(1, 2).reshape(x.shape))))
+        return self.narrow_norm(x + dropout(self.narrow(functional.gelu(self.widen(x)))))
 
 
 class Network(nn.Module):
@@ -118,7 +118,7 @@ class Network(nn.Module):
         base = base_weights(model)
         self.words = _unsaved(torch.tensor(base["words"]))
         self.positions = _unsaved(torch.tensor(base["positions"]))
-        self.drop = nn.Dropout(0)
+        self.dropout = nn.Dropout(0)
         self.types = nn.Parameter(torch.tensor(base["types"]).repeat(types, 1))
         self.norm = Norm(base, "norm")
         self.blocks = nn.ModuleList(
@@ -131,9 +131,9 @@ class Network(nn.Module):
         ids = batch["ids"]
         x = self.words[ids] + self.positions[: ids.shape[1]]
         x = self.norm(x + functional.embedding(batch["types"], self.types))
-        x = self.drop(x.flatten(0, 1).to(PRECISION))
+        x = self.dropout(x.flatten(0, 1).to(PRECISION))
         for block in self.blocks:
-            x = block(x, ids >= 0)
+            x = block(x, ids >= 0, self.dropout)
         return self.head(x.float()).unflatten(0, ids.shape)
 
     def save(self, file: Path) -> None:

@@ -22,7 +22,7 @@ from training.network import UNSEEN, Arrays, Batch, Network, inputs_of
 from training.places import Places
 from training.variation import Variation
 
-RANK, RATE = 40, 8e-4
+RANK, RATE = 40, 1e-3
 FACT_WEIGHT = 3.0  # a fact that the proposer misses is lost, and a false alarm only costs time
 TYPE_WEIGHT = 0.1
 
@@ -94,10 +94,10 @@ def course_of(examples: Sequence[Example]) -> Course[Proposal]:
     return Course(examples, weights_of(examples), prepare, _batch, _loss)
 
 
-def main(data: Path, minutes: float = 10, workers: int = 2) -> None:
+def main(data: Path, steps: int = 7800, workers: int = 2) -> None:
     network = Network(MINILM, RANK, TOKEN_TYPES, OUTPUTS)
     network.head.bias.data[:FIRST_TYPE] = -3
-    fit(network, course_of(examples_in(data)), Schedule(RATE, minutes, PROPOSER), workers)
+    fit(network, course_of(examples_in(data)), Schedule(RATE, steps, PROPOSER), workers)
 
 
 if __name__ == "__main__":

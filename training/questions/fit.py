@@ -7,11 +7,15 @@ import torch
 from torch import Tensor
 
 from adhoc.extract.neural.encoder import by_length
-from training.fit import BATCH_TOKENS, BATCHES_A_STEP, PASSAGES_A_STEP, WARM_UP_STEPS
 from training.network import Network, inputs_of, tensors
 from training.optimizer import Optimizer
 from training.questions.examples import Turn
 from training.questions.losses import loss_of
+
+BATCH_TOKENS = 1100
+BATCHES_A_STEP = 2  # of different lengths, so that a step sees all kinds of passage
+PASSAGES_A_STEP = 40
+WARM_UP_STEPS = 40
 
 
 def batches_of(turns: Sequence[Turn], rng: random.Random) -> list[list[Turn]]:

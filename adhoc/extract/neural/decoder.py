@@ -38,13 +38,15 @@ def decode(
     keys = (within / within.sum(-1)[..., None].clip(min=1)) @ states
     asked = weights["questions"][questions] + keys.reshape(count, -1) @ weights["marked"]
     x = states + asked[:, None] + marks.reshape(count, length, -1) @ weights["distances"]
+    x = x.reshape(count * length, -1)  # one large product is faster than one for each question
     for n in range(LAYERS):
         heads = (_normed(x) @ weights[f"qkv{n}"]).reshape(count, length, 3, HEADS, -1)
         mixed = attend(*(heads[:, :, part].swapaxes(1, 2) for part in range(3)))
         x = x + mixed.swapaxes(1, 2).reshape(x.shape) @ weights[f"mix{n}"]
         wide = (_normed(x) @ weights[f"widen{n}"] + weights[f"shift{n}"]).clip(min=0)
         x = x + wide @ weights[f"narrow{n}"]
-    return _normed(x) @ (weights["answers"] + weights["own_answers"][questions]) + weights["bias"]
+    answers = weights["answers"] + weights["own_answers"][questions]
+    return _normed(x).reshape(count, length, -1) @ answers + weights["bias"]
 
 
 def _normed(x: Any) -> Any:
