@@ -19,7 +19,6 @@ from training.optimizer import Optimizer
 SORTED_TOGETHER = 1200  # examples, so that a batch's are of like length
 BATCH_TOKENS = 6000
 PASSAGES_A_STEP = 110
-DROPOUT = 0.05
 WARM_UP_STEPS = 80
 FALLING_SHARE = 0.8  # of the steps, at the end, in which the rate falls to zero
 STEPS_BETWEEN_SAVES = 200
@@ -59,6 +58,7 @@ class Course(IterableDataset[Arrays], Generic[T]):
 class Schedule:
     rate: float
     steps: int
+    dropout: float
     file: Path
     """Gets the weights as they stand, from time to time."""
 
@@ -69,7 +69,7 @@ class Schedule:
 def fit(network: Network, course: Course[T], schedule: Schedule, workers: int) -> None:
     """On a GPU if there is one. The workers only make the batches."""
     batches = iter(DataLoader(course, None, num_workers=workers, collate_fn=tensors))
-    network.to(DEVICE).dropout.p = DROPOUT
+    network.to(DEVICE).dropout.p = schedule.dropout
     optimizer, losses = Optimizer(network), []
     for step in range(1, schedule.steps + 1):
         batch = {name: values.to(DEVICE) for name, values in next(batches).items()}

@@ -22,7 +22,7 @@ from training.network import UNSEEN, Arrays, Batch, Network, inputs_of
 from training.places import Places
 from training.variation import Variation
 
-RANK, RATE = 40, 1e-3
+RANK, RATE, DROPOUT = 40, 1e-3, 0.05
 FACT_WEIGHT = 3.0  # a fact that the proposer misses is lost, and a false alarm only costs time
 TYPE_WEIGHT = 0.1
 
@@ -97,7 +97,7 @@ def course_of(examples: Sequence[Example]) -> Course[Proposal]:
 def main(data: Path, steps: int = 7800, workers: int = 2) -> None:
     network = Network(MINILM, RANK, TOKEN_TYPES, OUTPUTS)
     network.head.bias.data[:FIRST_TYPE] = -3
-    fit(network, course_of(examples_in(data)), Schedule(RATE, steps, PROPOSER), workers)
+    fit(network, course_of(examples_in(data)), Schedule(RATE, steps, DROPOUT, PROPOSER), workers)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ from training.reader_network import reader_network, start_from_questions
 from training.targets import Targets, targets_of
 from training.variation import Variation
 
-RATE = 3.5e-4
+RATE, DROPOUT = 6e-4, 0.1
 CONTEXT_SHARES = {"needed": 0.88, "unneeded": 0.15, "no fact": 0.15, "no fact, exact": 0.5}
 """How often a passage is shown with its context. The proposer's choice is not always right."""
 
@@ -45,10 +45,10 @@ def course_of(examples: Sequence[Example]) -> Course[Targets]:
     return Course(examples, weights_of(examples), prepare, reader_batch, reader_loss)
 
 
-def main(data: Path, steps: int = 4350, workers: int = 2) -> None:
+def main(data: Path, steps: int = 4450, workers: int = 2) -> None:
     network = reader_network()
     start_from_questions(network)
-    fit(network, course_of(examples_in(data)), Schedule(RATE, steps, READER), workers)
+    fit(network, course_of(examples_in(data)), Schedule(RATE, steps, DROPOUT, READER), workers)
 
 
 if __name__ == "__main__":
