@@ -23,6 +23,7 @@ TITLE_WORDS = (OFFICES - {"member"}) | word_set(
 _BETWEEN_POSTS = re.compile(r",? and |,|&|/", re.IGNORECASE)
 _OF_THE_BOARD = re.compile(r" of (?:the |its )?board(?: of directors)?$")
 _SHARED = re.compile(r"(?:co|joint)\b", re.IGNORECASE)
+_INTERIM = re.compile(r"(?:interim|acting)\b", re.IGNORECASE)
 
 
 def split_posts(title: str) -> list[str]:
@@ -45,3 +46,8 @@ def posts(title: str) -> set[str]:
 def is_shared(post: str) -> bool:
     """Whether two people hold it at once, as they do "co-CEO"."""
     return _SHARED.match(post) is not None
+
+
+def is_interim(post: str) -> bool:
+    """Whether it is held only until a successor is found."""
+    return _INTERIM.match(post) is not None

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from adhoc.store.database import digest
 from adhoc.store.evidence import Evidence
 
-SURE = 0.75
+SURE = 0.8
 """A claim with less confidence is doubtful."""
 _COPIED_QUOTE = 100
 """Two writers do not come to the same sentence of this many characters by themselves."""

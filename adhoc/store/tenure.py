@@ -6,7 +6,7 @@ from datetime import date
 from typing import NamedTuple
 
 from adhoc.model.relation import Column, Role
-from adhoc.names.titles import is_shared
+from adhoc.names.titles import is_interim, is_shared
 from adhoc.store.evidence import Evidence
 from adhoc.store.merging import Merger
 from adhoc.store.periods import YEAR, Period, held_period, likely_period
@@ -18,6 +18,8 @@ _PAGE_LASTS = 5 * YEAR
 """About half of all officers have moved on after this long."""
 _APPOINTMENT_LASTS = 25 * YEAR
 """To a SOLE post, where a successor would have been told of."""
+_STALE_PAGE_AGE = 8 * YEAR
+"""How far an undated page may lag behind in what it says of other companies."""
 _HANDOVER = 2 * YEAR
 """A holder may leave this long after the next one is named."""
 
@@ -60,7 +62,9 @@ class _Tenure:
         self.names_no_post = all(
             row[c.name] is None for c in relation.columns if c.role is Role.NULLABLE_KEY
         )
-        self._is_shared = any(is_shared(str(row[c.name])) for c in relation.columns if c.sole)
+        titles = [str(row[column.name]) for column in relation.columns if column.sole]
+        self._is_shared = any(map(is_shared, titles))
+        self._is_interim = any(map(is_interim, titles))
         ranks = stage_ranks(column)
         stage = ranks.get(column.present, 0)
         ended = {value for value in column.choices if ranks.get(value, 0) >= stage}
@@ -134,6 +138,8 @@ class _Tenure:
             return self._is_recent()
         if _corrects(own.mention, theirs.mention) or _corrects(theirs.mention, own.mention):
             return own.mention.stated
+        if _outdates(own, theirs) or _outdates(theirs, own):
+            return _outdates(own, theirs) and not self._ends
         if own.period.is_before(theirs.period):
             return False
         if theirs.period.is_before(own.period):
@@ -144,6 +150,8 @@ class _Tenure:
         """Of two claims in unknown order, neither stands unless something speaks for one."""
         if self.holder.rpartition(" ")[2] == other.holder.rpartition(" ")[2]:
             return False  # perhaps one person
+        if self._is_interim != other._is_interim:
+            return other._is_interim
         if own.mention.present and theirs.mention.present:
             if own.mention.page_url == theirs.mention.page_url:
                 return False
@@ -188,6 +196,15 @@ class _Tenure:
 def _corrects(field: Evidence, prose: Evidence) -> bool:
     """An infobox is kept up to date better than what its page says in the present tense."""
     return field.stated and prose.present and not prose.stated and field.page_url == prose.page_url
+
+
+def _outdates(appointment: _DatedClaim, other: _DatedClaim) -> bool:
+    """An undated page that names an officer in passing may be older than a recent appointment."""
+    told, passing = appointment.mention, other.mention
+    is_recent = told.read_on - appointment.period.last <= _STALE_PAGE_AGE
+    is_guessed = passing.present and not (passing.stated or passing.added or held_period(passing))
+    is_dated = not told.present and held_period(told) is not None
+    return is_dated and is_recent and is_guessed and told.page_url != passing.page_url
 
 
 def _firmness(claim: _DatedClaim) -> int:

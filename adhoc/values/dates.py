@@ -53,6 +53,11 @@ _FUTURE = re.compile(
     r"|intends?|upcoming)\b(?!.*\b(?:said|says|announced|reported|told)\b)"
 )
 _PRESENT_TENSE = re.compile(rf"\b(?:will|ha(?:s|ve) (?:been|\w+ed))\b|{PRESENT_TIME.pattern}", re.I)
+_DAYS_LATER = re.compile(
+    r"(?:following|the next|the same|that|that same) (?:day|week)"
+    r"|(?:(?:a|one|two|three|four|five|six|a few|several) )?(?:days?|weeks?) later"
+)
+_DECEMBER = 12
 _TOO_CLOSE = timedelta(days=45)
 """A date without year or tense that is this soon after the page's may be either year's."""
 
@@ -207,6 +212,9 @@ def _part_of_year(text: str, setting: _Setting) -> Dated | None:
 
 def _counted_from_told(text: str, told: ToldTime | None) -> Dated | None:
     if told and re.fullmatch("that (?:spring|summer|fall|autumn)", text):
+        return Dated(date(told.year, 1, 1), "year")
+    # The day that was told of is not kept, so a few days on may be in the next month.
+    if told and told.month and told.month < _DECEMBER and _DAYS_LATER.fullmatch(text):
         return Dated(date(told.year, 1, 1), "year")
     match = re.fullmatch(STEP, text)
     if not (match and told and (moved := told.moved(match))):

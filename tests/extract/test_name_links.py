@@ -92,6 +92,12 @@ def test_an_entry_links_its_title_to_the_names_that_it_gives():
     }
 
 
+def test_now_known_as_gives_the_present_name_on_a_namesakes_entry():
+    text = "Tarn Inc. is a pump maker. It took a unit from Tarn plc (now known as Orla Systems)."
+    renamings = {(new, old) for new, old, kind in links(text, "Tarn") if kind == "former"}
+    assert renamings == {("Orla Systems", "Tarn plc")}
+
+
 def test_a_name_that_an_entry_goes_by_is_not_its_owners():
     text = "Harbor Motor Company (commonly known as Harbor) is a carmaker. It is controlled by the Harbor family."
     assert {

@@ -52,6 +52,12 @@ def test_what_comes_before_a_fact_does_not_shift_its_spans(read, opening):
     assert set(pairs(read(opening + DEAL))) <= {PAIR}
 
 
+def test_a_name_may_end_between_two_full_stops(read):
+    sentence = "Ostermann Tools is a drill maker headquartered in Washington, D.C.."
+    [found] = read(sentence, RELATIONS["company_location"])
+    assert found["location"] == "Washington, D.C."
+
+
 def test_capitals(read):
     assert pairs(read(DEAL.upper())) == [tuple(name.upper() for name in PAIR)]
 

@@ -66,6 +66,13 @@ HISTORIES = {
     "someone else who left long after": ([became(IDA, 20), left(OLU, 8)], []),
     "a forerunner who stayed a while": ([became(IDA, 9), left(OLU, 8)], [IDA]),
     "an appointment that an undated page may not know": ([holds(IDA, "b"), became(OLU, 2)], [OLU]),
+    "an appointment that another page lags behind": ([holds(IDA, "b"), became(OLU, 6)], [OLU]),
+    "an appointment that its own page has moved on from": ([holds(IDA), became(OLU, 6)], [IDA]),
+    "an old appointment and another page": ([holds(IDA, "b"), became(OLU, 15)], [IDA]),
+    "a stand-in and a successor in one year": (
+        [became(IDA, 2, position="interim CEO"), became(OLU, 2)],
+        [OLU],
+    ),
     "an infobox and its prose": ([holds(IDA), holds(OLU, stated=True, held=year(4))], [OLU]),
     "two undated pages": ([holds(IDA), holds(OLU, "b")], []),
     "two undated pages and an appointment": ([holds(IDA), holds(OLU, "b"), became(OLU, 6)], [OLU]),

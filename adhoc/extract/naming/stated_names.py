@@ -205,8 +205,8 @@ class StatedNames:
             return StatedName(subject, named.text, LinkKind.TRADING, start)
         if phrase["founded"] and self._is_a_part_today(named):
             return None
-        # An entry or a filing goes by the present name, whichever renaming it tells of.
-        is_forward = (phrase["later"] or phrase["renamed"]) and not self._is_own(subject)
+        # An entry or a filing goes by the present name, whichever past renaming it tells of.
+        is_forward = phrase["later"] or (phrase["renamed"] and not self._is_own(subject))
         present, former = (named.text, subject) if is_forward else (subject, named.text)
         is_initials = former.isupper() and len(former) <= _MOST_INITIALS and is_forward
         return StatedName(

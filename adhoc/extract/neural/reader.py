@@ -17,6 +17,7 @@ from adhoc.model.page import Passage
 from adhoc.model.relation import Column, Relation
 
 RIVAL_FLOOR = -3.0
+STAGE_CHANCE = 0.75  # a wrong "completed" overrules other mentions, and a missing one does not
 MOST_IN_A_PASSAGE = 30
 
 
@@ -153,13 +154,20 @@ class RelationReader:
         for column in details:
             if column.choices:
                 own = scores[choices[column.name]]
-                if np.logaddexp.reduce(own) > 0:
+                if _is_clear(column, own):
                     found.spans[column.name] = column.choices[int(own.argmax())]
                 continue
             logits = encoded.span_logits(outputs, layout.DETAIL_HEADS[column.type])
             logits[: encoded.tokens.sections.index(SENTENCE)] = -np.inf
             if answers := best_spans(encoded.tokens, logits, found.keys, 0):
                 found.spans[column.name] = encoded.tokens.spelling(answers[0][0])
+
+
+def _is_clear(column: Column, scores: Outputs) -> bool:
+    """Whether to take an ENUM's best value. Giving none scores zero."""
+    if column.stages and not column.present:  # a missing "past" would leave an officer in post
+        return bool(np.exp(scores.max() - np.logaddexp.reduce([0, *scores])) >= STAGE_CHANCE)
+    return bool(np.logaddexp.reduce(scores) > 0)
 
 
 def _likeliest(

@@ -18,6 +18,7 @@ MAX_SPAN_TOKENS = 20
 KEY_FLOOR = -1.0  # a logit; weaker answers all but never end above a threshold
 SHARED_ODDS = 1.5  # how far below the floor a span can be and still add to another
 RUN_ON_MARGIN = 4.0
+_SECOND_MARK = r"(?<=[^\w\s])[,;:)\"”’']|(?<=\w\.)\.(?!\.)"
 
 Span = tuple[int, int]
 """The first and last token of an answer."""
@@ -83,8 +84,8 @@ class Splitter:
         self._tokenizer.no_truncation()
         self.opening, self.separator = self._tokenizer.encode("").ids
         self._tokenizer.encode_special_tokens = True  # a page's "</s>" stays text
-        # RoBERTa's tokens run marks together, as in "Inc.,", where a name ends between them.
-        marks = pre_tokenizers.Split(Regex(r"(?<=[^\w\s])[,;:)\"”’']"), "merged_with_next")
+        # RoBERTa's tokens run marks together, as in "Inc.,", where a name ends inside.
+        marks = pre_tokenizers.Split(Regex(_SECOND_MARK), "merged_with_next")
         self._tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
             [marks, self._tokenizer.pre_tokenizer]
         )
