@@ -7,8 +7,8 @@ from itertools import pairwise
 from typing import TypeVar
 
 from adhoc.pages.content import Line
-from adhoc.pages.sentences import sentence_ends
 from adhoc.pages.wrapping import FINAL_STOP
+from adhoc.values.sentences import sentence_ends
 
 _EDGE = 3
 """How many lines at the top and the foot of a page may be its header and footer."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from adhoc.model.page import Page, Passage
-from adhoc.pages.sentences import sentence_ends
+from adhoc.values.sentences import sentence_ends
 
 LONGEST = 600
 EARLIER = 3  # sentences of context ahead of the one before

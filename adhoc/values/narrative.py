@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 
 from adhoc.values.numbers import parse_integer
+from adhoc.values.sentences import sentence_ends
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 MONTH = (
@@ -41,7 +42,6 @@ _DATING = (
 )
 _DATES_EVENT = re.compile(rf"(?i)\b(?!from){_DATING}(?: mid-| )$")
 _OPENS_SENTENCE = re.compile(rf"(?i)\W*(?:\w+,? )?{_DATING}(?: mid-| )|\W*")
-_SENTENCE_END = re.compile(r"(?<![A-Z])(?<!\b[A-Z][a-z])(?<!\b[A-Z][a-z]{2})[.!?][\"”]? |\n")
 _ASIDE = re.compile(
     r"(?i)(?:\b(?:which|who|whose|whom|since|after|than|compared|(?:up|down) from)\b"
     r"|(?:^|, )(?:co-?)?(?:founded|established|formed|created|launched|born|started|acquired)\b)"
@@ -91,7 +91,7 @@ def month_number(name: str) -> int:
 
 def time_after(text: str, told: ToldTime | None = None) -> ToldTime | None:
     """The time that is being told of where a text ends, given the time at its start."""
-    starts = [0, *(match.end() for match in _SENTENCE_END.finditer(text))]
+    starts = _sentence_starts(text)
     dated_sentence = 0
     for match in _TIME.finditer(text):
         sentence = bisect_right(starts, match.start())
@@ -109,6 +109,15 @@ def time_after(text: str, told: ToldTime | None = None) -> ToldTime | None:
     if told and told.weight is Weight.EVENT and 0 < dated_sentence < len(starts) - 1:
         return replace(told, weight=Weight.FADED)
     return told
+
+
+def _sentence_starts(text: str) -> list[int]:
+    """The text is cut off before a date, so a digit stands for what follows."""
+    starts, offset = [], 0
+    for line in f"{text}0".split("\n"):
+        starts += [offset + start for start in (0, *sentence_ends(line)[:-1])]
+        offset += len(line) + 1
+    return starts
 
 
 def _at_year(

@@ -8,10 +8,10 @@ from adhoc.extract.records.labels import Label, read_label
 from adhoc.model.relation import Column, ColumnType
 from adhoc.names.keys import has_legal_form
 from adhoc.names.titles import OFFICES
+from adhoc.values.narrative import MONTH
 
 YEAR = r"(?<!\d)(?:1[0-9]|20)\d\d(?!\d)"
-_MONTH = r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*\.?"
-DATE = re.compile(rf"(?:(?:\d\d? )?{_MONTH} (?:\d\d?,? )?)?{YEAR}(?:-\d\d-\d\d)?")
+DATE = re.compile(rf"(?:(?:\d\d? )?(?i:{MONTH})\.? (?:\d\d?,? )?)?{YEAR}(?:-\d\d-\d\d)?")
 _REMARK = re.compile(r"\s*\(([^()]*)\)")
 _ENDED = re.compile(rf"{YEAR} ?(?:[-–—]|to) ?\d|\b(?:former(?:ly)?|until|retired|ex)\b", re.I)
 _NOTHING = re.compile(

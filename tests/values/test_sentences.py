@@ -1,6 +1,6 @@
 import pytest
 
-from adhoc.pages.sentences import sentence_ends
+from adhoc.values.sentences import sentence_ends
 
 
 @pytest.mark.parametrize(
