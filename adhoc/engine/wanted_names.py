@@ -37,7 +37,7 @@ def lists_of(plan: Plan, store: Store) -> dict[NameQuery, list[str]]:
     lists = {}
     for query in {query for d in plan.demands for query in d.name_queries if not query.grows}:
         with suppress(AdhocError):  # one that is too long to gather for can still be joined
-            lists[query] = fetch_names(store.connection, plan, query)
+            lists[query] = [*fetch_names(store.connection, plan, query)]
     return lists
 
 

@@ -35,7 +35,7 @@ class NameQuery:
 
     column: str
     sql: str
-    """Gives distinct spellings in one text column."""
+    """Gives a spelling for each row of that side, in the text column `name`."""
     grows: bool = True
     """False when it reads only the user's own tables or files, so that one run is enough."""
     origin: tuple[str, str] | None = None

@@ -33,7 +33,7 @@ def _steps(plan: Plan, store: Store, resources: Resources) -> Iterator[tuple[str
         names = [*demand.names]
         private: set[Name] = set()
         for query in demand.name_queries:
-            texts = fetch_names(store.connection, plan, query)
+            texts = [*fetch_names(store.connection, plan, query)]
             hidden = store.private_names(texts, resources.own_sources) if query.grows else set()
             private.update(Name(query.column, text) for text in hidden)
             names += [Name(query.column, text) for text in texts]

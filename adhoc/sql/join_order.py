@@ -112,7 +112,7 @@ class JoinOrder:
             tests = [f"{name} <> ''"]
             if side.field and side.field.is_stored and _kind(side.field) == "person":
                 tests.append(f"{ENTITY_KEY}('person', {name}) = {MATCH_KEY}('person', {name})")
-            sql = self.select(side.source, f"DISTINCT {name} AS name", filters, *tests)
+            sql = self.select(side.source, f"{name} AS name", filters, *tests)
             self._supplied[side] = NameSql(sql, side.source.grows, _origin(side.field))
         return self._supplied[side]
 

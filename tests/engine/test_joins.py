@@ -20,7 +20,7 @@ class Join:
 
     def __init__(self):
         self.goals, self.spent = Goals(lambda each: load_ranker(each, "none")), set()
-        self.offered = defaultdict(set)
+        self.offered = defaultdict(dict)
         self.worths = JoinWorths(self.offered, self.spent.__contains__)
         self.demands = {
             side: Demand(
@@ -43,7 +43,7 @@ class Join:
         takers = [side for side in COLUMNS if side != giver]
         for side in takers:
             for query in (q for q in self.demands[side].name_queries if q.origin[0] == giver):
-                self.offered[query].add(name)
+                self.offered[query][name] = 1
         for side in takers:
             self.worths.add(self.demands[side], COLUMNS[side], name, self.goal(side, name))
 
@@ -116,3 +116,33 @@ def test_before_any_name_is_tried_the_side_that_has_given_fewest_is_searched_har
         join.give(PRODUCTS, f"Maker{number}")
     join.give(STAFF, "Arvo")
     assert join.weight(STAFF) > 3 * max(join.weight(DEALS), join.weight(PRODUCTS))
+
+
+def test_a_left_join_first_fills_the_name_that_stands_in_most_rows(connect, tmp_path):
+    deals = [(n, f"Mill{n}") for n in range(60)] + [(30, f"Yard{n}") for n in range(20)]
+    pages = [{"text": f"Buyer{n} acquired {target} in May."} for n, target in deals]
+    pages += [{"text": f"Buyer{n} has {n + 1}00 employees."} for n in range(60)]
+    (corpus := tmp_path / "pages.jsonl").write_text("\n".join(map(json.dumps, pages)))
+    session = connect("tests.engine.extractors:PacedDealsAndStaff", corpus=corpus)
+    session.sql("FROM acquisition WITHIN 2m")
+    session.sql(
+        "FROM acquisition LEFT JOIN company_employees_number ON company = acquirer WITHIN 2m"
+    )
+    first = session.sql(
+        "SELECT fields ->> 'company' FROM evidence WHERE relation = 'company_employees_number'"
+        " ORDER BY found_after LIMIT 20"
+    )
+    assert ("Buyer30",) in first.fetchall()
+
+
+def test_a_following_side_values_a_name_by_the_rows_that_it_stands_in():
+    goals, query = Goals(lambda each: load_ranker(each, "none")), NameQuery("company", DEALS)
+    staff = Demand(builtin_relations()[STAFF], open=False, name_queries=(query,))
+    offered = {query: {"Arvo": 1, "Belk": 1}}
+    worths = JoinWorths(offered, lambda goal: False)
+    arvo, belk = (goals.goal(staff, Name("company", name)) for name in offered[query])
+    for goal in (arvo, belk):
+        worths.add(staff, "company", goal.name.text, goal)
+    assert worths.review() == {arvo: 1, belk: 1}
+    offered[query]["Belk"] = 25
+    assert worths.review()[belk] > 4 * worths.review()[arvo]

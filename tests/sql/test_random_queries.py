@@ -38,7 +38,8 @@ def gather(database, planned):
         values = []
         for demand in planned.demands:
             names = [(name.column, [name.text]) for name in demand.names]
-            names += [(q.column, fetch_names(connection, planned, q)) for q in demand.name_queries]
+            for query in demand.name_queries:
+                names.append((query.column, [*fetch_names(connection, planned, query)]))
             tests = " OR ".join([str(demand.open), *(f"{column} IN ?" for column, _ in names)])
             wanted.append(
                 f"fact_id IN (SELECT fact_id FROM adhoc_{demand.relation.name} WHERE {tests})"

@@ -72,7 +72,7 @@ def test_answers(store, sql, expected):
 
 def test_a_person_with_one_word_is_not_searched_for(store):
     found = planned(store, "FROM person_career LEFT JOIN conviction USING (person)")
-    assert fetch_names(store.connection, found, found.demands[1].name_queries[0]) == ["Ann Oake"]
+    assert fetch_names(store.connection, found, found.demands[1].name_queries[0]) == {"Ann Oake": 1}
 
 
 @pytest.mark.parametrize("view", ["companies", "ratings"])

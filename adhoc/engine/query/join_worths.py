@@ -1,4 +1,4 @@
-"""What a join's goals are worth: the chance that their name ends up in a whole row."""
+"""What a join's goals are worth: the chance that their name ends up in whole rows."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
@@ -11,22 +11,25 @@ BEST_OPEN = 0.15  # the worth of the side whose new names pay best; the others a
 NEW_NAME = 0.25  # the share of an open search's facts that are about a name not met yet
 WHOLE_ROW = 0.2  # the worth of a name that all sides have, which can only get more rows
 FIRST_RATE, FIRST_TRIALS = 0.5, 4  # the guess at a side's rate, and the trials that it counts for
+ROWS_POWER = 0.5  # under 1, so that the few largest names do not take all the time
 FEW = 5  # names
 PATIENCE = 3.0  # the passages read in vain that halve the chance of a fact
 GIVEN_UP = 0.05  # of that chance, once nothing promising is left
 
 
 class JoinWorths:
-    """`offered` has the names that each query has given, and grows as the run goes on.
+    """`offered` has the names that each query has given so far, with their numbers of rows.
 
     `is_spent` tells whether a goal has nothing promising left to search for or read.
     """
 
     def __init__(
-        self, offered: Mapping[NameQuery, Collection[str]], is_spent: Callable[[Goal], bool]
+        self, offered: Mapping[NameQuery, Mapping[str, int]], is_spent: Callable[[Goal], bool]
     ) -> None:
         self._offered, self._is_spent = offered, is_spent
         self._givers: defaultdict[WantedName, set[NameQuery]] = defaultdict(set)
+        self._spellings: defaultdict[WantedName, set[tuple[NameQuery, str]]] = defaultdict(set)
+        """Those that a relation gives. The names of a user's list all count alike."""
         self._uses: defaultdict[Goal, list[tuple[Demand, str]]] = defaultdict(list)
         self._open: list[tuple[Demand, Goal]] = []
         self._rates: dict[str, float] = {}
@@ -41,6 +44,9 @@ class JoinWorths:
         assert goal.name
         givers = self._givers[goal.name]
         givers.update(query for query, names in self._offered.items() if text in names)
+        for query in givers:
+            if query.grows:
+                self._spellings[goal.name].add((query, text))
         if not any(each is demand and own == column for each, own in self._uses[goal]):
             self._uses[goal].append((demand, column))
         for own in goal.name.goals:
@@ -54,7 +60,8 @@ class JoinWorths:
     def review(self) -> dict[Goal, float]:
         """Learns from the names tried so far, and gives the worths that follow from that."""
         if not self._open:
-            return {}
+            goals = (goal for name in self._spellings for goal in name.goals if goal in self._uses)
+            return {goal: self.worth(goal) for goal in goals}
         self._rates = self._learned_rates()
         chances: defaultdict[Goal, float] = defaultdict(float)
         for demand, goal in self._open:
@@ -86,7 +93,9 @@ class JoinWorths:
         sides = [query for query in demand.name_queries if query.column == column]
         lacking = [query for query in sides if query not in self._givers[goal.name]]
         if not (demand.open and any(query.grows for query in sides)):
-            return (1 - len(lacking) / len(sides)) ** 2  # it follows other sides, and leads none
+            # It follows other sides, so its fact fills a cell in each of the name's rows.
+            given = 1 - len(lacking) / len(sides)
+            return given**2 * float(self._rows(goal.name, sides) ** ROWS_POWER)
         if goal.found and not lacking:
             return WHOLE_ROW
         others = [self._chance_from(query, goal.name) for query in lacking]
@@ -94,6 +103,11 @@ class JoinWorths:
         # The side that is likeliest to fail goes first, since its failure saves the others' work.
         turn = min([own, *others]) / own
         return min(self._scale * own * prod(others) * turn, 1.0)
+
+    def _rows(self, name: WantedName, sides: Collection[NameQuery]) -> int:
+        spellings = self._spellings.get(name, ())
+        counts = (self._offered[query].get(text, 1) for query, text in spellings if query in sides)
+        return max(counts, default=1)
 
     def _rate(self, relation: str) -> float:
         """The share of the names tried that have a fact."""

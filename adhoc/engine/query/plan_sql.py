@@ -56,7 +56,7 @@ class PlanSql:
 
         return await self._writer.ask(timed)
 
-    async def names(self, query: NameQuery) -> list[str]:
+    async def names(self, query: NameQuery) -> dict[str, int]:
         return await self.read(fetch_names, self._connection, self._plan, query)
 
     async def is_limit_reached(self) -> bool:

@@ -63,8 +63,8 @@ class Steering:
         for demand in plan.demands:
             for query in demand.name_queries:
                 self._uses.setdefault(query, []).append(demand)
-        self._offered: dict[NameQuery, dict[str, None]] = {}
-        """The names that each query has given so far."""
+        self._offered: dict[NameQuery, dict[str, int]] = {}
+        """The names that each query has given so far, with their numbers of rows."""
         self.covered: dict[NameQuery, dict[str, None]] = {}
         """Those for `coverage`: all of a list's, and a join's but for a great many stored ones."""
         self._listed: deque[Offer] = deque()
@@ -188,9 +188,9 @@ class Steering:
         self._streaming_seconds += self._sql.seconds - sql_seconds
 
     async def new_names(self, query: NameQuery) -> list[Offer]:
-        texts, known = await self._sql.names(query), self._offered.setdefault(query, {})
-        new = [text for text in texts if text not in known]
-        known.update(dict.fromkeys(new))
+        rows, known = await self._sql.names(query), self._offered.setdefault(query, {})
+        new = [text for text in rows if text not in known]
+        known.update(rows)
         is_listed = not query.grows or len(known) <= MOST_COVERED
         self.covered.setdefault(query, {}).update(dict.fromkeys(new if is_listed else ()))
         return list(zip(repeat(query), repeat(query.column), new))
