@@ -27,6 +27,8 @@ class Example:
     """For each relation, how sure it is that there are no other facts."""
     is_exact: bool
     """Its labels follow today's conventions: follow-ups, time and scope."""
+    is_correction: bool = False
+    """It was labelled because the shipped reader misread passages of its kind."""
 
     @property
     def stated(self) -> list[int]:

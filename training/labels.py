@@ -26,6 +26,8 @@ CONTEXT_ROUND = 5
 """Labelled with the earlier sentences in view, and with follow-ups, tense and scope."""
 QUERY_ROUND = 6
 """Like that one, on all that the proposer passes of whole pages: what a query reads. For tuning."""
+CORRECTION_ROUND = 8
+"""The shipped reader's answers on the kinds of passage that it misread in tables, corrected."""
 FLAGS = ("optional", "follow_up")
 
 REFERENCE = re.compile(r"\b(?:the (?:company|firm|group)|we|our|its?|s?he|his|her)\b", re.I)
@@ -176,8 +178,9 @@ def _from_offsets(fact: Row, text: str) -> Fact:
 def _invented(relations: Mapping[str, Relation]) -> Iterator[Labelled]:
     for file in sorted((HERE / "invented").glob("*.txt")):
         yield from (_written(relations[file.stem], block, "invented") for block in _blocks(file))
-    for file in sorted((HERE / "in_context").glob("*.txt")):
-        yield from (_in_context(relations[file.stem], block) for block in _blocks(file))
+    for folder, number in {"in_context": CONTEXT_ROUND, "corrections": CORRECTION_ROUND}.items():
+        for file in sorted((HERE / folder).glob("*.txt")):
+            yield from (_in_context(relations[file.stem], each, number) for each in _blocks(file))
     for file in sorted((HERE / "varied").glob("*.txt")):
         yield from varied(file)
 
@@ -216,7 +219,7 @@ def _written(relation: Relation, block: str, source: str) -> Labelled:
     return Labelled(relation, passage, facts, source, round=2)
 
 
-def _in_context(relation: Relation, block: str) -> Labelled:
+def _in_context(relation: Relation, block: str, number: int) -> Labelled:
     """As `_written`, with a heading (H), several earlier sentences, and `name=value` in facts."""
     lines = [(line[0], line[2:].strip()) for line in block.splitlines()]
     text = dict(lines)
@@ -228,7 +231,7 @@ def _in_context(relation: Relation, block: str) -> Labelled:
         if kind == "F"
     ]
     part = Part.TRAIN if zlib.crc32(passage.sentence.encode()) % 12 else Part.TUNE
-    return Labelled(relation, passage, facts, "invented", part, CONTEXT_ROUND)
+    return Labelled(relation, passage, facts, "invented", part, number)
 
 
 def _by_sentence(relations: Mapping[str, Relation], row: Row, source: str) -> Iterator[Labelled]:

@@ -47,17 +47,19 @@ def examples_in(data: Path) -> list[Example]:
             number = BUILT_IN.index(each.relation)
             facts[number] = _facts_of(each, RELATIONS[number], is_exact)
             trust[number] = float(not each.only)
-        examples.append(Example(passage, facts, trust, is_exact))
+        is_correction = any(each.round == labels.CORRECTION_ROUND for each in own)
+        examples.append(Example(passage, facts, trust, is_exact, is_correction))
     return examples
 
 
-def weights_of(examples: Sequence[Example]) -> list[float]:
+def weights_of(examples: Sequence[Example], correction_weight: float = 1) -> list[float]:
     """How often each is taken in one pass over them all."""
     counts = Counter(number for each in examples for number in each.stated)
     rarity = {number: max(USUAL_COUNT / count, 1) ** 0.3 for number, count in counts.items()}
     return [
         max(map(rarity.__getitem__, each.stated), default=BLANK_WEIGHT)
         * (EXACT_WEIGHT if each.is_exact else 1)
+        * (correction_weight if each.is_correction else 1)
         for each in examples
     ]
 

@@ -19,7 +19,9 @@ from training.reader_network import reader_network, start_from_questions
 from training.targets import Targets, targets_of
 from training.variation import Variation
 
-RATE, DROPOUT = 6e-4, 0.1
+FROM_START = Schedule(rate=6e-4, steps=4450, dropout=0.1, file=READER)
+REFINING = Schedule(rate=1.2e-4, steps=700, dropout=0.1, file=READER)
+CORRECTION_WEIGHT = 10  # while refining, when the other labels only keep what was learned
 CONTEXT_SHARES = {"needed": 0.88, "unneeded": 0.15, "no fact": 0.15, "no fact, exact": 0.5}
 """How often a passage is shown with its context. The proposer's choice is not always right."""
 
@@ -39,16 +41,22 @@ def _prepared(
     return view, targets_of(example, view, RELATIONS, rng)
 
 
-def course_of(examples: Sequence[Example]) -> Course[Targets]:
+def course_of(examples: Sequence[Example], correction_weight: float) -> Course[Targets]:
     viewer = Viewer(base_file("tokenizer.json", ROBERTA))
     prepare = partial(_prepared, viewer, Variation(RELATIONS, examples))
-    return Course(examples, weights_of(examples), prepare, reader_batch, reader_loss)
+    weights = weights_of(examples, correction_weight)
+    return Course(examples, weights, prepare, reader_batch, reader_loss)
 
 
-def main(data: Path, steps: int = 4450, workers: int = 2) -> None:
+def main(data: Path, refine: bool = False, workers: int = 2) -> None:
+    """With `refine`, it goes on from the shipped weights, and learns the corrections."""
     network = reader_network()
-    start_from_questions(network)
-    fit(network, course_of(examples_in(data)), Schedule(RATE, steps, DROPOUT, READER), workers)
+    if refine:
+        network.restore(READER)
+    else:
+        start_from_questions(network)
+    course = course_of(examples_in(data), CORRECTION_WEIGHT if refine else 1)
+    fit(network, course, REFINING if refine else FROM_START, workers)
 
 
 if __name__ == "__main__":
