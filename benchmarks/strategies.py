@@ -55,7 +55,7 @@ def plot(runs: dict[str, list[float]], file: Path) -> None:
 def main(
     corpus: Path,
     other: str = "",
-    count: int = 150,
+    count: int = 1000,
     longest: int = 12_000,
     search_order: bool = False,
     picture: Path | None = None,

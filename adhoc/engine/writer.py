@@ -16,6 +16,7 @@ T = TypeVar("T")
 MENTIONS_EVERY, READINGS_EVERY = 0.4, 1.0  # seconds
 COMMIT_SHARE = 0.1  # of the time, where a large database makes commits slow
 LONGEST_PAUSE = 2.0
+DELAY_SHARE = 0.15  # of the run so far, so that its first facts are not held back
 
 
 class Clock:
@@ -84,8 +85,10 @@ class Writer:
 
     def is_due(self, least_pause: float = 0.0) -> bool:
         usual = MENTIONS_EVERY if self._waiting.mentions else READINGS_EVERY
-        pause = max(usual, least_pause, min(self.commit_seconds / COMMIT_SHARE, LONGEST_PAUSE))
-        return self._last_write.done() and self._clock.seconds >= self._committed + pause
+        seconds = self._clock.seconds
+        for_cost = min(self.commit_seconds / COMMIT_SHARE, seconds * DELAY_SHARE, LONGEST_PAUSE)
+        pause = max(usual, least_pause, for_cost)
+        return self._last_write.done() and seconds >= self._committed + pause
 
     def commit(self) -> None:
         self._committed = self._clock.seconds
