@@ -6,7 +6,7 @@ from datetime import date
 from functools import cached_property, lru_cache
 from itertools import combinations
 
-from adhoc.extract.naming.runs import Prose
+from adhoc.extract.naming.runs import prose_of
 from adhoc.extract.references import References
 from adhoc.extract.stories import story_of
 from adhoc.extract.structure import stated_findings
@@ -93,7 +93,7 @@ class _Source:
 
     def __init__(self, page: Page) -> None:
         self._page = page
-        self._prose = Prose(page)
+        self._prose = prose_of(page)
         self.references = References(self._prose, page.subject)
 
     def from_prose(

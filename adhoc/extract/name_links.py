@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from adhoc.extract.naming.runs import SENTENCE_BREAK, Prose
+from adhoc.extract.naming.runs import SENTENCE_BREAK, prose_of
 from adhoc.extract.naming.shortening import StatedName
 from adhoc.extract.naming.stated_names import SYMBOL, StatedNames
 from adhoc.model.name_link import LinkKind, NameLink
@@ -35,7 +35,7 @@ _QUOTE_REACH = 300
 def links_on(page: Page) -> list[NameLink]:
     """Each link once, with the first sentence or row that states it."""
     stated = [name for record in page.records for name in _names_in(record)]
-    stated += StatedNames(Prose(page), page.subject)
+    stated += StatedNames(prose_of(page), page.subject)
     first = {(each.name, each.other, each.kind): each.position for each in reversed(stated)}
     return [
         NameLink(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from adhoc.extract.naming.vocabulary import OPENERS, OWNS, PARTICLES, TITLES, folded
 from adhoc.extract.stories import LINE, opening, without_dateline
@@ -49,7 +49,7 @@ _LOWER_WORD = re.compile(r"\b[a-z]{2,}")
 _LONG_LOWER_WORD = re.compile(r"\b(?!with|from|into)[a-z]{4}|\b(?:is|was|has|he|she|it)\b")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class WordRun:
     text: str
     start: int
@@ -58,7 +58,7 @@ class WordRun:
     def end(self) -> int:
         return self.start + len(self.text)
 
-    @cached_property
+    @property
     def words(self) -> tuple[str, ...]:
         return words_of(self.text)
 
@@ -68,10 +68,12 @@ class WordRun:
         return WordRun(rest, self.end - len(rest))
 
 
+@lru_cache(maxsize=20_000)
 def words_of(name: str) -> tuple[str, ...]:
     return tuple(map(folded, name.split()))
 
 
+@lru_cache(maxsize=20_000)
 def core(name: str) -> tuple[str, ...]:
     """A company's words without its article and legal form."""
     words = words_of(name)
@@ -202,3 +204,6 @@ class Prose:
     @cached_property
     def _lower_words(self) -> frozenset[str]:
         return frozenset(_LOWER_WORD.findall(self.text))
+
+
+prose_of = lru_cache(maxsize=32)(Prose)  # a page's name links and its mentions need the same runs
