@@ -20,7 +20,7 @@ from training.targets import Targets, targets_of
 from training.variation import Variation
 
 FROM_START = Schedule(rate=6e-4, steps=4450, dropout=0.1, file=READER)
-REFINING = Schedule(rate=1.2e-4, steps=700, dropout=0.1, file=READER)
+REFINING = Schedule(rate=1.2e-4, steps=500, dropout=0.1, file=READER)
 CORRECTION_WEIGHT = 10  # while refining, when the other labels only keep what was learned
 CONTEXT_SHARES = {"needed": 0.88, "unneeded": 0.15, "no fact": 0.15, "no fact, exact": 0.5}
 """How often a passage is shown with its context. The proposer's choice is not always right."""

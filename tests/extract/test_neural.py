@@ -56,6 +56,7 @@ def test_a_name_may_end_between_two_full_stops(read):
     sentence = "Ostermann Tools is a drill maker headquartered in Washington, D.C.."
     [found] = read(sentence, RELATIONS["company_location"])
     assert found["location"] == "Washington, D.C."
+    assert pairs(read("Ostermann Tools acquired Pikewell Inc..")) == [(PAIR[0], "Pikewell Inc.")]
 
 
 def test_capitals(read):

@@ -35,7 +35,8 @@ class PassageTokens:
     offsets: list[tuple[int, int]]
 
     def spelling(self, span: Span) -> str:
-        return self.text[self.offsets[span[0]][0] : self.offsets[span[1]][1]]
+        text = self.text[self.offsets[span[0]][0] : self.offsets[span[1]][1]]
+        return text[:-1] if text.endswith("..") else text  # the second stop is the sentence's
 
     def in_sentence(self, span: Span) -> bool:
         return self.sections[span[0]] == SENTENCE
