@@ -28,7 +28,7 @@ class Example:
     is_exact: bool
     """Its labels follow today's conventions: follow-ups, time and scope."""
     is_correction: bool = False
-    """It was labelled because the shipped reader misread passages of its kind."""
+    """It was labelled because the reader misread passages of its kind."""
 
     @property
     def stated(self) -> list[int]:

@@ -27,7 +27,7 @@ CONTEXT_ROUND = 5
 QUERY_ROUND = 6
 """Like that one, on all that the proposer passes of whole pages: what a query reads. For tuning."""
 CORRECTION_ROUND = 8
-"""The shipped reader's answers on the kinds of passage that it misread in tables, corrected."""
+"""The reader's answers on the kinds of passage that it misread in tables, corrected."""
 FLAGS = ("optional", "follow_up")
 
 REFERENCE = re.compile(r"\b(?:the (?:company|firm|group)|we|our|its?|s?he|his|her)\b", re.I)

@@ -56,7 +56,13 @@ def test_a_name_may_end_between_two_full_stops(read):
     sentence = "Ostermann Tools is a drill maker headquartered in Washington, D.C.."
     [found] = read(sentence, RELATIONS["company_location"])
     assert found["location"] == "Washington, D.C."
-    assert pairs(read("Ostermann Tools acquired Pikewell Inc..")) == [(PAIR[0], "Pikewell Inc.")]
+
+
+@pytest.mark.parametrize("form", ["Inc.", "Ltd.", "Corp.", "S.A."])
+@pytest.mark.parametrize("stop", ["", "."])
+def test_a_name_may_end_its_sentence_with_a_legal_form(read, form, stop):
+    found = read(f"Ostermann Tools has agreed to buy Pikewell Castings {form}{stop}")
+    assert pairs(found) == [("Ostermann Tools", f"Pikewell Castings {form}")]
 
 
 def test_capitals(read):

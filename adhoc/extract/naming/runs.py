@@ -16,10 +16,13 @@ LOOK_BACK = 900
 IS_A = re.compile(r"\b(?:is|was|are|were) (?:an?|the|one)\b")
 """The verb of a definition."""
 
+SHORTENED_ENDINGS = "Inc|Corp|Co|Ltd|Jr|Sr|INC|CORP|LTD"
+"""The last words of a name that take a full stop."""
+
 _UPPER = "".join(filter(str.isupper, map(chr, range(0x500))))
 _SHORT = "Mr|Mrs|Ms|Dr|Prof|Sen|Rep|Gov|Gen|Col|Lt|Sgt|Capt|Rev|St"
 _LEGAL = "|".join(sorted(LEGAL_FORMS))
-_CLOSING = r"(?:Inc|Corp|Co|Ltd|Jr|Sr|INC|CORP|LTD)\.|[A-Z]\.[A-Z](?:\.(?![ ][A-Z])|(?=[ ][a-z]))"
+_CLOSING = rf"(?:{SHORTENED_ENDINGS})\.|[A-Z]\.[A-Z](?:\.(?![ ][A-Z])|(?=[ ][a-z]))"
 _WORD = rf"""(?!{_CLOSING})(?:(?:[A-Z]\.){{1,3}}(?!\w)|(?:{_SHORT})\.
     |(?:[a-z]|al-|el-|\d{{1,2}})?[{_UPPER}]\w*+
     (?:[-–&]\w++|\.(?:com|ai|io)\b|['’](?![sS]\b)\w++)*+)"""

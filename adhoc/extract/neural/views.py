@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from adhoc.extract.naming.runs import SHORTENED_ENDINGS
 from adhoc.extract.neural.tokens import (
     BEFORE,
     SECTIONS,
@@ -23,6 +24,7 @@ NAME_TOKENS = 8  # how far a cut moves so as not to fall within a name
 OWN_SECTION = "About "
 """Starts a press release's section on one company, which is read as a page of its own."""
 _STOPS = (".", "!", "?", '."', ".”", ".)")
+_NAME_AT_END = re.compile(rf"\b(?:{SHORTENED_ENDINGS}|[A-Z]\.[A-Z])\.(\.?)$")
 _REST_OF_NAME = re.compile(r"\S*(?: (?:of |and )?[A-Z&]\S*)*")
 
 
@@ -35,6 +37,7 @@ def heading_if_item(passage: Passage) -> str:
 class Viewer:
     def __init__(self, tokenizer_file: Path) -> None:
         self._splitter = Splitter(tokenizer_file)
+        self._semicolon = self._splitter.split("a;")[0][-1]
 
     def sentence(self, passage: Passage) -> PassageTokens:
         """The sentence alone, or with its heading if it is a line of a list."""
@@ -62,7 +65,17 @@ class Viewer:
         if SENTENCE not in tokens.sections:
             return PassageTokens("", [self._splitter.opening], [SENTENCE], [(0, 0)])
         tokens.ids[0] = self._splitter.opening
+        self._close_last_name(tokens)
         return tokens
+
+    def _close_last_name(self, tokens: PassageTokens) -> None:
+        """The models leave a last full stop out of a name, so "Inc." must not be seen last."""
+        end = len(tokens.text)
+        if tokens.offsets[-1][1] == end and (ending := _NAME_AT_END.search(tokens.text)):
+            kept = len(tokens.ids) - len(ending[1])
+            tokens.ids[kept:] = [self._semicolon]
+            tokens.sections[kept:] = [SENTENCE]
+            tokens.offsets[kept:] = [(end, end)]
 
     def _to_end_of_name(self, part: TextPart) -> TextPart:
         offsets, most = self._splitter.split(part.text)[1], part.most_tokens
