@@ -54,19 +54,23 @@ def read_batch(batch: Mapping[int, ToRead], extraction: Extraction) -> Answers:
     """Runs in a worker. The batch has each passage by its digest."""
     answers, digests = Answers(), list(batch)
     for first in range(0, len(digests), AT_ONCE):
-        for name, relation in extraction.relations.items():
-            if wanted := [
-                d for d in digests[first : first + AT_ONCE] if name in batch[d].relations
-            ]:
-                passages = [batch[digest].passage for digest in wanted]
-                readings, seconds = tasks.read(extraction.extractor, relation, passages)
-                answers.seconds += seconds
-                answers.dropped += readings.dropped
-                for digest, found in zip(wanted, readings.findings, strict=True):
-                    if found is None:
-                        answers.failed.add(digest)
-                    else:
-                        answers.findings.setdefault(name, {})[digest] = found
+        some = digests[first : first + AT_ONCE]
+        wanted = {
+            name: own
+            for name in extraction.relations
+            if (own := [digest for digest in some if name in batch[digest].relations])
+        }
+        asked = [(extraction.relations[n], [batch[d].passage for d in wanted[n]]) for n in wanted]
+        answers.seconds += tasks.expect(extraction.extractor, asked)
+        for name, (relation, passages) in zip(wanted, asked, strict=True):
+            readings, seconds = tasks.read(extraction.extractor, relation, passages)
+            answers.seconds += seconds
+            answers.dropped += readings.dropped
+            for digest, found in zip(wanted[name], readings.findings, strict=True):
+                if found is None:
+                    answers.failed.add(digest)
+                else:
+                    answers.findings.setdefault(name, {})[digest] = found
     return answers
 
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from adhoc.extract.protocol import Asked, SharesWork
 from adhoc.extract.readings import Readings, read_passages
 from adhoc.extract.registry import extractor_for, open_extractor
 from adhoc.model.errors import AdhocError
@@ -33,6 +34,15 @@ def read(name: str, relation: Relation, passages: Sequence[Passage]) -> tuple[Re
     extractor = extractor_named(extractor_for(relation, name))
     started = time.monotonic()
     return read_passages(extractor, relation, passages), time.monotonic() - started
+
+
+def expect(name: str, asked: Asked) -> float:
+    """Tells the extractor what it is about to read. Gives the seconds that it spent on that."""
+    own = [each for each in asked if extractor_for(each[0], name) == name]
+    extractor, started = own and extractor_named(name), time.monotonic()
+    if isinstance(extractor, SharesWork):
+        extractor.expect(own)
+    return time.monotonic() - started
 
 
 def preload(modules: Iterable[str]) -> None:

@@ -7,6 +7,9 @@ from adhoc.model.mention import Finding
 from adhoc.model.page import Passage
 from adhoc.model.relation import Relation
 
+Asked = Sequence[tuple[Relation, Sequence[Passage]]]
+"""Relations, each with the passages to read for it."""
+
 
 @runtime_checkable
 class Extractor(Protocol):
@@ -20,3 +23,10 @@ class Extractor(Protocol):
     ) -> list[list[Finding] | None]:
         """For each passage, the facts that its sentence completes, or None if reading it failed."""
         ...
+
+
+@runtime_checkable
+class SharesWork(Protocol):
+    """An extractor that is quicker when it knows all that it is about to be asked."""
+
+    def expect(self, asked: Asked) -> None: ...

@@ -18,7 +18,7 @@ _APPOSITION = re.compile(
 
 
 def paragraph_at(text: str, start: int, end: int) -> str:
-    left = _BREAK.split(text[max(0, start - REACH) : start])[-1]
+    left = text[max(0, start - REACH) : start].rpartition("\n")[2].rpartition("\f")[2]
     return left + text[start:end] + _BREAK.split(text[end : end + REACH], maxsplit=1)[0]
 
 
@@ -45,12 +45,13 @@ def stems_about(
 
 def _any_of(names: Sequence[str]) -> re.Pattern[str]:
     """Matches each name, whole or cut short at any word."""
-    patterns = [
-        "(?:[ ,]+".join(map(re.escape, words)) + ")?" * (len(words) - 1)
-        for name in names
-        if (words := [word for word in name.replace(",", "").split() if core(word)])
-    ]
-    return re.compile(rf"(?<!\w)(?:{'|'.join(patterns) or '(?!)'})(?!\w)")
+    patterns = []
+    for name in names:
+        if words := [re.escape(word) for word in name.replace(",", "").split() if core(word)]:
+            # A pattern that starts with plain text is searched for many times quicker.
+            words[0] += rf"(?<!\w{words[0]})"
+            patterns.append("(?:[ ,]+".join(words) + ")?" * (len(words) - 1))
+    return re.compile(rf"(?:{'|'.join(patterns) or '(?!)'})(?!\w)")
 
 
 def _without_others(sentence: str, wanted: re.Pattern[str], unwanted: re.Pattern[str]) -> str:

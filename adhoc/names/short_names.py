@@ -54,6 +54,7 @@ def words(company: str) -> tuple[str, ...]:
     return company_parts(_DOMAIN.sub(r" \1", company)).words
 
 
+@lru_cache(maxsize=1 << 14)
 def remainder(short: str, long: str) -> tuple[str, ...] | None:
     """The words that one company's name adds to another. None unless it starts with it."""
     wanted, start = "".join(words(short)), ""

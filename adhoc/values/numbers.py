@@ -1,7 +1,7 @@
 """Numbers as prose writes them: "4,500+", "about 1.2 million", "twenty-five"."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import pairwise
@@ -58,6 +58,8 @@ _SHARE_OF = re.compile(
 )
 _CURRENCY_GAP = r"(?:[^\w\s]|[A-Z]{1,3}\$|[A-Z]{3} ?)?"
 _LARGEST = 10**18
+_NUMBER_EDGES = re.compile(r"(?<!\d)(?<!\d[.,])"), re.compile(r"(?![.,]?\d)")
+_WORD_EDGES = re.compile(r"(?<!\w)"), re.compile(r"(?!\w)")
 _LONGEST_SIDE = 1000
 REACH = 60
 """How many characters beside a number can say what it is."""
@@ -85,15 +87,15 @@ class QuotedSpan:
     def of(cls, text: str, quote: str) -> "QuotedSpan":
         """A text that the quote does not hold stands alone."""
         text, quote = " ".join(text.split()), " ".join(quote.split())
-        pattern = rf"(?<!\d)(?<!\d[.,]){re.escape(text)}(?![.,]?\d)"
-        found = re.search(rf"(?<!\w){pattern}(?!\w)", quote, re.IGNORECASE)
-        found = found or re.search(pattern, quote, re.IGNORECASE)
-        if not found:
+        places = [own for own in _places(text, quote) if _matches_at(_NUMBER_EDGES, quote, own)]
+        whole = [own for own in places if _matches_at(_WORD_EDGES, quote, own)]
+        if not places:
             return cls(text, 0, len(text))
+        start, end = (whole or places)[0]
         # A blank groups thousands inside the span, but beside it parts two cells: "900 850".
-        before = re.sub(r"(?<=\d) $", "\t", quote[: found.start()][-_LONGEST_SIDE:])
-        after = re.sub(r"^ (?=[1-9]\d\d)", "\t", quote[found.end() :][:_LONGEST_SIDE])
-        return cls(before + found[0] + after, len(before), len(before) + len(found[0]))
+        before = re.sub(r"(?<=\d) $", "\t", quote[:start][-_LONGEST_SIDE:])
+        after = re.sub(r"^ (?=[1-9]\d\d)", "\t", quote[end:][:_LONGEST_SIDE])
+        return cls(before + quote[start:end] + after, len(before), len(before) + len(text))
 
     def numbers(self) -> list[Number]:
         """Those that it touches, each one whole. An end of a range has no value."""
@@ -104,6 +106,18 @@ class QuotedSpan:
             for number in found
             if number.start < self.end and number.end > self.start
         ]
+
+
+def _places(text: str, quote: str) -> Iterator[tuple[int, int]]:
+    """Where a text stands in any letter case. Compiling a pattern for it would take far longer."""
+    wanted, lowered = (each.replace("İ", "I").lower() for each in (text, quote))
+    start = -1
+    while (start := lowered.find(wanted, start + 1)) >= 0:
+        yield start, start + len(text)
+
+
+def _matches_at(edges: Sequence[re.Pattern[str]], text: str, span: tuple[int, int]) -> bool:
+    return all(edge.match(text, place) for edge, place in zip(edges, span, strict=True))
 
 
 def find_numbers(text: str) -> Iterator[Number]:

@@ -1,7 +1,7 @@
 """The city, state and country that a place's name gives."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from anyascii import anyascii
@@ -39,6 +39,7 @@ class PlaceParts(NamedTuple):
     country: str | None = None
 
 
+@lru_cache(maxsize=1 << 14)
 def place_parts(text: str) -> PlaceParts:
     """Read from the right. A part that is not written, or implied by the state, stays None."""
     parts = [part.strip() for part in text.split(",") if _key(part)]

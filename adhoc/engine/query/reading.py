@@ -21,7 +21,7 @@ from adhoc.engine.workers import Lost, Pool, blaming
 from adhoc.engine.writer import Writer
 from adhoc.model.mention import Finding, Mention
 
-BATCH_SECONDS = 0.15  # short enough to act on new pages, long enough to hide the commit
+BATCH_SECONDS = 0.2  # short enough to act on new pages, long enough to hide the commit
 LARGEST_BATCH = 64
 
 

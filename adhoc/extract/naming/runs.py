@@ -33,11 +33,12 @@ _RUN = re.compile(
     re.VERBOSE,
 )
 SENTENCE_BREAK = re.compile(
-    r"""[\n\f]+ | (?:(?<=[a-z\d)\]]{2}[.!?])|(?<=[A-Z]{2}[.!?])|(?<=[.!?]["”’]))
+    r"""(?=\s)  # spares all other places the tests below
+    (?: [\n\f]+ | (?:(?<=[a-z\d)\]]{2}[.!?])|(?<=[A-Z]{2}[.!?])|(?<=[.!?]["”’]))
     (?<!Inc\.)(?<!Corp\.)(?<!Ltd\.)(?<!Mrs\.)(?<!Prof\.)(?<!Sen\.)(?<!Gov\.)(?<!Gen\.)(?<!Rep\.)
     (?<!Bros\.)
     \s+(?=["“A-Z])
-    | (?:(?<=Inc\.)|(?<=Ltd\.)|(?<=Corp\.))[ ]+(?=(?:In|On|It|Its|The|This)[ ])""",
+    | (?:(?<=Inc\.)|(?<=Ltd\.)|(?<=Corp\.))[ ]+(?=(?:In|On|It|Its|The|This)[ ]))""",
     re.VERBOSE,
 )
 _INTRODUCTION = re.compile(

@@ -25,7 +25,6 @@ _LONG_NAME_ENDS = re.compile(rf" (?=[A-Z])(?i:{_LAST_WORDS})\b(?: [A-Z][a-z]+){{
 _REST_OF_RUN = re.compile(r"(?: (?:& )?[A-Z]\w*| of(?= [A-Z])|, (?:Inc|LLC|Ltd)\b){1,6}")
 _INSIDE_RUN = re.compile(r"[\w@/.-]$|[a-z,] [A-Z]\w* $")
 _WORD_GOES_ON = re.compile(r"[\w-]|\.\w")
-_GAP = re.compile(",? ")
 _AS_A_PLACE = re.compile(r"\b(?:in|near) $")
 _AS_OWNER = re.compile(
     rf"{OWNER_FOLLOWS.pattern}|\b(?:(?:acqui\w+|bought|purchased?) by|sold to) $"
@@ -86,8 +85,9 @@ def openings_in(prose: Prose, own: str | None) -> Iterator[StatedName]:
     for run in prose.runs:
         if prose.is_whole(run):
             alone[run.text].append(run)
-        for gap in _GAP.finditer(run.text):
-            longer[run.text[: gap.start()]].append(run)
+        start = run.text
+        while start := start.rpartition(" ")[0].removesuffix(","):
+            longer[start].append(run)
     for short in [name for name in alone if name in longer][:_MOST_NAMES]:
         names = [run.text for run in longer[short] if remainder(short, run.text)]
         if not names or not can_be_short_name(short):

@@ -1,7 +1,7 @@
 """Reads the built-in relations: the proposer rules passages out, and the reader reads the rest."""
 
 from collections.abc import Callable, Sequence
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from adhoc.extract.neural.encoder import Outputs
 from adhoc.extract.neural.layout import SCOPE, TENSE, with_time_and_scope
 from adhoc.extract.neural.proposer import NEEDS_CONTEXT, open_proposer
 from adhoc.extract.neural.reader import Candidate, Encoded, ReaderNetwork, RelationReader
-from adhoc.extract.neural.tokens import KEY_FLOOR, PassageTokens
+from adhoc.extract.neural.tokens import KEY_FLOOR
 from adhoc.extract.neural.views import Viewer
 from adhoc.extract.neural.weights import READER, ROBERTA, prepare
 from adhoc.model.mention import Finding
@@ -20,21 +20,27 @@ from adhoc.model.relation import Relation
 CONTEXT_FLOOR = -3.0  # the proposer's logit from which the reader sees the earlier sentences
 REMEMBERED = 256  # passages, which are asked about once for each relation
 
+K = TypeVar("K")
 T = TypeVar("T")
 
 
-class _Remembering(Generic[T]):
-    """A function of many passages, whose results for the latest ones are kept."""
+class _View(NamedTuple):
+    passage: Passage
+    with_context: bool
 
-    def __init__(self, work_out: Callable[[list[Passage]], Sequence[T]]) -> None:
+
+class _Remembering(Generic[K, T]):
+    """A function of many items, whose results for the latest ones are kept."""
+
+    def __init__(self, work_out: Callable[[list[K]], Sequence[T]]) -> None:
         self._work_out = work_out
-        self._known: dict[Passage, T] = {}
+        self._known: dict[K, T] = {}
 
-    def __call__(self, passages: Sequence[Passage]) -> list[T]:
+    def __call__(self, items: Sequence[K]) -> list[T]:
         known = self._known
-        if new := [each for each in dict.fromkeys(passages) if each not in known]:
+        if new := [each for each in dict.fromkeys(items) if each not in known]:
             known.update(zip(new, self._work_out(new), strict=True))
-        results = [known[each] for each in passages]
+        results = [known[each] for each in items]
         for oldest in list(known)[:-REMEMBERED]:
             del known[oldest]
         return results
@@ -47,13 +53,26 @@ def _all_proposed(passages: Sequence[Passage]) -> list[Outputs]:
 class BuiltInModels:
     def __init__(self) -> None:
         folder, self.proposer = prepare(READER, ROBERTA), open_proposer()
-        self._network, viewer = ReaderNetwork(folder), Viewer(folder / "tokenizer.json")
+        self._network, self._viewer = ReaderNetwork(folder), Viewer(folder / "tokenizer.json")
         self.proposals = _Remembering(self.proposer.scores if self.proposer else _all_proposed)
-        self._alone = self._encoding(viewer.sentence)
-        self._in_context = self._encoding(viewer.with_context)
+        self._encoded = _Remembering(self._encode)
 
-    def _encoding(self, view_of: Callable[[Passage], PassageTokens]) -> _Remembering[Encoded]:
-        return _Remembering(lambda new: self._network.encode([(p, view_of(p)) for p in new]))
+    def _encode(self, views: Sequence[_View]) -> list[Encoded]:
+        tokens_of = {False: self._viewer.sentence, True: self._viewer.with_context}
+        return self._network.encode([(p, tokens_of[with_context](p)) for p, with_context in views])
+
+    def _proposed(self, calibration: Calibration, passages: Sequence[Passage]) -> list[_View]:
+        """Context takes three times as long to read, so a sentence gets it only if it needs it."""
+        return [
+            _View(passage, bool(scores[NEEDS_CONTEXT] >= CONTEXT_FLOOR))
+            for passage, scores in zip(passages, self.proposals(passages), strict=True)
+            if scores[calibration.number] >= calibration.proposer_floor
+        ]
+
+    def encode_ahead(self, asked: Sequence[tuple[Calibration, Sequence[Passage]]]) -> None:
+        """A call of the encoder costs as much as a short passage, so all relations share one."""
+        self.proposals([passage for _, passages in asked for passage in passages])
+        self._encoded([view for each in asked for view in self._proposed(*each)])
 
     def candidates(
         self,
@@ -62,24 +81,20 @@ class BuiltInModels:
         passages: Sequence[Passage],
         floor: float = KEY_FLOOR,
     ) -> list[list[Candidate]]:
-        """Context takes three times as long to read, so a sentence gets it only if it needs it."""
         reader = RelationReader(
             self._network, with_time_and_scope(relation), calibration.number, floor
         )
-        needs_context = {
-            passage: scores[NEEDS_CONTEXT] >= CONTEXT_FLOOR
-            for passage, scores in zip(passages, self.proposals(passages), strict=True)
-            if scores[calibration.number] >= calibration.proposer_floor
-        }
-        alone = reader.candidates(
-            self._alone([p for p, needs in needs_context.items() if not needs])
-        )
-        needs_context |= {each.encoded.passage: True for each in alone if each.unnamed}
-        alone = [each for each in alone if not needs_context[each.encoded.passage]]
-        in_context = self._in_context([p for p, needs in needs_context.items() if needs])
         found: dict[Passage, list[Candidate]] = {passage: [] for passage in passages}
-        for each in alone + reader.candidates(in_context):
-            found[each.encoded.passage].append(each)
+        views = self._proposed(calibration, list(found))
+        while views:
+            found.update((passage, []) for passage, _ in views)
+            for each in reader.candidates(self._encoded(views)):
+                found[each.encoded.passage].append(each)
+            views = [
+                _View(passage, with_context=True)
+                for passage, with_context in views
+                if not with_context and any(each.unnamed for each in found[passage])
+            ]
         return [found[passage] for passage in passages]
 
 

@@ -13,6 +13,7 @@ Outputs = NDArray[np.float32]
 """A row of numbers for each token."""
 
 BATCH_TOKENS = {"cpu": 400, "cuda": 8000}  # a CPU's larger batches fall out of its cache
+CALL_COST = {"cpu": 35, "cuda": 2000}  # in tokens; more padding than this is not worth a batch
 AVX512 = frozenset({"X86_V4", "AVX512_SKX"})  # as numpy's releases name it
 
 
@@ -24,11 +25,14 @@ class Input(Protocol):
     def types(self) -> list[int]: ...
 
 
-def by_length(lengths: Sequence[int], batch_tokens: int) -> Iterator[list[int]]:
+def by_length(
+    lengths: Sequence[int], batch_tokens: int, most_padding: float = float("inf")
+) -> Iterator[list[int]]:
     """Indexes in batches of like length, each of about `batch_tokens` when padded."""
     batch: list[int] = []
     for index in sorted(range(len(lengths)), key=lengths.__getitem__):
-        if batch and (len(batch) + 1) * lengths[index] > batch_tokens:
+        padding = len(batch) * (lengths[index] - lengths[batch[-1]]) if batch else 0
+        if batch and ((len(batch) + 1) * lengths[index] > batch_tokens or padding > most_padding):
             yield batch
             batch = []
         batch.append(index)
@@ -39,13 +43,13 @@ def by_length(lengths: Sequence[int], batch_tokens: int) -> Iterator[list[int]]:
 class Encoder:
     def __init__(self, folder: Path) -> None:
         self._model = _on_gpu(folder) or _on_cpu(folder)
-        self._batch_tokens = BATCH_TOKENS[self._model.device]
+        self._limits = BATCH_TOKENS[self._model.device], CALL_COST[self._model.device]
         with np.load(folder / "head.npz") as head:
             self._weight, self._bias = head["weight"].T.copy(), head["bias"]
 
     def __call__(self, prompts: Sequence[Input]) -> list[Outputs]:
         outputs: dict[int, Outputs] = {}
-        for batch in by_length([len(prompt.ids) for prompt in prompts], self._batch_tokens):
+        for batch in by_length([len(prompt.ids) for prompt in prompts], *self._limits):
             ids, types = [prompts[i].ids for i in batch], [prompts[i].types for i in batch]
             for i, hidden in zip(batch, _states(self._model, ids, types), strict=True):
                 outputs[i] = hidden[: len(prompts[i].ids)] @ self._weight + self._bias

@@ -7,6 +7,7 @@ from adhoc.extract.neural.built_in import BuiltInModels, findings_of
 from adhoc.extract.neural.calibration import CALIBRATION, UNSEEN, read_calibrations
 from adhoc.extract.neural.questions.dialogue import QuestionModel
 from adhoc.extract.neural.weights import GENERAL, PROPOSER, READER, digest
+from adhoc.extract.protocol import Asked
 from adhoc.model.mention import Finding
 from adhoc.model.page import Passage
 from adhoc.model.relation import Relation
@@ -22,6 +23,10 @@ class NeuralExtractor:
     @cached_property
     def _questions(self) -> QuestionModel:
         return QuestionModel()
+
+    def expect(self, asked: Asked) -> None:
+        known = ((self._calibrations.get(each.fingerprint), own) for each, own in asked)
+        self._built_in.encode_ahead([(each, own) for each, own in known if each])
 
     def extract(
         self, relation: Relation, passages: Sequence[Passage]
