@@ -17,7 +17,7 @@ from adhoc.store.evidence import Evidence
 from adhoc.store.fact_tables import RANK, SUMMARY_URL, facts_table
 from adhoc.store.merging import Merger
 from adhoc.store.periods import held_period, likely_period
-from adhoc.store.support import is_sure, votes
+from adhoc.store.support import is_sure, source_count, votes
 from adhoc.store.voting import DerivedFact
 
 RIVAL = ""
@@ -54,8 +54,10 @@ def summary_cells(merger: Merger, summary: Summary, fact: DerivedFact) -> dict[s
     if wanted.type in _QUANTITIES and day > date.min and age > _QUANTITY_LASTS and not is_vouched:
         return {RANK: RIVAL}
     has_city = wanted.parts and (is_vouched or row[column_group(relation, wanted)[1]] is not None)
+    # A symbol changes seldom, so one page alone does not replace one that several give.
+    is_confirmed = wanted.symbol and (is_vouched or latest.stated or source_count(mentions) > 1)
     rank = (
-        f"{is_vouched or is_sure(mentions):d}{has_city:d}{day.year:04}"
+        f"{is_vouched or is_sure(mentions):d}{has_city or is_confirmed:d}{day.year:04}"
         f"{is_vouched:d}{latest.stated:d}{day}{votes(mentions):015.6f}"
     )
     is_guessed = day > date.min and not (is_vouched or held_period(latest))
@@ -78,6 +80,10 @@ def _day(relation: Relation, summary: Summary, fact: DerivedFact, mention: Evide
     timed = [c for c in relation.columns if c.as_of]
     shown = [own for _, own in summary.columns[1:]]
     timed += [c for c in relation.columns if c.name in shown and c.type in _TIMES]
+    if relation.column(summary.columns[0][1]).symbol:
+        # By the year alone, so that a company's two listings are decided by their sources.
+        period = likely_period(mention)
+        return date(period.first.year, 1, 1) if period else date.min
     if not timed or any(column.present for column in relation.columns):
         return date.min
     column = timed[0]

@@ -10,6 +10,7 @@ from adhoc.model.mention import Value
 from adhoc.model.relation import Column, ColumnType, Role
 from adhoc.store.evidence import Evidence, corrected_values
 from adhoc.store.merging import Merger, significant_digits
+from adhoc.store.revisions import latest_sum
 from adhoc.store.stages import event_column, reached, stage_ranks
 from adhoc.store.support import confidence, source_count, votes
 
@@ -149,7 +150,10 @@ def _elected(merger: Merger, column: Column, stating: list[Evidence]) -> Evidenc
             return -len(claim), votes(voters), claim
         return votes(voters), len(agreeing), any(m.stated for m in voters), latest, claim
 
-    return _best(backing[max(backing, key=strength)] if len(backing) > 1 else stating)
+    usual = backing[max(backing, key=strength)] if len(backing) > 1 else stating
+    if column.type is ColumnType.MONEY and len(backing) > 1:
+        usual = latest_sum(merger.relation, column, usual, backing.values())
+    return _best(usual)
 
 
 def _claim(merger: Merger, column: Column, mention: Evidence) -> str:

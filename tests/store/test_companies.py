@@ -184,3 +184,15 @@ def test_a_users_relation_gives_a_summary_a_column(store):
 def test_a_much_smaller_count_of_the_same_time_is_taken_for_a_part(store, later, shown):
     add(store, staff("a", 9000, "2024-12-31"), staff("b", later, "2025-02-07"))
     assert store.connection.sql("SELECT employees FROM companies").fetchall() == [(shown,)]
+
+
+def test_a_new_ticker_replaces_the_old_once_two_pages_give_it(store):
+    def listed(ticker, *days):
+        spans = {"company": "Vantor", "ticker": ticker}
+        return [mention("company_ticker", day, on=day, **spans) for day in days]
+
+    add(store, *listed("VNT", "2019-02-01", "2020-02-01", "2021-02-01"))
+    add(store, *listed("ORLA", "2023-02-01"))
+    assert rows(store, "SELECT ticker FROM companies") == [("VNT",)]
+    add(store, *listed("ORLA", "2024-02-01"))
+    assert rows(store, "SELECT ticker FROM companies") == [("ORLA",)]

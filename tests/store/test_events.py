@@ -131,3 +131,24 @@ def test_the_order_of_arrival_does_not_matter():
             assert rows(store, f"{query} WHERE acquired = 'Kessa' GROUP BY 1") == [(150, 150)]
         store.close()
     assert answers[0] == answers[1]
+
+
+def test_a_raised_bid_gives_the_price(store):
+    def bid(target, price, *days, **rest):
+        rest.setdefault("status", "announced")
+        return [deal(f"{target}{d}", acquired=target, price=price, on=d, **rest) for d in days]
+
+    march, later = ("2021-03-01", "2021-03-02", "2021-03-03"), ("2021-06-01", "2021-07-01")
+    for target in ("Raised", "Rounded", "Retold", "Doubtful", "Passing"):
+        add(store, *bid(target, "$2.84 billion", *march))
+    add(
+        store,
+        *bid("Raised", "$3.4 billion", "2021-05-01"),
+        *bid("Rounded", "$2.8 billion", "2021-05-01"),
+        *bid("Retold", "$3.4 billion", "2021-05-01"),
+        *bid("Retold", "$2.84 billion", *later),
+        *bid("Doubtful", "$3.4 billion", "2021-05-01", confidence=0.7),
+        *bid("Passing", "$3.4 billion", "2021-05-01", status=""),
+    )
+    assert rows(store, "SELECT acquired FROM acquisition WHERE price <> 2.84e9") == [("Raised",)]
+    assert rows(store, "SELECT max(price), count(*) FROM acquisition") == [(3.4e9, 5)]
