@@ -6,12 +6,12 @@ on each other only through links, so each linked group of stems can be resolved 
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import permutations
 
 from adhoc.model.name_link import LinkKind, NameLink
 from adhoc.model.relation import ColumnType
-from adhoc.names.keys import has_legal_form, name_key, spelling_key
+from adhoc.names.keys import has_legal_form, spelling_key
 from adhoc.names.name_groups import (
     AGREED,
     STATED,
@@ -26,12 +26,14 @@ from adhoc.names.short_names import (
     adds_little,
     adds_trade,
     is_acronym,
+    is_distinctive,
     is_generic,
     remainder,
     stem,
     words,
 )
 from adhoc.names.shown_names import shown_name
+from adhoc.names.telling_links import telling_links
 
 SPLIT = "="
 """Starts the key of an entity that shares its name key with another."""
@@ -65,7 +67,7 @@ class _Resolver:
         self._kind, self._evidence = kind, evidence
         order = list(LinkKind)
         self._links = sorted(
-            _telling_links(kind, evidence),
+            telling_links(kind, evidence.pages, evidence.links),
             key=lambda k: (k.corpus or "", order.index(k.kind), k.other, k.name, k.url, k.quote),
         )
         self._given = {*evidence.pages, *evidence.chosen}
@@ -76,6 +78,7 @@ class _Resolver:
         self._by_stem: dict[str, list[str]] = defaultdict(list)
         for name in self._variant:
             self._by_stem[stem(kind, name)].append(name)
+        self._groups.join_spellings()
         self._links += [*self._links_by_ticker(), *self._links_by_page()]
         self._claims: dict[Variant, list[NameLink]] = defaultdict(list)
         for link in self._links:
@@ -112,7 +115,6 @@ class _Resolver:
                     yield NameLink(long, short, LinkKind.SHORT, "", min(shared), also_on=shared)
 
     def entities(self) -> list[Entity]:
-        self._groups.join_spellings()
         while self._join_claims(STATED) or self._join_claims(tuple(LinkKind)):
             pass
         return self._named_groups()
@@ -139,7 +141,7 @@ class _Resolver:
             # A sentence's first words are often taken for a part of the name before a ticker.
             if all(link.kind is LinkKind.TICKER for link in claims):
                 sources = {group: urls for group, urls in sources.items() if group.pages} or sources
-            owner = leader({group: len(urls) for group, urls in sources.items()})
+            owner = _claimant(own, sources)
             claims = [link for link in claims if self._group_of(link.name) is owner]
             if owner is None or owner is own or self._is_anothers_ticker(variant, owner):
                 continue
@@ -195,7 +197,11 @@ class _Resolver:
             return False
         if is_acronym(link.other, link.name):
             return owner.is_known
-        return (is_slight or len(words(link.other)) > 1) and not self._has_rival(link)
+        # A parent would be better known than the company that is named after it.
+        is_lesser = max(len(own.pages), 2) <= len(owner.pages) and not own.is_known
+        is_telling = is_distinctive(link.other) and not has_legal_form(link.other)
+        is_own = is_lesser and is_telling and not adds_division(link.other, link.name)
+        return (is_slight or is_own or len(words(link.other)) > 1) and not self._has_rival(link)
 
     def _is_taken(self, link: NameLink) -> bool:
         """A nickname that has an entry or a legal form elsewhere is another company's real name."""
@@ -258,36 +264,15 @@ class _Resolver:
         return shown_name(self._kind, pages, links)
 
 
-def _telling_links(kind: ColumnType, evidence: NameEvidence) -> Iterator[NameLink]:
-    """Without the shortenings that no fact needs, of names that may not even be a company's.
-
-    Such a link would only take "Tarn" for "Tarn Semiconductor" when a user asks for it.
-    """
-    used: dict[str, set[str]] = defaultdict(set)
-    for name, urls in evidence.pages.items():
-        used[name_key(kind, name)].update(urls)
-    own_pages: dict[str, set[str]] = defaultdict(set)
-    for link in evidence.links:
-        if link.kind in (LinkKind.USUAL, LinkKind.TICKER):
-            own_pages[name_key(kind, link.name)] |= link.pages
-    for link in evidence.links:
-        short, long = name_key(kind, link.other), name_key(kind, link.name)
-        is_company = long in used or long in own_pages or has_legal_form(link.name)
-        if link.kind is LinkKind.OPENING:
-            if is_company and link.pages & used.get(short, set()):
-                yield replace(link, kind=LinkKind.SHORT)
-        elif link.kind is LinkKind.SHORT and remainder(link.other, link.name):
-            is_slight = adds_little(link.other, link.name) and is_company
-            if short in used or is_slight or link.pages & own_pages.get(long, set()):
-                yield link
-        elif not _leads_to_parent(link):
-            yield link
-
-
-def _leads_to_parent(link: NameLink) -> bool:
-    """An encyclopedia sends "Tarn Foods" to Tarn if the subsidiary has no entry of its own."""
-    is_longer = link.kind is LinkKind.REDIRECT and remainder(link.name, link.other)
-    return bool(is_longer) and not adds_little(link.name, link.other)
+def _claimant(name: Group, sources: Mapping[Group, set[str]]) -> Group | None:
+    """Of the entities that claim a name, each on some pages, the one that it belongs to."""
+    alike = [group for group in sources if group.tickers & name.tickers]
+    in_facts = [group for group, urls in sources.items() if urls & name.pages]
+    if len(alike) == 1:
+        return alike[0]
+    if len(in_facts) == 1 and name.pages <= sources[in_facts[0]]:
+        return in_facts[0]
+    return leader({group: len(urls) for group, urls in sources.items()})
 
 
 def _differ(one: Group, other: Group) -> bool:

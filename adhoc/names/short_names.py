@@ -45,6 +45,7 @@ _DOMAIN = re.compile(r"\.(com|ai|io)\b", re.IGNORECASE)
 _DIGRAPHS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 _UMLAUTS = {"a": "ä", "o": "ö", "u": "ü"}
 _MAYBE_UMLAUT = re.compile(r"(?i:(?<=[b-df-hj-np-tv-z])(?<!q))([aou])e(?=[b-df-hj-np-tv-z]\w)")
+_COMMON_LENGTH = 4
 _LAST_ALPHABET = "\u052f"
 
 
@@ -84,6 +85,11 @@ def adds_division(short: str, long: str) -> bool:
 def is_generic(company: str) -> bool:
     """Whether many companies have had this name, as they have had "First National Bank"."""
     return (COMMON_WORDS | GENERAL_WORDS | TRADES).issuperset(words(company))
+
+
+def is_distinctive(company: str) -> bool:
+    """A name of four letters or fewer belongs to many."""
+    return len("".join(words(company))) > _COMMON_LENGTH
 
 
 def without_wares(company: str) -> str | None:

@@ -35,6 +35,10 @@ def openings(text, title="News of the day"):
         ("Shares of Harbor Motors (NYSE: HMOT) rose sharply.", "Harbor Motors", "HMOT", "ticker"),
         ("Oslo-based Orla ASA (OSE: ORL; OTC: ORLAF) makes nets.", "Orla ASA", "ORLAF", "ticker"),
         ('Orla Corp. trades on the Nasdaq under the symbol "ORLA".', "Orla Corp.", "ORLA", "ticker"),
+        ("Tarn Mills Inc <TRNM> said it will close a plant.", "Tarn Mills Inc", "TRNM", "ticker"),
+        ("Shares of Orla ASA (ORL.OL) rose sharply.", "Orla ASA", "ORL", "ticker"),
+        ("Shares of Orla (ORLA -1.25%) fell again.", "Orla", "ORLA", "ticker"),
+        ("Orla Corp., the pump maker once known as Tarn, grew fast.", "Orla Corp.", "Tarn", "former"),
         ("Workers at Harbor Motors Company (HM) went home.", "Harbor Motors Company", "HM", "short"),
         ('Gull Marine Ltd. ("Gull" or the "Company") makes boats.', "Gull Marine Ltd.", "Gull", "short"),
         ("Chatterly Technologies makes software. Chatterly is growing.", "Chatterly Technologies", "Chatterly", "short"),
@@ -152,6 +156,20 @@ def test_a_story_about_a_company_may_leave_out_its_wares():
 def test_the_first_words_of_any_name_may_be_short_for_it(rest, is_short):
     found = openings(f"Voss later founded Tarn Memories. {rest}")
     assert found == ({("Tarn Memories", "Tarn")} if is_short else set())
+
+
+def test_a_headline_may_be_the_only_place_of_a_short_name():
+    text = "The board said that Tarnell Robotik GmbH CEO Ida Voss will step down in the spring."
+    link = "Tarnell Robotik GmbH", "Tarnell"
+    assert link in openings(text, "TARNELL CHIEF TO LEAVE")
+    assert link not in openings(text)
+    assert not openings("The board of Spring Robotik will step down in spring.", "Spring Changes")
+
+
+def test_one_use_that_looks_like_an_owners_does_not_undo_many_others():
+    text = "Voss later founded Tarn Memories. It formed a venture between Orla and Tarn."
+    assert not openings(text)
+    assert openings(text + " Later, Tarn grew again." * 5) == {("Tarn Memories", "Tarn")}
 
 
 def test_an_entrys_buyer_is_not_its_short_name():

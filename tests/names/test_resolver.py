@@ -132,6 +132,33 @@ def test_a_well_known_target_takes_a_longer_name_that_only_one_page_has(long, pa
     assert len(groups({"Tarn": 20, long: pages}, link(long, "Tarn", "same_event"))) == count
 
 
+@pytest.mark.parametrize(
+    ("short", "long", "pages", "count"),
+    [
+        ("Tarnell", "Tarnell Drilling", 2, 1),
+        ("Tarnell", "Tarnell Drilling", 4, 2),  # better known, as a parent is
+        ("Tarnell", "Tarnell Pictures", 2, 2),
+        ("Tarn", "Tarn Drilling", 2, 2),
+    ],
+)
+def test_a_lesser_short_name_holds_on_other_pages(short, long, pages, count):
+    shortening = link(long, short, "opening", f"{long} 0")
+    assert len(groups({short: pages, long: 3}, shortening)) == count
+
+
+def test_a_short_name_goes_to_the_claimant_whose_pages_use_it_in_facts():
+    claims = link("Tarn Foods", "Tarn", "short", "Tarn 0"), link("Tarn Steel", "Tarn", "short")
+    found = groups(["Tarn", "Tarn Foods", "Tarn Steel"], *claims)
+    assert found == [["Tarn", "Tarn Foods"], ["Tarn Steel"]]
+
+
+def test_a_short_name_goes_to_the_claimant_with_its_ticker():
+    tickers = (link(name, "TRN", "ticker") for name in ("Tarn", "Tarn Systems"))
+    rival = link("Tarn Cloud", "Tarn", "opening", "Tarn 0")
+    found = groups({"Tarn": 3, "Tarn Systems": 1, "Tarn Cloud": 1}, rival, *tickers)
+    assert found == [["Tarn", "Tarn Systems"], ["Tarn Cloud"]]
+
+
 def test_a_former_name_that_many_have_had_holds_only_on_its_page():
     names = ["First Bank", "Orla"]
     assert len(groups(names, link("Orla", "First Bank", "former"))) == 2

@@ -18,6 +18,7 @@ from adhoc.names.short_names import (
     is_generic,
     remainder,
 )
+from adhoc.names.titles import OFFICES
 from adhoc.values.places import is_country, place_parts
 
 _LAST_WORDS = "|".join(sorted(GENERAL_WORDS | TRADES))
@@ -25,10 +26,14 @@ _LONG_NAME_ENDS = re.compile(rf" (?=[A-Z])(?i:{_LAST_WORDS})\b(?: [A-Z][a-z]+){{
 _REST_OF_RUN = re.compile(r"(?: (?:& )?[A-Z]\w*| of(?= [A-Z])|, (?:Inc|LLC|Ltd)\b){1,6}")
 _INSIDE_RUN = re.compile(r"[\w@/.-]$|[a-z,] [A-Z]\w* $")
 _WORD_GOES_ON = re.compile(r"[\w-]|\.\w")
+_WORD = re.compile(r"[\w&-]+")
+_OFFICER = re.compile(rf" (?i:{'|'.join(sorted(OFFICES))})\b.*")
 _AS_A_PLACE = re.compile(r"\b(?:in|near) $")
 _AS_OWNER = re.compile(
     rf"{OWNER_FOLLOWS.pattern}|\b(?:(?:acqui\w+|bought|purchased?) by|sold to) $"
 )
+_OWNER_SHARE = 0.2
+"""Of a short name's uses. Fewer that look like an owner's are a matter of chance."""
 _MOST_NAMES = 200
 """Each is searched for in the whole page."""
 
@@ -75,7 +80,7 @@ def short_kind(prose: Prose, short: str, long: str) -> LinkKind:
 
 
 def openings_in(prose: Prose, own: str | None) -> Iterator[StatedName]:
-    """The first words of a name where they stand alone, whatever the other words are.
+    """The first words of a name where they stand alone or in the headline, whatever the rest is.
 
     They may be anything, so it is left to the page's facts to say that they name a company.
     """
@@ -88,19 +93,26 @@ def openings_in(prose: Prose, own: str | None) -> Iterator[StatedName]:
         start = run.text
         while start := start.rpartition(" ")[0].removesuffix(","):
             longer[start].append(run)
-    for short in [name for name in alone if name in longer][:_MOST_NAMES]:
-        names = [run.text for run in longer[short] if remainder(short, run.text)]
+    headline = "" if prose.defines_heading else f" {' '.join(_WORD.findall(prose.title.upper()))} "
+    headed = {name for name in longer if f" {name.upper()} " in headline}
+    headed -= {name for name in headed if prose.uses_in_lower_case(name.lower())}
+    for short in [name for name in longer if name in alone or name in headed][:_MOST_NAMES]:
+        whole = (_OFFICER.sub("", run.text) for run in longer[short])
+        names = [name for name in whole if remainder(short, name)]
         if not names or not can_be_short_name(short):
             continue
-        first, starts = longer[short][0], [run.start for run in alone[short]]
+        first = longer[short][0]
+        starts = [run.start for run in alone[short]] or [first.end]
         is_place = _AS_A_PLACE.search(text, max(0, starts[0] - 6), starts[0])
-        if is_place or any(_AS_OWNER.search(text, max(0, at - 120), at) for at in starts):
+        as_owner = sum(bool(_AS_OWNER.search(text, max(0, at - 120), at)) for at in starts)
+        if is_place or as_owner >= _OWNER_SHARE * len(starts):
             continue
         if own and remainder(short, own):
             long = own
         else:
-            long = max(_family(first.text, names), key=len, default=short)
-            others = set(names).difference(_family(long, names))
+            family = _family(_OFFICER.sub("", first.text), names)
+            long = max(family, key=lambda name: (family.count(name), len(name)), default=short)
+            others = set(names).difference(_family(max(family, key=len, default=short), names))
             if starts[0] <= first.start or any(map(is_organisation, others)):
                 continue
         if not is_country(long.removeprefix(short)):

@@ -36,6 +36,11 @@ _UNDER_SYMBOL = re.compile(
     r"(?:under the (?:ticker|symbol)|(?:ticker|trading|stock) symbol)(?:[,:]| is| to)? [\"“]?"
     r"(?:[A-Z]\w+: )?([A-Z]{1,5}(?:\.[A-Z])?)\b"
 )
+_IN_NEWS_STYLE = re.compile(
+    r" (?:<([A-Z\d]{1,8})(?:\.[A-Z]{1,2})?>"  # <TRN> and <TRN.N>
+    r"|\(([A-Z\d]{2,8})\.[A-Z]{1,2}\)"  # (TRN.N), but not (U.S)
+    r"|\(([A-Z]{1,5}) [-+]?\d+\.\d+%\))"  # (TRN -1.2%)
+)
 _LISTED = re.compile(r"\b(?:listed|traded|trades|quoted) (?:as|on|under) (?:the )?$")
 _NOT_NOW = re.compile(
     r"\b(?:formerly|previous\w*|until|was|were|will|would|expect\w*|warrants?|notes|preferred|units"
@@ -46,7 +51,8 @@ _BRACKET = re.compile(r"\(([^()\n]{2,120})\)")
 _TERM = re.compile(r"[\"“]([A-Z][^\"“”]{1,40}?)[,.]?[\"”]|^([A-Z][A-Z&]{1,7})(?:$|;)")
 
 _PHRASE = re.compile(
-    r"""(?P<former>(?:formerly|previously|originally|earlier)[ ](?:known[ ]as|named|called|branded)
+    r"""(?P<former>(?:formerly|previously|originally|earlier|once)
+            [ ](?:known[ ]as|named|called|branded)
         |(?<=was[ ])(?:known[ ]as|named|called)(?=[ ][^;\n]{1,60}[ ]until[ ])
         |f/k/a|fka|(?P<bare>formerly))[ :]
     |(?P<trading>(?:doing[ ]business|trading)[ ]as|d/b/a|d\.b\.a\.|dba|DBA)[ ]
@@ -60,12 +66,15 @@ _PHRASE = re.compile(
     re.VERBOSE,
 )
 _CUES = re.compile(
-    r"formerly|previously|originally|earlier|f/?k/?a|doing b|trading as|d[/.]?b[/.]?a|DBA|now [knc]"
-    r"|renamed|rebranded|changed its (?:\w+ )?name to|name was|(?:its|our) (?:\w+ )?name from"
-    r"|founded|established|incorporated|formed|known as|named|called"
+    r"formerly|previously|originally|earlier|once k|f/?k/?a|doing b|trading as|d[/.]?b[/.]?a|DBA"
+    r"|now [knc]|renamed|rebranded|changed its (?:\w+ )?name to|name was"
+    r"|(?:its|our) (?:\w+ )?name from|founded|established|incorporated|formed"
+    r"|known as|named|called"
 )
 """Where a phrase can start. This is far quicker to search for than the phrases."""
-_APPOSITION = re.compile(r"(?:,? \(|, | )(?:(?:which|and) (?:is|was) |now |also )?$")
+_APPOSITION = re.compile(
+    r"(?:,? \(|, | )(?:(?:which|and) (?:is|was) |now |also )?$|, the (?:[a-z-]+ ){1,4}$"
+)
 _VERB = re.compile(
     r" (?:(?:was|is|has|had|been|later|then|soon|first|officially|formally|originally|subsequently"
     r"|recently) )*$"
@@ -246,7 +255,7 @@ class StatedNames:
 
     def _apposed(self, position: int) -> str | None:
         """The name that a comma or a bracket parts from a phrase."""
-        gap = _APPOSITION.search(self._text, max(0, position - 20), position)
+        gap = _APPOSITION.search(self._text, max(0, position - 60), position)
         name = gap and name_before(self._text, gap.start())
         if not (gap and name):
             return None
@@ -291,6 +300,10 @@ class StatedNames:
                 continue
             if holder and not _is_fragment(holder):
                 yield StatedName(holder, found[1], LinkKind.TICKER, found.start())
+        for found in _IN_NEWS_STYLE.finditer(text):
+            if (holder := self._bracketed(found.start() + 1)) and not _is_fragment(holder):
+                symbol = found[found.lastindex or 0]
+                yield StatedName(holder, symbol, LinkKind.TICKER, found.start())
 
     def _bracketed(self, bracket: int) -> str | None:
         """The name before a bracket, unless a headline's capitals hide where it starts."""
