@@ -34,10 +34,7 @@ def _by_reader(floor: float, job: tuple[Relation, list[Passage]]) -> list[list[A
     number = list(builtin_relations()).index(relation.name)
     calibration = Calibration(number=number, proposer_floor=PROPOSER_FLOOR)
     found = _built_in().candidates(relation, calibration, passages, floor)
-    return [
-        [Answer(each.spans, each.signals, float(scores[number])) for each in own]
-        for own, scores in zip(found, _built_in().proposals(passages), strict=True)
-    ]
+    return [[Answer(each.spans, each.signals, each.proposal) for each in own] for own in found]
 
 
 def _by_questions(job: tuple[Relation, list[Passage]]) -> list[list[Answer]]:

@@ -17,15 +17,16 @@ from training.targets import Spans, Targets, Turn
 IMPOSSIBLE = -1e4
 MOST_PLACES = 6  # of one answer
 CHOICE_WEIGHT = 0.8
+TURN_MULTIPLE = 32
 
 
 def reader_batch(targets: Sequence[Targets]) -> Arrays:
     views = [each.tokens for each in targets]
     batch = inputs_of(views)
     length = batch["ids"].shape[1]
-    # A turn that teaches nothing keeps every array from being empty.
-    turns = [(0, Turn(0, ((0, 0),)))]
-    turns += [(row, turn) for row, each in enumerate(targets) for turn in each.turns]
+    turns = [(row, turn) for row, each in enumerate(targets) for turn in each.turns]
+    # Turns that teach nothing keep every array from being empty, and the kernels cached.
+    turns[:0] = [(0, Turn(0, ((0, 0),)))] * (TURN_MULTIPLE - len(turns) % TURN_MULTIPLE)
     trust = np.ones((len(targets), layout.RELATIONS), np.float32)
     for row, each in enumerate(targets):
         trust[row, : len(each.trust)] = each.trust

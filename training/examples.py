@@ -27,8 +27,8 @@ class Example:
     """For each relation, how sure it is that there are no other facts."""
     is_exact: bool
     """Its labels follow today's conventions: follow-ups, time and scope."""
-    is_correction: bool = False
-    """It was labelled because the reader misread passages of its kind."""
+    round: int
+    """The latest in which it was labelled."""
 
     @property
     def stated(self) -> list[int]:

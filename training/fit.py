@@ -13,7 +13,7 @@ from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 from adhoc.extract.neural.encoder import by_length
 from adhoc.extract.neural.tokens import PassageTokens
 from training.examples import Example
-from training.network import DEVICE, Arrays, Batch, Network, tensors
+from training.network import DEVICE, Arrays, Batch, Network, padded_length, tensors
 from training.optimizer import Optimizer
 
 SORTED_TOGETHER = 1200  # examples, so that a batch's are of like length
@@ -49,7 +49,7 @@ class Course(IterableDataset[Arrays], Generic[T]):
             for start in range(0, len(order), SORTED_TOGETHER):
                 some = order[start : start + SORTED_TOGETHER]
                 prepared = [self.prepare(self.examples[i], rng) for i in some]
-                groups = [*by_length([len(view.ids) for view, _ in prepared], BATCH_TOKENS)]
+                groups = [*by_length([padded_length(view) for view, _ in prepared], BATCH_TOKENS)]
                 for group in rng.sample(groups, len(groups)):
                     yield self.batch_of([prepared[i][1] for i in group])
 

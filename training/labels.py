@@ -17,6 +17,7 @@ from adhoc.model.relation import ColumnType, Relation
 from adhoc.pages.passages import split
 from adhoc.session.session import builtin_relations, relations_in
 from adhoc.values.words import stems
+from training import articles
 from training.places import occurrences
 
 HERE = Path(__file__).parent
@@ -28,6 +29,8 @@ QUERY_ROUND = 6
 """Like that one, on all that the proposer passes of whole pages: what a query reads. For tuning."""
 CORRECTION_ROUND = 8
 """The reader's answers on the kinds of passage that it misread in tables, corrected."""
+ARTICLE_ROUND = 9
+"""Invented business news, in which every sentence is labelled."""
 FLAGS = ("optional", "follow_up")
 
 REFERENCE = re.compile(r"\b(?:the (?:company|firm|group)|we|our|its?|s?he|his|her)\b", re.I)
@@ -120,6 +123,7 @@ def load(data: Path) -> list[Labelled]:
         *(each for source, row in public for each in _by_sentence(relations, row, source)),
         *_ours(relations, documents),
         *_invented(relations),
+        *_in_articles(relations),
     ]
 
 
@@ -183,6 +187,25 @@ def _invented(relations: Mapping[str, Relation]) -> Iterator[Labelled]:
             yield from (_in_context(relations[file.stem], each, number) for each in _blocks(file))
     for file in sorted((HERE / "varied").glob("*.txt")):
         yield from varied(file)
+
+
+def _in_articles(relations: Mapping[str, Relation]) -> Iterator[Labelled]:
+    files = sorted((HERE / "news").glob("*.txt"))
+    for article in (article for file in files for article in articles.articles_in(file)):
+        document = {"title": article.title, "text": article.text}
+        part = Part.TRAIN if zlib.crc32(article.title.encode()) % 16 else Part.TUNE
+        for sentence in article.sentences:
+            passage = passage_within(document, sentence.start, sentence.start + len(sentence.text))
+            for name in articles.RELATIONS:
+                facts = [
+                    Fact(
+                        {c: article.spellings(sentence, fact, c) for c in fact if c not in FLAGS},
+                        "optional" in fact,
+                    )
+                    for relation, fact in sentence.facts
+                    if relation == name
+                ]
+                yield Labelled(relations[name], passage, facts, "news", part, ARTICLE_ROUND)
 
 
 def varied(file: Path) -> Iterator[Labelled]:

@@ -26,6 +26,8 @@ STATUS_REDEFINED = ("acquisition", "person_career")
 """Their older labels give a status to a mention in passing, so they teach none."""
 USUAL_COUNT = 2000  # of a relation's passages with a fact; those of a rarer one are repeated
 BLANK_WEIGHT, EXACT_WEIGHT = 0.5, 1.9
+REFINING_WEIGHTS = {labels.CORRECTION_ROUND: 4.0, labels.ARTICLE_ROUND: 2.0}
+"""By round, for weights that know the older labels and only have to keep what they learned."""
 AT_ONCE = 5000
 
 
@@ -47,19 +49,18 @@ def examples_in(data: Path) -> list[Example]:
             number = BUILT_IN.index(each.relation)
             facts[number] = _facts_of(each, RELATIONS[number], is_exact)
             trust[number] = float(not each.only)
-        is_correction = any(each.round == labels.CORRECTION_ROUND for each in own)
-        examples.append(Example(passage, facts, trust, is_exact, is_correction))
+        examples.append(Example(passage, facts, trust, is_exact, max(each.round for each in own)))
     return examples
 
 
-def weights_of(examples: Sequence[Example], correction_weight: float = 1) -> list[float]:
+def weights_of(examples: Sequence[Example], refining: bool = False) -> list[float]:
     """How often each is taken in one pass over them all."""
     counts = Counter(number for each in examples for number in each.stated)
     rarity = {number: max(USUAL_COUNT / count, 1) ** 0.3 for number, count in counts.items()}
     return [
         max(map(rarity.__getitem__, each.stated), default=BLANK_WEIGHT)
         * (EXACT_WEIGHT if each.is_exact else 1)
-        * (correction_weight if each.is_correction else 1)
+        * (REFINING_WEIGHTS.get(each.round, 1) if refining else 1)
         for each in examples
     ]
 

@@ -24,9 +24,14 @@ Arrays = dict[str, np.ndarray]
 Batch = Mapping[str, Tensor]
 
 
+def padded_length(prompt: Input) -> int:
+    """There are few different ones, which keeps the kernels cached."""
+    return -(-len(prompt.ids) // 8) * 8
+
+
 def inputs_of(prompts: Sequence[Input]) -> Arrays:
-    """Padded with the id -1, to few different lengths, which keeps the kernels cached."""
-    length = -(-max(len(each.ids) for each in prompts) // 4) * 4
+    """Padded with the id -1."""
+    length = max(map(padded_length, prompts))
     ids = np.full((len(prompts), length), -1)
     types = np.zeros_like(ids)
     for row, each in enumerate(prompts):
@@ -51,6 +56,18 @@ def attend(query: Tensor, key: Tensor, value: Tensor, seen: Tensor) -> Tensor:
 
 def _unsaved(values: Tensor) -> Tensor:
     return nn.Buffer(values, persistent=False)
+
+
+class Dropout(nn.Dropout):
+    """Draws eight values with each random number. Torch's own takes a fifth of a step on a CPU."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        if not (self.training and self.p):
+            return input
+        drawn = torch.empty(input.numel() // 8, dtype=torch.int64, device=input.device)
+        draws = drawn.random_(-(2**63), None).view(torch.uint8).view(input.shape)
+        dropped = round(256 * self.p)
+        return input * (draws >= dropped).to(input.dtype).mul_(256 / (256 - dropped))
 
 
 class Adapted(nn.Module):
@@ -118,7 +135,7 @@ class Network(nn.Module):
         base = base_weights(model)
         self.words = _unsaved(torch.tensor(base["words"]))
         self.positions = _unsaved(torch.tensor(base["positions"]))
-        self.dropout = nn.Dropout(0)
+        self.dropout = Dropout(0)
         self.types = nn.Parameter(torch.tensor(base["types"]).repeat(types, 1))
         self.norm = Norm(base, "norm")
         self.blocks = nn.ModuleList(
@@ -135,6 +152,11 @@ class Network(nn.Module):
         for block in self.blocks:
             x = block(x, ids >= 0, self.dropout)
         return self.head(x.float()).unflatten(0, ids.shape)
+
+    def freeze(self, blocks: int) -> None:
+        """Keeps the lowest blocks as they are, which spares their backward pass."""
+        for part in (self.types, self.norm, self.blocks[:blocks]):
+            part.requires_grad_(False)
 
     def save(self, file: Path) -> None:
         save_file({name: value.half().cpu() for name, value in self.state_dict().items()}, file)

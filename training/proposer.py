@@ -22,7 +22,9 @@ from training.network import UNSEEN, Arrays, Batch, Network, inputs_of
 from training.places import Places
 from training.variation import Variation
 
-RANK, RATE, DROPOUT = 40, 1e-3, 0.05
+RANK = 40
+FROM_START = Schedule(rate=1e-3, steps=7800, dropout=0.05, file=PROPOSER)
+REFINING = Schedule(rate=5e-4, steps=900, dropout=0.05, file=PROPOSER)
 FACT_WEIGHT = 3.0  # a fact that the proposer misses is lost, and a false alarm only costs time
 TYPE_WEIGHT = 0.1
 
@@ -88,16 +90,20 @@ def _loss(network: Network, batch: Batch) -> Tensor:
     return stating.sum(1) + TYPE_WEIGHT * naming.sum(1)
 
 
-def course_of(examples: Sequence[Example]) -> Course[Proposal]:
+def course_of(examples: Sequence[Example], refining: bool) -> Course[Proposal]:
     viewer = Viewer(base_file("tokenizer.json", MINILM))
     prepare = partial(_prepared, viewer, Variation(RELATIONS, examples))
-    return Course(examples, weights_of(examples), prepare, _batch, _loss)
+    return Course(examples, weights_of(examples, refining), prepare, _batch, _loss)
 
 
-def main(data: Path, steps: int = 7800, workers: int = 2) -> None:
+def main(data: Path, refine: bool = False, workers: int = 2) -> None:
+    """With `refine`, it goes on from the shipped weights, and stresses the newest labels."""
     network = Network(MINILM, RANK, TOKEN_TYPES, OUTPUTS)
-    network.head.bias.data[:FIRST_TYPE] = -3
-    fit(network, course_of(examples_in(data)), Schedule(RATE, steps, DROPOUT, PROPOSER), workers)
+    if refine:
+        network.restore(PROPOSER)
+    else:
+        network.head.bias.data[:FIRST_TYPE] = -3
+    fit(network, course_of(examples_in(data), refine), REFINING if refine else FROM_START, workers)
 
 
 if __name__ == "__main__":

@@ -20,8 +20,8 @@ from training.targets import Targets, targets_of
 from training.variation import Variation
 
 FROM_START = Schedule(rate=6e-4, steps=4450, dropout=0.1, file=READER)
-REFINING = Schedule(rate=1.2e-4, steps=500, dropout=0.1, file=READER)
-CORRECTION_WEIGHT = 10  # while refining, when the other labels only keep what was learned
+REFINING = Schedule(rate=2.2e-4, steps=1200, dropout=0.1, file=READER)
+FROZEN_BLOCKS = 2  # while refining
 CONTEXT_SHARES = {"needed": 0.88, "unneeded": 0.15, "no fact": 0.15, "no fact, exact": 0.5}
 """How often a passage is shown with its context. The proposer's choice is not always right."""
 
@@ -41,21 +41,21 @@ def _prepared(
     return view, targets_of(example, view, RELATIONS, rng)
 
 
-def course_of(examples: Sequence[Example], correction_weight: float) -> Course[Targets]:
+def course_of(examples: Sequence[Example], refining: bool) -> Course[Targets]:
     viewer = Viewer(base_file("tokenizer.json", ROBERTA))
     prepare = partial(_prepared, viewer, Variation(RELATIONS, examples))
-    weights = weights_of(examples, correction_weight)
-    return Course(examples, weights, prepare, reader_batch, reader_loss)
+    return Course(examples, weights_of(examples, refining), prepare, reader_batch, reader_loss)
 
 
 def main(data: Path, refine: bool = False, workers: int = 2) -> None:
-    """With `refine`, it goes on from the shipped weights, and learns the corrections."""
+    """With `refine`, it goes on from the shipped weights, and stresses the newest labels."""
     network = reader_network()
     if refine:
         network.restore(READER)
+        network.freeze(FROZEN_BLOCKS)
     else:
         start_from_questions(network)
-    course = course_of(examples_in(data), CORRECTION_WEIGHT if refine else 1)
+    course = course_of(examples_in(data), refine)
     fit(network, course, REFINING if refine else FROM_START, workers)
 
 

@@ -56,7 +56,8 @@ def targets_of(
         spans = targets.last_keys[number] = questions.ask((), targets.turns)
         spans.weight = example.trust[number]
         spans.sentence_only = not example.is_exact and relations[number].name == FOLLOWED_UP
-        if spans.weight == 1 and rng.random() < WRONG_SHARE:
+        share = WRONG_SHARE if facts else WRONG_SHARE / len(example.facts)
+        if spans.weight == 1 and rng.random() < share:
             targets.turns += questions.refusals()
     return targets
 

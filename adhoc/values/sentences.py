@@ -7,7 +7,7 @@ from sentencex import segment
 
 _OPENER = (
     "(?:The|This|These|That|There|It|Its|He|She|They|We|Our|His|Her|Their|In|On|At|As|By|For"
-    r"|After|But|However|Under|When|With|According)\b(?![-.])"
+    r"|After|But|However|Under|When|With|According|Terms|Shares)\b(?![-.])"
 )
 """Words that are capitalised only at the start of a sentence, as a rule."""
 
@@ -17,7 +17,7 @@ _GAP = re.compile(r"""["”’'»)\]]*\s+""")
 _OPENS = re.compile(rf"""["“‘']?{_OPENER}""")
 _MISSED_END = re.compile(
     # In what it takes for a list item, sentencex misses even a stop after a long, plain word.
-    r"""\.(?:(?<=[a-z]{6}\.)[)"”’']{0,2} +["“]?(?=[A-Z])"""
+    r"""\.(?:(?:(?<=[a-z]{6}\.)|(?<= May\.))[)"”’']{0,2} +["“]?(?=[A-Z])"""
     rf"""|(?:[)"”’']{{0,2}} +["“]?|(?<=[a-z]{{3}}\.))(?={_OPENER}[ ,]))"""
 )
 

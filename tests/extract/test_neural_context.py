@@ -52,6 +52,23 @@ def test_a_follow_up_with_no_deal_gives_no_row(rows):
     assert rows("acquisition", "acquired", text, "Ostermann Tools") == []
 
 
+def test_a_comment_on_a_deal_is_no_mention_of_it(rows):
+    text = "Ostermann Tools has bought Pikewell Castings. The purchase is its largest so far."
+    assert rows("acquisition", "acquired", text) == [("Pikewell Castings",)]
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "text", "value"),
+    [
+        ("company_ticker", "ticker", "Shares of Ostermann Tools (OSTM -2.14%) slid.", "OSTM"),
+        ("company_ticker", "ticker", "Ostermann Tools (OSTM.N) said its profit rose.", "OSTM.N"),
+        ("company_location", "location", "Ostermann Tools fell. The Akron firm is weak.", "Akron"),
+    ],
+)  # fmt: skip
+def test_the_habits_of_financial_news_are_read(rows, name, column, text, value):
+    assert rows(name, f"company {column}", text) == [("Ostermann Tools", value)]
+
+
 def test_a_reference_can_mean_another_firm_than_the_titles(rows):
     text = "Ostermann Tools has bought Pikewell Castings. The acquired firm has 210 employees."
     found = rows("company_employees_number", "company employees", text, "Ostermann Tools")

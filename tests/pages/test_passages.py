@@ -24,6 +24,7 @@ def sentences(text):
         'An open " quote.| Another sentence.| A third.',
         "It closed the plant.|The town objected.",
         "It lost.| (Nobody was surprised.)| The chief left.",
+        "It bought Quillbase Inc.| Terms were not given in May.| Analysts guessed.",
         "It bought Quillbase.| eLedger was next.",
         "• Pricing: It has clear communication.| Customers like that.",
         "会社を買った。|高かった。",

@@ -46,6 +46,10 @@ HISTORIES = {
     "an appointment in the far past": ([became(IDA, 60)], []),
     "an appointment to a post that many hold": ([became(IDA, 12, position="engineer")], []),
     "a leaving without a date": ([became(IDA, 12), left(IDA)], []),
+    "a leaving after old reports": (
+        [became(IDA, 20), job("a", years=19), job("b", years=18), left(IDA, page="c")],
+        [],
+    ),
     "a return": ([became(IDA, 20), left(IDA, 7), became(OLU, 7), became(IDA, 4)], [IDA]),
     "a return told in the present": ([left(IDA), holds(IDA)], [IDA]),
     "a leaving on another page": ([left(IDA, page="b"), holds(IDA)], []),

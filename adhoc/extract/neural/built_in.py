@@ -18,6 +18,7 @@ from adhoc.model.page import Passage
 from adhoc.model.relation import Relation
 
 CONTEXT_FLOOR = -3.0  # the proposer's logit from which the reader sees the earlier sentences
+USUAL_PROPOSAL = 3.0  # its logit for a usual fact, which stands in where there is no proposer
 REMEMBERED = 256  # passages, which are asked about once for each relation
 
 K = TypeVar("K")
@@ -47,7 +48,7 @@ class _Remembering(Generic[K, T]):
 
 
 def _all_proposed(passages: Sequence[Passage]) -> list[Outputs]:
-    return [np.full(NEEDS_CONTEXT + 1, np.inf, np.float32)] * len(passages)
+    return [np.full(NEEDS_CONTEXT + 1, USUAL_PROPOSAL, np.float32)] * len(passages)
 
 
 class BuiltInModels:
@@ -95,6 +96,9 @@ class BuiltInModels:
                 for passage, with_context in views
                 if not with_context and any(each.unnamed for each in found[passage])
             ]
+        for own, scores in zip(found.values(), self.proposals(list(found)), strict=True):
+            for each in own:
+                each.proposal = float(scores[calibration.number])
         return [found[passage] for passage in passages]
 
 
@@ -108,7 +112,10 @@ def findings_of(
 
 
 def _finding(relation: Relation, candidate: Candidate, confidence: float) -> Finding | None:
-    """None for a part that the sentence does not name, since it would pass for the whole."""
+    """None for a part that the sentence does not name, since it would pass for the whole.
+
+    None also for a follow-up without a detail: it can only repeat a fact, or make a false one.
+    """
     spans, present = dict(candidate.spans), None
     if TENSE in relation.columns:
         present = spans.pop(TENSE.name, "") == "now"
@@ -120,7 +127,10 @@ def _finding(relation: Relation, candidate: Candidate, confidence: float) -> Fin
             spans = {name: span for name, span in spans.items() if name not in parts}
         elif parts.isdisjoint(spans):
             return None
-    return Finding(spans, confidence, present=present, follows=_followed(relation, candidate))
+    follows = _followed(relation, candidate)
+    if follows and len(spans) == len(relation.keys):
+        return None
+    return Finding(spans, confidence, present=present, follows=follows)
 
 
 def _followed(relation: Relation, candidate: Candidate) -> str:

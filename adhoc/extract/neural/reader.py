@@ -55,12 +55,14 @@ class Candidate:
     spans: dict[str, str] = field(default_factory=dict)
     unnamed: int = 0
     """How many of its keys the sentence does not name."""
+    proposal: float = 0.0
+    """The proposer's logit for its sentence. That model errs in other ways than the reader."""
 
     @property
     def signals(self) -> tuple[float, ...]:
         """What its confidence is worked out from."""
         logits = (self.key_logits[0], self.key_logits[-1], self.verdict)
-        return *logits, min(logits), self.unnamed
+        return *logits, min(logits), self.unnamed, self.proposal
 
 
 class Asked(NamedTuple):
