@@ -268,7 +268,7 @@ def _claimant(name: Group, sources: Mapping[Group, set[str]]) -> Group | None:
     """Of the entities that claim a name, each on some pages, the one that it belongs to."""
     alike = [group for group in sources if group.tickers & name.tickers]
     in_facts = [group for group, urls in sources.items() if urls & name.pages]
-    if len(alike) == 1:
+    if len(alike) == 1 and not any(group.tickers for group in in_facts if group not in alike):
         return alike[0]
     if len(in_facts) == 1 and name.pages <= sources[in_facts[0]]:
         return in_facts[0]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from adhoc.model.name_link import LinkKind, NameLink
 from adhoc.model.relation import ColumnType
 from adhoc.names.keys import has_legal_form, name_key
-from adhoc.names.short_names import adds_little, is_distinctive, remainder
+from adhoc.names.short_names import adds_division, adds_little, is_distinctive, remainder
 
 
 def telling_links(
@@ -37,7 +37,14 @@ def telling_links(
             # With no fact on its page, it counts only where nothing else tells of the name.
             is_only_clue = short in used and short not in claimed and is_distinctive(link.other)
             is_in_fact = not link.pages.isdisjoint(used.get(short, ()))
-            if (is_company and is_in_fact) or (is_only_clue and len(used.get(long, ())) > 1):
+            # A fact gets the long name that its page introduces, and users ask by the short one.
+            is_marked = has_legal_form(link.name) or long in own_pages
+            is_replaced = short not in used and not link.pages.isdisjoint(used.get(long, ()))
+            if (
+                (is_company and is_in_fact)
+                or (is_only_clue and len(used.get(long, ())) > 1)
+                or (is_marked and is_replaced and not adds_division(link.other, link.name))
+            ):
                 yield replace(link, kind=LinkKind.SHORT)
         elif link.kind is LinkKind.SHORT and remainder(link.other, link.name):
             is_slight = adds_little(link.other, link.name) and is_company

@@ -69,6 +69,19 @@ def test_the_habits_of_financial_news_are_read(rows, name, column, text, value):
     assert rows(name, f"company {column}", text) == [("Ostermann Tools", value)]
 
 
+@pytest.mark.parametrize(
+    ("lead", "company"),
+    [
+        ("Pikewell Castings Corp", "Pikewell Castings Corp"),
+        ("Pikewell Castings <PKW>", "Pikewell Castings"),
+        ("Pikewell Pictures Inc", "Pikewell"),
+    ],
+)
+def test_a_short_name_is_the_company_that_its_story_introduced(rows, lead, company):
+    text = f"{lead} said it will omit its dividend. Pikewell has 5,100 employees."
+    assert rows("company_employees_number", "company", text) == [(company,)]
+
+
 def test_a_reference_can_mean_another_firm_than_the_titles(rows):
     text = "Ostermann Tools has bought Pikewell Castings. The acquired firm has 210 employees."
     found = rows("company_employees_number", "company employees", text, "Ostermann Tools")

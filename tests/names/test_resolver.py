@@ -146,6 +146,14 @@ def test_a_lesser_short_name_holds_on_other_pages(short, long, pages, count):
     assert len(groups({short: pages, long: 3}, shortening)) == count
 
 
+def test_a_short_name_that_facts_spell_out_stays_a_name():
+    long = "Tarn Geophysical Inc."
+    [entity] = resolve(
+        ColumnType.COMPANY, NameEvidence({long: ["own"]}, [link(long, "Tarn", "opening")])
+    )
+    assert entity.names.keys() == {long, "Tarn"}
+
+
 def test_a_short_name_goes_to_the_claimant_whose_pages_use_it_in_facts():
     claims = link("Tarn Foods", "Tarn", "short", "Tarn 0"), link("Tarn Steel", "Tarn", "short")
     found = groups(["Tarn", "Tarn Foods", "Tarn Steel"], *claims)
@@ -153,10 +161,14 @@ def test_a_short_name_goes_to_the_claimant_whose_pages_use_it_in_facts():
 
 
 def test_a_short_name_goes_to_the_claimant_with_its_ticker():
-    tickers = (link(name, "TRN", "ticker") for name in ("Tarn", "Tarn Systems"))
+    tickers = [link(name, "TRN", "ticker") for name in ("Tarn", "Tarn Systems")]
     rival = link("Tarn Cloud", "Tarn", "opening", "Tarn 0")
     found = groups({"Tarn": 3, "Tarn Systems": 1, "Tarn Cloud": 1}, rival, *tickers)
     assert found == [["Tarn", "Tarn Systems"], ["Tarn Cloud"]]
+    listed = link("Tarn Cloud", "TCL", "ticker")
+    assert (
+        len(groups({"Tarn": 3, "Tarn Systems": 1, "Tarn Cloud": 1}, rival, listed, *tickers)) == 3
+    )
 
 
 def test_a_former_name_that_many_have_had_holds_only_on_its_page():

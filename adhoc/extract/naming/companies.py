@@ -7,9 +7,10 @@ from adhoc.extract.naming.entries import Entry
 from adhoc.extract.naming.issuers import TICKER, Issuer, alike
 from adhoc.extract.naming.people import People
 from adhoc.extract.naming.runs import LOOK_BACK, Prose, ProseSentence, WordRun, core, words_of
+from adhoc.extract.naming.shortening import can_be_short_name
 from adhoc.extract.naming.vocabulary import ORGANISATIONS, TITLES
 from adhoc.names.legal_forms import LEGAL_FORMS
-from adhoc.names.short_names import DESCRIPTORS, initials
+from adhoc.names.short_names import adds_division, DESCRIPTORS, initials
 
 WE = frozenset(("we", "our", "us", "ours"))
 IT = frozenset(("it", "its"))
@@ -158,12 +159,18 @@ class Companies:
         ):
             return name
         is_own_page = words in (core(self._prose.heading), core(self._issuer.name or ""))
-        if DESCRIPTORS.issuperset(words[len(short) :]):
+        if DESCRIPTORS.issuperset(words[len(short) :]) or self._is_introduced(name, full):
             return full.text
         if len(short) > 1 and (is_own_page or full.words[-1] in ORGANISATIONS):
             return full.text
         # "Siemens" beside "Siemens Energy" is the same only as its page's everyday name.
         return full.text if is_own_page and 2 * len(alone) > len(runs) and len(alone) > 2 else name
+
+    def _is_introduced(self, short: str, full: WordRun) -> bool:
+        """News gives a company's name once with its symbol or legal form, and then shortens it."""
+        is_formal = full.words[-1] in LEGAL_FORMS and not adds_division(short, full.text)
+        is_marked = is_formal or TICKER.match(self._prose.following(full)) is not None
+        return is_marked and not self._entry.exists and can_be_short_name(short)
 
     def _cut_at_and(self, name: str) -> str | None:
         """The "Hale and Rook" that is meant by "Rook", if a verb shows it to be one company."""

@@ -12,7 +12,14 @@ from adhoc.extract.naming.vocabulary import ORGANISATIONS
 from adhoc.names.legal_forms import LEGAL_FORMS
 from adhoc.names.short_names import is_acronym
 
-TICKER = re.compile(r",? ?\((?:NYSE|N(?i:asdaq)|OTC|TSX|CSE|LSE|ASX|AIM)[\w .-]{0,20}: ?\w")
+NEWS_TICKER = re.compile(
+    r" (?:<([A-Z\d]{1,8})(?:\.[A-Z]{1,2})?>"  # <TRN> and <TRN.N>
+    r"|\(([A-Z\d]{2,8})\.[A-Z]{1,2}\)"  # (TRN.N), but not (U.S)
+    r"|\(([A-Z]{1,5}) [-+]?\d+\.\d+%\))"  # (TRN -1.2%)
+)
+TICKER = re.compile(
+    rf",? ?\((?:NYSE|N(?i:asdaq)|OTC|TSX|CSE|LSE|ASX|AIM)[\w .-]{{0,20}}: ?\w|{NEWS_TICKER.pattern}"
+)
 _BRACKETS = re.compile(r"(?:\s{0,2}\([^()\n]{1,240}\),?){1,8}")
 _TERM = re.compile(r"[\"“]([^\"“”]{1,40})[\"”]|\(([A-Z][A-Z&]{1,7})\)|\(the (Company)\b")
 _JOINED = re.compile(r" (?:of|and|for|of the) $")

@@ -7,7 +7,7 @@ from itertools import chain, combinations
 
 from adhoc.extract.naming.companies import Companies
 from adhoc.extract.naming.entries import Entry
-from adhoc.extract.naming.issuers import Issuer
+from adhoc.extract.naming.issuers import NEWS_TICKER, Issuer
 from adhoc.extract.naming.people import People
 from adhoc.extract.naming.runs import Prose, WordRun, core
 from adhoc.extract.naming.shortening import (
@@ -35,11 +35,6 @@ SYMBOL = re.compile(
 _UNDER_SYMBOL = re.compile(
     r"(?:under the (?:ticker|symbol)|(?:ticker|trading|stock) symbol)(?:[,:]| is| to)? [\"“]?"
     r"(?:[A-Z]\w+: )?([A-Z]{1,5}(?:\.[A-Z])?)\b"
-)
-_IN_NEWS_STYLE = re.compile(
-    r" (?:<([A-Z\d]{1,8})(?:\.[A-Z]{1,2})?>"  # <TRN> and <TRN.N>
-    r"|\(([A-Z\d]{2,8})\.[A-Z]{1,2}\)"  # (TRN.N), but not (U.S)
-    r"|\(([A-Z]{1,5}) [-+]?\d+\.\d+%\))"  # (TRN -1.2%)
 )
 _LISTED = re.compile(r"\b(?:listed|traded|trades|quoted) (?:as|on|under) (?:the )?$")
 _NOT_NOW = re.compile(
@@ -300,7 +295,7 @@ class StatedNames:
                 continue
             if holder and not _is_fragment(holder):
                 yield StatedName(holder, found[1], LinkKind.TICKER, found.start())
-        for found in _IN_NEWS_STYLE.finditer(text):
+        for found in NEWS_TICKER.finditer(text):
             if (holder := self._bracketed(found.start() + 1)) and not _is_fragment(holder):
                 symbol = found[found.lastindex or 0]
                 yield StatedName(holder, symbol, LinkKind.TICKER, found.start())
