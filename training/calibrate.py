@@ -22,6 +22,7 @@ from training.labels import Labelled, Part
 
 PRECISION = 0.95
 THRESHOLDS = (0.55, 0.6, 0.65, 0.7)  # above these, recall falls far faster than precision rises
+SUMMARY_THRESHOLD = 0.75  # one row can fill a cell of a summary, where a blank is better
 UNSEEN_THRESHOLD = 0.75  # its passages are invented, and easier than real ones
 RELATION_SCALE = 0.35  # small, so that a relation's own bias needs many rows to grow
 PROPOSER_LOSS = 0.01  # the share of a relation's right answers that the proposer may rule out
@@ -51,6 +52,8 @@ def main(data: Path, general: bool = False) -> None:
                 each.answer.proposal for each in judged if each.name == name and each.is_right
             ]
             floor = np.clip(np.quantile(logits, PROPOSER_LOSS), *PROPOSER_FLOORS)
+            if builtin_relations()[name].summary:
+                entry["threshold"] = SUMMARY_THRESHOLD
             entries[name] = entry | {"number": number, "proposer_floor": round(float(floor), 2)}
     lines = [f"  {json.dumps(name)}: {json.dumps(each)}" for name, each in entries.items()]
     CALIBRATION.write_text("{\n" + ",\n".join(lines) + "\n}\n")

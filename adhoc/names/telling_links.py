@@ -7,7 +7,7 @@ from dataclasses import replace
 from adhoc.model.name_link import LinkKind, NameLink
 from adhoc.model.relation import ColumnType
 from adhoc.names.keys import has_legal_form, name_key
-from adhoc.names.short_names import adds_division, adds_little, is_distinctive, remainder
+from adhoc.names.short_names import adds_division, adds_little, remainder
 
 
 def telling_links(
@@ -22,29 +22,19 @@ def telling_links(
     for name, urls in pages.items():
         used[name_key(kind, name)].update(urls)
     own_pages: dict[str, set[str]] = defaultdict(set)
-    claimed = set()
     for link in links:
         if link.kind in (LinkKind.USUAL, LinkKind.TICKER):
             own_pages[name_key(kind, link.name)] |= link.pages
-        short = name_key(kind, link.other)
-        is_weak = link.kind is LinkKind.OPENING and link.pages.isdisjoint(used.get(short, ()))
-        if not (is_weak or link.kind is LinkKind.RELATED):
-            claimed.add(short)
+    entries = {url for link in links if link.kind is LinkKind.USUAL for url in link.pages}
     for link in links:
         short, long = name_key(kind, link.other), name_key(kind, link.name)
-        is_company = long in used or long in own_pages or has_legal_form(link.name)
+        is_marked = long in own_pages or has_legal_form(link.name)
+        is_company = is_marked or long in used
         if link.kind is LinkKind.OPENING:
-            # With no fact on its page, it counts only where nothing else tells of the name.
-            is_only_clue = short in used and short not in claimed and is_distinctive(link.other)
-            is_in_fact = not link.pages.isdisjoint(used.get(short, ()))
-            # A fact gets the long name that its page introduces, and users ask by the short one.
-            is_marked = has_legal_form(link.name) or long in own_pages
-            is_replaced = short not in used and not link.pages.isdisjoint(used.get(long, ()))
-            if (
-                (is_company and is_in_fact)
-                or (is_only_clue and len(used.get(long, ())) > 1)
-                or (is_marked and is_replaced and not adds_division(link.other, link.name))
-            ):
+            # A story's facts have the long name that it introduced, where it used the short one.
+            is_spelled_out = is_marked and not (link.pages - entries).isdisjoint(used.get(long, ()))
+            is_spelled_out = is_spelled_out and not adds_division(link.other, link.name)
+            if is_spelled_out or (is_company and not link.pages.isdisjoint(used.get(short, ()))):
                 yield replace(link, kind=LinkKind.SHORT)
         elif link.kind is LinkKind.SHORT and remainder(link.other, link.name):
             is_slight = adds_little(link.other, link.name) and is_company

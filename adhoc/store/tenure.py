@@ -116,10 +116,11 @@ class _Tenure:
                 if by >= period.first:
                     unordered.append(mention)
         ends = later + unordered
-        # What pages said long ago cannot refute a leaving that may have come since.
+        # Neither an appointment nor an old page can refute a leaving that may have come since.
         latest = self._latest.mention
         is_present = latest.present and latest.read_on - period.last <= _PAGE_LASTS
-        is_refuted = not later and is_present and votes(self._holdings) > 2 * votes(unordered)
+        still = [mention for mention in self._holdings if mention.present]
+        is_refuted = not later and is_present and votes(still) > 2 * votes(unordered)
         if ends and not is_refuted and not is_outvoted(ends, self._holdings):
             self._ends = ends
 

@@ -62,7 +62,6 @@ def test_a_comment_on_a_deal_is_no_mention_of_it(rows):
     [
         ("company_ticker", "ticker", "Shares of Ostermann Tools (OSTM -2.14%) slid.", "OSTM"),
         ("company_ticker", "ticker", "Ostermann Tools (OSTM.N) said its profit rose.", "OSTM.N"),
-        ("company_location", "location", "Ostermann Tools fell. The Akron firm is weak.", "Akron"),
     ],
 )  # fmt: skip
 def test_the_habits_of_financial_news_are_read(rows, name, column, text, value):

@@ -142,7 +142,7 @@ def test_a_well_known_target_takes_a_longer_name_that_only_one_page_has(long, pa
     ],
 )
 def test_a_lesser_short_name_holds_on_other_pages(short, long, pages, count):
-    shortening = link(long, short, "opening", f"{long} 0")
+    shortening = link(long, short, "short", f"{long} 0")
     assert len(groups({short: pages, long: 3}, shortening)) == count
 
 
@@ -152,6 +152,12 @@ def test_a_short_name_that_facts_spell_out_stays_a_name():
         ColumnType.COMPANY, NameEvidence({long: ["own"]}, [link(long, "Tarn", "opening")])
     )
     assert entity.names.keys() == {long, "Tarn"}
+
+
+def test_an_entrys_first_word_takes_no_name_that_only_other_pages_have_in_facts():
+    opening = link("Tarnell Gull", "Tarnell", "opening", "Tarnell Gull 0")
+    own = link("Tarnell Gull", "Tarnell Gull", "usual", "Tarnell Gull 0")
+    assert len(groups({"Tarnell": 1, "Tarnell Gull": 3}, opening, own)) == 2
 
 
 def test_a_short_name_goes_to_the_claimant_whose_pages_use_it_in_facts():

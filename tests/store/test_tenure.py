@@ -50,6 +50,10 @@ HISTORIES = {
         [became(IDA, 20), job("a", years=19), job("b", years=18), left(IDA, page="c")],
         [],
     ),
+    "a leaving after an appointment and one report": (
+        [became(IDA, 20), holds(IDA, "b"), left(IDA, page="c", confidence=0.85)],
+        [],
+    ),
     "a return": ([became(IDA, 20), left(IDA, 7), became(OLU, 7), became(IDA, 4)], [IDA]),
     "a return told in the present": ([left(IDA), holds(IDA)], [IDA]),
     "a leaving on another page": ([left(IDA, page="b"), holds(IDA)], []),

@@ -10,7 +10,7 @@ from adhoc.extract.naming.runs import LOOK_BACK, Prose, ProseSentence, WordRun, 
 from adhoc.extract.naming.shortening import can_be_short_name
 from adhoc.extract.naming.vocabulary import ORGANISATIONS, TITLES
 from adhoc.names.legal_forms import LEGAL_FORMS
-from adhoc.names.short_names import adds_division, DESCRIPTORS, initials
+from adhoc.names.short_names import DESCRIPTORS, adds_division, initials
 
 WE = frozenset(("we", "our", "us", "ours"))
 IT = frozenset(("it", "its"))

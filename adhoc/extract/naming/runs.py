@@ -50,7 +50,7 @@ _INTRODUCTION = re.compile(
 )
 _TITLE_TAIL = re.compile(r"\s(?:[-–—|]\s|\().*")
 _LOWER_WORD = re.compile(r"\b[a-z]{2,}")
-_LONG_LOWER_WORD = re.compile(r"\b(?!with|from|into)[a-z]{4}|\b(?:is|was|has|he|she|it)\b")
+_LONG_LOWER_WORD = re.compile(r"\b(?!with|from|into)[a-z]{4}|\b(?:is|was|has|he|she|it|age)\b")
 
 
 @dataclass(frozen=True, slots=True)
