@@ -30,7 +30,6 @@ class Sentence:
 @dataclass(frozen=True)
 class Article:
     title: str
-    date: str
     text: str
     sentences: list[Sentence]
 
@@ -52,7 +51,7 @@ def _starts(name: str, longer: str) -> bool:
 
 def articles_in(file: Path) -> Iterator[Article]:
     for block in file.read_text(encoding="utf-8").strip().split("\n\n"):
-        (_, title), (_, date), *lines = ((line[0], line[2:].strip()) for line in block.splitlines())
+        (_, title), _, *lines = ((line[0], line[2:].strip()) for line in block.splitlines())
         text, sentences = "", list[Sentence]()
         for kind, line in lines:
             if kind == "F":
@@ -63,4 +62,4 @@ def articles_in(file: Path) -> Iterator[Article]:
                 text += _GAPS[kind] if text else ""
                 sentences.append(Sentence(len(text), line))
                 text += line
-        yield Article(title, date, text, sentences)
+        yield Article(title, text, sentences)

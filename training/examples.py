@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from adhoc.extract.references import refers
 from adhoc.model.page import Passage
 from adhoc.model.relation import Relation
+from training.labels import CONTEXT_ROUND
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,10 +26,13 @@ class Example:
     facts: Mapping[int, Sequence[Fact]]
     trust: Sequence[float]
     """For each relation, how sure it is that there are no other facts."""
-    is_exact: bool
-    """Its labels follow today's conventions: follow-ups, time and scope."""
     round: int
     """The latest in which it was labelled."""
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether its labels follow today's conventions: follow-ups, time and scope."""
+        return self.round >= CONTEXT_ROUND
 
     @property
     def stated(self) -> list[int]:

@@ -49,7 +49,7 @@ def examples_in(data: Path) -> list[Example]:
             number = BUILT_IN.index(each.relation)
             facts[number] = _facts_of(each, RELATIONS[number], is_exact)
             trust[number] = float(not each.only)
-        examples.append(Example(passage, facts, trust, is_exact, max(each.round for each in own)))
+        examples.append(Example(passage, facts, trust, max(each.round for each in own)))
     return examples
 
 

@@ -39,9 +39,10 @@ def read(name: str, relation: Relation, passages: Sequence[Passage]) -> tuple[Re
 def expect(name: str, asked: Asked) -> float:
     """Tells the extractor what it is about to read. Gives the seconds that it spent on that."""
     own = [each for each in asked if extractor_for(each[0], name) == name]
-    extractor, started = own and extractor_named(name), time.monotonic()
-    if isinstance(extractor, SharesWork):
-        extractor.expect(own)
+    if not own or not isinstance(extractor := extractor_named(name), SharesWork):
+        return 0.0
+    started = time.monotonic()
+    extractor.expect(own)
     return time.monotonic() - started
 
 

@@ -77,13 +77,13 @@ def _meets(merger: Merger, values: Mapping[str, Value]) -> bool:
 
 def _day(relation: Relation, summary: Summary, fact: DerivedFact, mention: Evidence) -> date | None:
     """When the value held: date.min if time does not matter, and None if it is an unknown past."""
-    timed = [c for c in relation.columns if c.as_of]
-    shown = [own for _, own in summary.columns[1:]]
-    timed += [c for c in relation.columns if c.name in shown and c.type in _TIMES]
     if relation.column(summary.columns[0][1]).symbol:
         # By the year alone, so that a company's two listings are decided by their sources.
         period = likely_period(mention)
         return date(period.first.year, 1, 1) if period else date.min
+    timed = [c for c in relation.columns if c.as_of]
+    shown = [own for _, own in summary.columns[1:]]
+    timed += [c for c in relation.columns if c.name in shown and c.type in _TIMES]
     if not timed or any(column.present for column in relation.columns):
         return date.min
     column = timed[0]

@@ -55,7 +55,7 @@ class BuiltInModels:
     def __init__(self) -> None:
         folder, self.proposer = prepare(READER, ROBERTA), open_proposer()
         self._network, self._viewer = ReaderNetwork(folder), Viewer(folder / "tokenizer.json")
-        self.proposals = _Remembering(self.proposer.scores if self.proposer else _all_proposed)
+        self._proposals = _Remembering(self.proposer.scores if self.proposer else _all_proposed)
         self._encoded = _Remembering(self._encode)
 
     def _encode(self, views: Sequence[_View]) -> list[Encoded]:
@@ -66,13 +66,13 @@ class BuiltInModels:
         """Context takes three times as long to read, so a sentence gets it only if it needs it."""
         return [
             _View(passage, bool(scores[NEEDS_CONTEXT] >= CONTEXT_FLOOR))
-            for passage, scores in zip(passages, self.proposals(passages), strict=True)
+            for passage, scores in zip(passages, self._proposals(passages), strict=True)
             if scores[calibration.number] >= calibration.proposer_floor
         ]
 
     def encode_ahead(self, asked: Sequence[tuple[Calibration, Sequence[Passage]]]) -> None:
         """A call of the encoder costs as much as a short passage, so all relations share one."""
-        self.proposals([passage for _, passages in asked for passage in passages])
+        self._proposals([passage for _, passages in asked for passage in passages])
         self._encoded([view for each in asked for view in self._proposed(*each)])
 
     def candidates(
@@ -96,7 +96,7 @@ class BuiltInModels:
                 for passage, with_context in views
                 if not with_context and any(each.unnamed for each in found[passage])
             ]
-        for own, scores in zip(found.values(), self.proposals(list(found)), strict=True):
+        for own, scores in zip(found.values(), self._proposals(list(found)), strict=True):
             for each in own:
                 each.proposal = float(scores[calibration.number])
         return [found[passage] for passage in passages]
