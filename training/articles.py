@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from training.blocks import blocks_in, lines_of, named_values
+
 RELATIONS = (
     "acquisition", "company_employees_number", "company_founded", "company_location",
     "company_revenue", "company_ticker", "funding_round", "layoff", "partnership", "person_career",
@@ -50,14 +52,13 @@ def _starts(name: str, longer: str) -> bool:
 
 
 def articles_in(file: Path) -> Iterator[Article]:
-    for block in file.read_text(encoding="utf-8").strip().split("\n\n"):
-        (_, title), _, *lines = ((line[0], line[2:].strip()) for line in block.splitlines())
+    for block in blocks_in(file):
+        (_, title), _, *lines = lines_of(block)
         text, sentences = "", list[Sentence]()
         for kind, line in lines:
             if kind == "F":
                 relation, *cells = line.split("|")
-                values = {column: value for column, _, value in (c.partition("=") for c in cells)}
-                sentences[-1].facts.append((relation, values))
+                sentences[-1].facts.append((relation, named_values(cells)))
             else:
                 text += _GAPS[kind] if text else ""
                 sentences.append(Sentence(len(text), line))

@@ -18,6 +18,7 @@ from adhoc.pages.passages import split
 from adhoc.session.session import builtin_relations, relations_in
 from adhoc.values.words import stems
 from training import articles
+from training.blocks import blocks_in, lines_of, named_values
 from training.places import occurrences
 
 HERE = Path(__file__).parent
@@ -181,10 +182,10 @@ def _from_offsets(fact: Row, text: str) -> Fact:
 
 def _invented(relations: Mapping[str, Relation]) -> Iterator[Labelled]:
     for file in sorted((HERE / "invented").glob("*.txt")):
-        yield from (_written(relations[file.stem], block, "invented") for block in _blocks(file))
+        yield from (_written(relations[file.stem], block, "invented") for block in blocks_in(file))
     for folder, number in {"in_context": CONTEXT_ROUND, "corrections": CORRECTION_ROUND}.items():
         for file in sorted((HERE / folder).glob("*.txt")):
-            yield from (_in_context(relations[file.stem], each, number) for each in _blocks(file))
+            yield from (_in_context(relations[file.stem], each, number) for each in blocks_in(file))
     for file in sorted((HERE / "varied").glob("*.txt")):
         yield from varied(file)
 
@@ -210,7 +211,7 @@ def _in_articles(relations: Mapping[str, Relation]) -> Iterator[Labelled]:
 
 def varied(file: Path) -> Iterator[Labelled]:
     """A file of many relations, each declared before its passages. An eighth stay unseen."""
-    for block in _blocks(file):
+    for block in blocks_in(file):
         if block.startswith("CREATE RELATION"):
             [relation] = relations_in(block).values()
         else:
@@ -218,14 +219,10 @@ def varied(file: Path) -> Iterator[Labelled]:
             yield replace(_written(relation, block, "varied"), part=part)
 
 
-def _blocks(file: Path) -> list[str]:
-    return file.read_text(encoding="utf-8").strip().split("\n\n")
-
-
 def _written(relation: Relation, block: str, source: str) -> Labelled:
     """Lines for the title (T), the sentence before (B), the sentence (S) and each fact (F)."""
     columns = [column.name for column in relation.columns if column.question]
-    lines = [(line[0], line[2:].strip()) for line in block.strip().splitlines()]
+    lines = lines_of(block)
     facts = [
         Fact(
             {
@@ -244,14 +241,12 @@ def _written(relation: Relation, block: str, source: str) -> Labelled:
 
 def _in_context(relation: Relation, block: str, number: int) -> Labelled:
     """As `_written`, with a heading (H), several earlier sentences, and `name=value` in facts."""
-    lines = [(line[0], line[2:].strip()) for line in block.splitlines()]
+    lines = lines_of(block)
     text = dict(lines)
     *earlier, before = [line for kind, line in lines if kind in "HB"] or [""]
     passage = Passage(text.get("T", ""), before, text["S"], 0, text.get("H", ""), tuple(earlier))
     facts = [
-        _from_offsets({k: v for k, _, v in (pair.partition("=") for pair in line.split("|"))}, "")
-        for kind, line in lines
-        if kind == "F"
+        _from_offsets(named_values(line.split("|")), "") for kind, line in lines if kind == "F"
     ]
     part = Part.TRAIN if zlib.crc32(passage.sentence.encode()) % 12 else Part.TUNE
     return Labelled(relation, passage, facts, "invented", part, number)

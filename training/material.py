@@ -14,7 +14,7 @@ from adhoc.session.session import builtin_relations
 from relpredict.features import Floats
 from relpredict.tokens import tokenize
 from training import labels
-from training.examples import Example, Fact
+from training.examples import Example, Fact, needs_context
 from training.labels import Labelled, Part
 from training.predictors import shipped_model
 
@@ -26,8 +26,10 @@ STATUS_REDEFINED = ("acquisition", "person_career")
 """Their older labels give a status to a mention in passing, so they teach none."""
 USUAL_COUNT = 2000  # of a relation's passages with a fact; those of a rarer one are repeated
 BLANK_WEIGHT, EXACT_WEIGHT = 0.5, 1.9
-REFINING_WEIGHTS = {labels.CORRECTION_ROUND: 4.0, labels.ARTICLE_ROUND: 2.0}
+REFINING_WEIGHTS = {labels.CORRECTION_ROUND: 2.5, labels.ARTICLE_ROUND: 1.5}
 """By round, for weights that know the older labels and only have to keep what they learned."""
+REFERENCE_WEIGHT = 2.2
+"""While refining. Telling who "the company" is takes far longer to learn than finding a name."""
 AT_ONCE = 5000
 
 
@@ -60,9 +62,14 @@ def weights_of(examples: Sequence[Example], refining: bool = False) -> list[floa
     return [
         max(map(rarity.__getitem__, each.stated), default=BLANK_WEIGHT)
         * (EXACT_WEIGHT if each.is_exact else 1)
-        * (REFINING_WEIGHTS.get(each.round, 1) if refining else 1)
+        * (_refining_weight(each) if refining else 1)
         for each in examples
     ]
+
+
+def _refining_weight(example: Example) -> float:
+    has_reference = example.is_exact and needs_context(example, RELATIONS)
+    return REFINING_WEIGHTS.get(example.round, 1) * (REFERENCE_WEIGHT if has_reference else 1)
 
 
 def _facts_of(labelled: Labelled, relation: Relation, is_exact: bool) -> list[Fact]:

@@ -43,6 +43,7 @@ COMMON_WORDS = word_set(
 
 _HOLDING_WORDS = ("group", "holdings", "holding")
 _SUFFIX = f" (?:{'|'.join((*SUFFIX_FORMS, *_HOLDING_WORDS))})"
+_ENDING, _EACH_SUFFIX = re.compile(f"(?:{_SUFFIX})+$"), re.compile(f"{_SUFFIX}(?= |$)")
 _PREFIX = f"^({'|'.join(PREFIX_FORMS)}) "
 _COMMON_WORD = f"(?:{'|'.join(sorted(COMMON_WORDS))})"
 _OFFICERS = {
@@ -83,7 +84,7 @@ SPELLING_RULES: dict[ColumnType, tuple[Rule, ...]] = {
 ENTITY_RULES: dict[ColumnType, tuple[Rule, ...]] = {
     ColumnType.COMPANY: (
         (f"^({_COMMON_WORD}) ", r"\1"),
-        (f"(?:{_SUFFIX})+$", ""),
+        (_ENDING.pattern, ""),
         (_PREFIX, ""),
         (" ", ""),  # Wal-Mart, Exxon Mobil
     ),
@@ -173,8 +174,8 @@ class CompanyParts(NamedTuple):
 @lru_cache(maxsize=1 << 16)
 def company_parts(company: str) -> CompanyParts:
     text = spelling_key(ColumnType.COMPANY, company)
-    tail = re.search(f"(?:{_SUFFIX})+$", text)
-    suffixes = re.findall(f"{_SUFFIX}(?= |$)", tail[0]) if tail else []
+    tail = _ENDING.search(text)
+    suffixes = _EACH_SUFFIX.findall(tail[0]) if tail else []
     words = text[: tail.start() if tail else None].split()
     prefix = words.pop(0) if len(words) > 1 and words[0] in PREFIX_FORMS else ""
     return CompanyParts(prefix, tuple(words), tuple(each.strip() for each in suffixes))

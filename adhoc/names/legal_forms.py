@@ -6,7 +6,7 @@ here needs a migration.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from functools import lru_cache
 
 from anyascii import anyascii
 from cleanco.termdata import terms_by_country, terms_by_type
@@ -98,9 +98,9 @@ LEGAL_FORMS = frozenset(form for form in SUFFIX_FORMS if " " not in form)
 """The single words that can end a company's name."""
 
 
-def countries_of(forms: Iterable[str]) -> frozenset[str]:
+@lru_cache(maxsize=1024)
+def countries_of(forms: tuple[str, ...]) -> frozenset[str]:
     """Where a company with these forms can be registered. Empty if they do not tell."""
-    forms = list(forms)
     # The "& Co." of "SE & Co. KGaA" is no sign of America.
-    telling = [form for form in forms[:-1] if form != "and co"] + forms[-1:]
+    telling = (*(form for form in forms[:-1] if form != "and co"), *forms[-1:])
     return frozenset().union(*(_COUNTRIES.get(form, ()) for form in telling))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from adhoc.model.name_link import LinkKind
 from adhoc.model.relation import ColumnType
@@ -52,11 +53,12 @@ class FittingEntities:
     """A source gives this very spelling."""
 
 
-def readings(name: str) -> list[str]:
+@lru_cache(maxsize=1 << 16)
+def readings(name: str) -> tuple[str, ...]:
     """The spellings under which a user's name may be known, the likeliest first."""
     bare = untagged(name)[0]
     spelled_out = " ".join(_ABBREVIATIONS.get(w.strip(".,").lower(), w) for w in bare.split())
-    return list(dict.fromkeys([bare, *sorted(ascii_forms(bare)), spelled_out]))
+    return tuple(dict.fromkeys([bare, *sorted(ascii_forms(bare)), spelled_out]))
 
 
 def fitting(
@@ -75,6 +77,8 @@ def fitting(
     known = _of_its_country(spellings[0], known)
     equal = [k for k in known if name_key(ColumnType.COMPANY, k.spelling) in keys]
     stated = [k for k in equal if not k.contested] or equal
+    if equal and not tag:
+        return FittingEntities(_entities(stated))
     alike = [
         k for k in known for each in spellings if not k.contested and _resembles(each, k.spelling)
     ] or [k for k in known if not k.contested and _adds_wares(spellings[0], k.spelling)]

@@ -6,13 +6,14 @@ from adhoc.names.keys import LIST_TAIL, company_parts
 
 _TAG = re.compile(r"(?<=\S) ?[(\[]([^()\[\]]{1,60})[)\]]$")
 _REGISTER_TAIL = re.compile(r" ?[/\\][A-Z]{2,3}[/\\]$| [/\\] ?[A-Z]{2,3}$")
+_LIST_TAIL = re.compile(LIST_TAIL, re.IGNORECASE)
 _LONGEST_ENDING = 10  # words of legal forms
 
 
 def untagged(name: str) -> tuple[str, str]:
     """'Tarn Tools (UK)' as the name and its tag. The SEC's 'TARN CORP /DE/' has no tag."""
     name = " ".join(name.split())
-    name = _REGISTER_TAIL.sub("", re.sub(LIST_TAIL, "", name, flags=re.IGNORECASE)) or name
+    name = _REGISTER_TAIL.sub("", _LIST_TAIL.sub("", name)) or name
     tag = _TAG.search(name)
     return (name[: tag.start()], tag[1]) if tag else (name, "")
 
