@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from adhoc.extract.naming.runs import SENTENCE_BREAK, prose_of
 from adhoc.extract.naming.shortening import StatedName
-from adhoc.extract.naming.stated_names import SYMBOL, StatedNames
+from adhoc.extract.naming.stated_names import StatedNames
+from adhoc.extract.naming.symbols import SYMBOL
 from adhoc.model.name_link import LinkKind, NameLink
 from adhoc.model.page import Page, Record
 from adhoc.names.keys import has_legal_form

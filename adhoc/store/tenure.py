@@ -18,6 +18,8 @@ _PAGE_LASTS = 5 * YEAR
 """About half of all officers have moved on after this long."""
 _APPOINTMENT_LASTS = 25 * YEAR
 """To a SOLE post, where a successor would have been told of."""
+_UNDATED_APPOINTMENT_LASTS = 15 * YEAR
+"""A page without a date may have been written before there was a successor."""
 _STALE_PAGE_AGE = 8 * YEAR
 """How far an undated page may lag behind in what it says of other companies."""
 _HANDOVER = 2 * YEAR
@@ -172,8 +174,9 @@ class _Tenure:
 
     def _is_recent(self) -> bool:
         for period, mention in self._claims:
-            is_appointment = self.posts and not mention.present
-            lasts = _APPOINTMENT_LASTS if is_appointment else _PAGE_LASTS
+            lasts = _PAGE_LASTS
+            if self.posts and not (mention.present or self._is_interim):
+                lasts = _APPOINTMENT_LASTS if mention.published else _UNDATED_APPOINTMENT_LASTS
             page_age = mention.read_on - (mention.published or mention.read_on)
             if mention.read_on - period.last <= lasts and page_age <= _PAGE_LASTS:
                 return True

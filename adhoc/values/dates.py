@@ -31,7 +31,7 @@ _IN_YEAR = (
 )
 _WEEKDAY = f"(?P<weekday>{'|'.join(WEEKDAYS)})"
 _CALENDAR_DATES = (
-    rf"(?:{_WEEKDAY} )?(?:(?:{_WHICH}|(?P<told>that|following)) )?{_MONTH}"
+    rf"(?:{_WEEKDAY} )?(?:(?:{_WHICH}|(?P<told>that|following|the next)) )?{_MONTH}"
     rf"(?: (?:the )?{DAY})?{_IN_YEAR}?",
     rf"(?:{_WEEKDAY} )?(?:the )?{DAY}[ -](?:of )?{_MONTH}{_IN_YEAR}?",
 )
@@ -145,7 +145,7 @@ def _calendar_date(match: re.Match[str], setting: _Setting) -> Dated | None:
     elif parts.get("told"):
         if told is None:
             return None
-        year = told.year + (parts["told"] == "following" and month <= (told.month or 12))
+        year = told.year + (parts["told"] != "that" and month <= (told.month or 12))
     elif parts.get("which"):
         year = _year_by_page(month, day, parts["which"], setting)
     else:

@@ -32,7 +32,7 @@ _CAPITAL_MONTH = rf"(?=(?-i:[A-Z])){MONTH}\b\.?"
 _TIME = re.compile(
     rf"(?:\b(?P<month>{_CAPITAL_MONTH})(?: \d\d?(?:st|nd|rd|th)?)?,? (?:of )?)?"
     rf"(?P<year>(?=1[6-9]|20){YEAR})"
-    rf"|\b(?:in|on|by|that|(?P<following>the following)|early|late|mid)[ -](?:\d\d? )?"
+    rf"|\b(?:in|on|by|that|(?P<following>the following|the next)|early|late|mid)[ -](?:\d\d? )?"
     rf"(?P<bare>{_CAPITAL_MONTH})(?!(?: \d\d?\w*)?,? (?:of )?{YEAR})"
     rf"|\b(?:{STEP})\b|(?P<present>{PRESENT_TIME.pattern})",
     re.IGNORECASE,

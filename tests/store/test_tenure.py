@@ -44,6 +44,9 @@ HISTORIES = {
     "an event at no known time": ([job("a", years=None)], []),
     "the latest appointment": ([became(IDA, 20), became(OLU, 12)], [OLU]),
     "an appointment in the far past": ([became(IDA, 60)], []),
+    "an old appointment on an undated page": ([became(IDA, 18)], []),
+    "an old appointment on a recent page": ([became(IDA, 18, years=1)], [IDA]),
+    "an interim appointment long ago": ([became(IDA, 8, position="interim CEO")], []),
     "an appointment to a post that many hold": ([became(IDA, 12, position="engineer")], []),
     "a leaving without a date": ([became(IDA, 12), left(IDA)], []),
     "a leaving after old reports": (

@@ -47,6 +47,7 @@ def day_of(text, published):
         ("In December 2015, it bid. |It won [a week later].", None),
         ("In December 2015, it bid. |It won [the following month].", "2016-01-01 month"),
         ("In June 2015, it bid. |It won [the following March].", "2016-03-01 month"),
+        ("In June 2015, it bid. |The next [January] it won.", "2016-01-01 month"),
         ("In June 2015, it bid. |The deal closed in [December].", "2015-12-01 month"),
         ("It bid on 3 June 2015. |The deal closed on [July 9].", "2015-07-09 day"),
         ("In June 2015, it bid for L, founded in 1962. |It won in [July].", "2015-07-01 month"),

@@ -10,7 +10,7 @@ from adhoc.extract.naming.runs import LOOK_BACK, Prose, ProseSentence, WordRun, 
 from adhoc.extract.naming.shortening import can_be_short_name
 from adhoc.extract.naming.vocabulary import ORGANISATIONS, TITLES
 from adhoc.names.legal_forms import LEGAL_FORMS
-from adhoc.names.short_names import DESCRIPTORS, adds_division, initials
+from adhoc.names.short_names import DESCRIPTORS, adds_division, adds_trade, initials
 
 WE = frozenset(("we", "our", "us", "ours"))
 IT = frozenset(("it", "its"))
@@ -167,9 +167,11 @@ class Companies:
         return full.text if is_own_page and 2 * len(alone) > len(runs) and len(alone) > 2 else name
 
     def _is_introduced(self, short: str, full: WordRun) -> bool:
-        """News gives a company's name once with its symbol or legal form, and then shortens it."""
-        is_formal = full.words[-1] in LEGAL_FORMS and not adds_division(short, full.text)
-        is_marked = is_formal or TICKER.match(self._prose.following(full)) is not None
+        """News gives a name once with its symbol, legal form or trade, and then shortens it."""
+        is_subject = full == self._prose.first_sentence.subject and adds_trade(short, full.text)
+        is_formal = full.words[-1] in LEGAL_FORMS or is_subject
+        is_listed = TICKER.match(self._prose.following(full)) is not None
+        is_marked = is_listed or (is_formal and not adds_division(short, full.text))
         return is_marked and not self._entry.exists and can_be_short_name(short)
 
     def _cut_at_and(self, name: str) -> str | None:

@@ -2,10 +2,10 @@
 
 import re
 
-from adhoc.extract.naming.runs import WordRun, runs_in
+from adhoc.extract.naming.runs import Prose, WordRun, runs_in
 from adhoc.extract.naming.vocabulary import ORGANISATIONS
 from adhoc.names.keys import has_legal_form, word_set
-from adhoc.names.short_names import GENERAL_WORDS, TRADES, words
+from adhoc.names.short_names import GENERAL_WORDS, TRADES, is_generic, words
 from adhoc.names.titles import TITLE_WORDS
 
 _REACH = 160
@@ -16,12 +16,14 @@ _TAKES_OF = word_set(
 _HEADS = ORGANISATIONS | GENERAL_WORDS | TRADES
 _OF = re.compile(r" (?:of|for) (?:the )?")
 _AND = re.compile(r",? and ")
-_NAME_STARTS = re.compile(r"(?:[Tt]he )?[\"“]?(?:The )?")
+_NAME_STARTS = re.compile(r"(?:[Tt]he )?[\"“'‘]?(?:The )?")
 _NAME_ENDS = re.compile(
-    r"[\"”]|[.;)\n]|,(?! [A-Z])|$| \(| [-–—]| (?:after|and(?! (?:the )?[A-Z])|as|at|before|but|by"
-    r"|effective|following|from|has|in|is|on|since|through|to|today|until|upon|was|when"
-    r"|which|with)\b"
+    r"[\"”]|[.;)\n]|,(?! [A-Z])|$| \(| [-–—]"
+    r"| (?:after|amid|and(?! (?:the )?[A-Z])|around|as|at|before|but|by|during|earlier|effective"
+    r"|following|from|has|in|is|last|later|next|on|once|over|shortly|since|this|through|to|today"
+    r"|under|until|upon|was|when|which|while|with)\b"
 )
+_TO_COMMA = re.compile(r"[^,\n]{1,100}(?:, (?:Inc\.|LLC|Ltd\.))?")
 _DESCRIBED = re.compile(r".*[-–](?:based|listed|owned|backed) ")
 _ODD_WORD = re.compile(r"\b[a-z]+[A-Z]\w* $")
 """A word such as "reTarn", with which the name may have started."""
@@ -49,7 +51,7 @@ def name_before(text: str, end: int) -> WordRun | None:
     return name if _is_name(name) else None
 
 
-def name_after(text: str, start: int) -> WordRun | None:
+def name_after(text: str, start: int, any_word_ends: bool = False) -> WordRun | None:
     """None where the name is one of a list, or describes the word after it."""
     start = found.end() if (found := _NAME_STARTS.match(text, start)) else start
     runs = list(runs_in(text[start : start + _REACH], start))
@@ -59,8 +61,32 @@ def name_after(text: str, start: int) -> WordRun | None:
     while runs and (_continues(text, last, runs[0]) or _is_one_with(text, last, runs[0])):
         last = runs.pop(0)
     name = WordRun(text[start : last.end], start)
-    ends_sentence = last.text.endswith(".") and not text[last.end + 1 : last.end + 2].islower()
-    return name if _is_name(name) and (ends_sentence or _NAME_ENDS.match(text, last.end)) else None
+    word_follows = text.startswith(" ", last.end) and text[last.end + 1 : last.end + 2].islower()
+    is_quoted = text.endswith(("'", "‘"), 0, start) and text.startswith(("'", "’"), last.end)
+    ends = is_quoted or (any_word_ends if word_follows else last.text.endswith("."))
+    return name if _is_name(name) and (ends or _NAME_ENDS.match(text, last.end)) else None
+
+
+def name_before_comma(text: str, start: int) -> WordRun | None:
+    """The name from a place to a comma, after which another name may follow."""
+    clause = _TO_COMMA.match(text, start)
+    name = clause and name_after(text[: clause.end()], start)
+    return name if name and text.startswith(", ", name.end) else None
+
+
+def name_before_bracket(prose: Prose, bracket: int) -> str | None:
+    """None where a headline's capitals hide where the name starts."""
+    text = prose.text
+    end = bracket - (text[bracket - 1 : bracket] == " ")
+    name = name_before(text, end)
+    line = text[max(0, end - 200) : end].rpartition("\n")[2]
+    line += text[end : end + 200].partition("\n")[0]
+    return name.text if name and prose.is_prose(line) else None
+
+
+def is_fragment(name: str) -> bool:
+    """Whether the rest of the name was lost, as it is from "Chemicals, Inc."."""
+    return len(words(name)) == 1 and is_generic(name)
 
 
 def is_organisation(name: str) -> bool:
