@@ -6,10 +6,12 @@
 import os
 from typing import NoReturn
 
+from adhoc.model.collector import collect_seldom
 from adhoc.model.scratch import remove_scratch_folder
 
 
 def main() -> NoReturn:
+    collect_seldom()
     try:
         from adhoc.cli.app import run
 

@@ -11,6 +11,7 @@ from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any, BinaryIO, NoReturn
 
+from adhoc.model.collector import collect_seldom
 from adhoc.model.errors import AdhocError
 from adhoc.model.settings import Settings, using
 
@@ -31,6 +32,7 @@ def _receive(calls: BinaryIO, messages: SimpleQueue[Any]) -> NoReturn:
 
 
 def serve() -> NoReturn:
+    collect_seldom()
     # The pipes move aside, so that an extractor that prints or reads can't corrupt them.
     calls, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

@@ -14,7 +14,7 @@ class LinkKind(StrEnum):
     TRADING = auto()
     SHORT = auto()
     OPENING = auto()
-    """`other` starts `name` and stands alone. It is SHORT if a fact on that page has it."""
+    """`other` starts `name` or is its initials. It is SHORT if facts show it to be a company's."""
     TICKER = auto()
     SAME_EVENT = auto()
     """`other` starts `name`, and they stand in equal facts, in a column that IDENTIFIES."""

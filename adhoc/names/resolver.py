@@ -37,6 +37,8 @@ from adhoc.names.telling_links import telling_links
 
 SPLIT = "="
 """Starts the key of an entity that shares its name key with another."""
+_FEW_LETTERS = 2
+"""So many initials stand for too many companies."""
 
 
 @dataclass(frozen=True)
@@ -196,7 +198,7 @@ class _Resolver:
         if self._is_taken(link):
             return False
         if is_acronym(link.other, link.name):
-            return owner.is_known
+            return owner.is_known or len(link.other) > _FEW_LETTERS
         # A parent would be better known than the company that is named after it.
         is_lesser = max(len(own.pages), 2) <= len(owner.pages) and not own.is_known
         is_telling = is_distinctive(link.other) and not has_legal_form(link.other)

@@ -93,8 +93,10 @@ def is_distinctive(company: str) -> bool:
 
 
 def without_wares(company: str) -> str | None:
-    """What is left of a name that ends in a plural, as Tarn Pumps does."""
+    """What is left of a name that ends in a plural, as Tarn Pumps (International) does."""
     *start, last = words(company) or ("",)
+    if last in GENERAL_WORDS and len(start) > 1 and _PLURAL.fullmatch(start[-1]):
+        *start, last = start
     return " ".join(start) if start and _PLURAL.fullmatch(last) else None
 
 

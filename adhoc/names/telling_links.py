@@ -7,7 +7,7 @@ from dataclasses import replace
 from adhoc.model.name_link import LinkKind, NameLink
 from adhoc.model.relation import ColumnType
 from adhoc.names.keys import has_legal_form, name_key
-from adhoc.names.short_names import adds_division, adds_little, remainder
+from adhoc.names.short_names import adds_division, adds_little, is_acronym, remainder
 
 
 def telling_links(
@@ -30,7 +30,10 @@ def telling_links(
         short, long = name_key(kind, link.other), name_key(kind, link.name)
         is_marked = long in own_pages or has_legal_form(link.name)
         is_company = is_marked or long in used
-        if link.kind is LinkKind.OPENING:
+        if link.kind is LinkKind.OPENING and is_acronym(link.other, link.name):
+            if is_company or not link.pages.isdisjoint(used.get(short, ())):
+                yield replace(link, kind=LinkKind.SHORT)
+        elif link.kind is LinkKind.OPENING:
             # A story's facts have the long name that it introduced, where it used the short one.
             is_spelled_out = is_marked and not (link.pages - entries).isdisjoint(used.get(long, ()))
             is_spelled_out = is_spelled_out and not adds_division(link.other, link.name)

@@ -44,6 +44,13 @@ def openings(text, title="News of the day"):
         ("Tarn Mutual Assurance Society, commonly known as TMAS, sells cover.", "Tarn Mutual Assurance Society", "TMAS", "trading"),
         ("Tarn Services, Inc. d/b/a Fixwell repairs boilers.", "Tarn Services, Inc.", "Fixwell", "trading"),
         ("Shares of Orla trade on the Toronto Stock Exchange under the symbol ORLA.", "Orla", "ORLA", "ticker"),
+        ("Tarn Savings is now Orla Bank. Account numbers stay.", "Orla Bank", "Tarn Savings", "former"),
+        ("Orla (known until 2021 as Tarn Data Services) runs payrolls.", "Orla", "Tarn Data Services", "former"),
+        ("Orla Metals Corp., the former Tarn Mining Corp., digs copper.", "Orla Metals Corp.", "Tarn Mining Corp.", "former"),
+        ("Orla Health, which changed its name from Tarn Clinics in May, grew.", "Orla Health", "Tarn Clinics", "former"),
+        ("Tarn Ledger, since renamed Orla, sells software.", "Orla", "Tarn Ledger", "former"),
+        ("Tarn Systems Inc., which operates under the name Tapwell, grew.", "Tarn Systems Inc.", "Tapwell", "trading"),
+        ("Is Orla Power (NASDAQ:ORLA) worth buying today?", "Orla Power", "ORLA", "ticker"),
         ("Tarn Holdings LLC, doing business as Gull Coffee, opened a shop.", "Tarn Holdings LLC", "Gull Coffee", "trading"),
         ("Shares of Harbor Motors (NYSE: HMOT) rose sharply.", "Harbor Motors", "HMOT", "ticker"),
         ("Oslo-based Orla ASA (OSE: ORL; OTC: ORLAF) makes nets.", "Orla ASA", "ORLAF", "ticker"),
@@ -80,6 +87,8 @@ def test_prose_states_a_link(text, name, other, kind):
         "It sold the unit to Tarn Corp., which rebranded Gull as Orla.",
         "The Gull Tower was renamed Orla Plaza in 2001.",
         "Tarn Foods, also known as the Biscuit King, is famous.",
+        "Ida Voss is now Deputy Head of Tarn Bank.",
+        "Ida Voss, the former Tarn Systems chief, spoke.",
         "She was born in Tarnby, formerly known as Gullvik.",
         "The plant of Orla Inc. (Photo: AP) stands idle.",
         "Why Investors Love Orla (NYSE: ORL)",
@@ -262,3 +271,17 @@ def test_time_grows_no_faster_than_the_page(piece):
         return time.process_time() - start
 
     assert seconds(2000) < 24 * seconds(250) + 0.05
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Tarn Cable Laying (TCL) was founded in 1957.",
+        "Tarn Cable Laying, or TCL, was founded in 1957.",
+        "Tarn Cable Laying, commonly abbreviated TCL, was founded in 1957.",
+        "TCL (Tarn Cable Laying) was founded in 1957.",
+    ],
+)
+def test_initials_of_any_name_wait_for_a_fact_to_show_that_it_is_a_company(text):
+    assert ("Tarn Cable Laying", "TCL") in openings(text)
+    assert not links(text)

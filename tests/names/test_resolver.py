@@ -197,6 +197,13 @@ def test_a_ticker_joins_names_that_start_alike_and_takes_no_word():
     assert found == [["All"], ["Morck & Co."], ["Morck KGaA"], ["Tarn", "Tarn Foods"]]
 
 
+def test_initials_count_once_the_long_name_is_in_a_fact():
+    initials = link("Tarn Cable Laying", "TCL", "opening")
+    assert groups(["Tarn Cable Laying", "TCL"], initials) == [["TCL", "Tarn Cable Laying"]]
+    assert entities({"TCL": 1}, initials) == {"TCL": {"TCL"}}
+    assert len(groups(["Tarn Cable", "TC"], link("Tarn Cable", "TC", "opening"))) == 2
+
+
 def test_a_ticker_chains_no_two_companies():
     tickers = (link("Aclara", "ACON", "ticker", page) for page in "abcd")
     assert len(groups(["Aclara", "ACON Labs"], *tickers, link("ACON Labs", "ACON", "short"))) == 2

@@ -16,6 +16,8 @@ WE = frozenset(("we", "our", "us", "ours"))
 IT = frozenset(("it", "its"))
 FIRM = frozenset(("company", "firm", "group", "corporation", "business", "registrant"))
 
+_KINDS = frozenset(("banca", "banco", "banque", "groupe", "grupa", "grupo", "gruppo"))
+"""Other languages put these before the name, where English puts "Group" or "Bank" after it."""
 _CARRIES_ON = re.compile(rf"(?i:its?|we|our|(?:the|this) (?:{'|'.join(FIRM)}))\b")
 _BRINGS_ANOTHER = re.compile(
     r"\b(?:acqui\w+|bought|buys?|purchas\w+|merge\w*|sold to|takeover|took over|subsidiar\w+"
@@ -135,8 +137,8 @@ class Companies:
             return self._prose.heading
         if defined := self._issuer.defined(name):
             return defined
-        if spelled_out := self._spelled_out(name):
-            return spelled_out
+        if longer := self._spelled_out(name) or self._with_first_word(name):
+            return longer
         runs = [run for run in self._prose.with_word(short[0]) if run.words[: len(short)] == short]
         if not runs:
             return name
@@ -168,7 +170,8 @@ class Companies:
 
     def _is_introduced(self, short: str, full: WordRun) -> bool:
         """News gives a name once with its symbol, legal form or trade, and then shortens it."""
-        is_subject = full == self._prose.first_sentence.subject and adds_trade(short, full.text)
+        tells_trade = adds_trade(short, full.text) or full.words[-1] in DESCRIPTORS
+        is_subject = tells_trade and full == self._prose.first_sentence.subject
         is_formal = full.words[-1] in LEGAL_FORMS or is_subject
         is_listed = TICKER.match(self._prose.following(full)) is not None
         is_marked = is_listed or (is_formal and not adds_division(short, full.text))
@@ -194,6 +197,12 @@ class Companies:
         runs = self._prose.first_sentence.runs
         fitting = {run.text for run in runs if initials(run.text) == name}
         return fitting.pop() if len(fitting) == 1 else None
+
+    def _with_first_word(self, name: str) -> str | None:
+        """The "Grupo Tarn" that a story opens with, and goes on to call "Tarn"."""
+        subject = self._prose.first_sentence.subject
+        is_shortened = subject and core(subject.text)[1:] == core(name)
+        return subject.text if subject and is_shortened and subject.words[0] in _KINDS else None
 
     def _is_parent(self, run: WordRun, full: WordRun) -> bool:
         """Whether the short name is used as if for the owner of the longer one."""

@@ -25,15 +25,19 @@ _PHRASE = re.compile(
     rf"""(?P<former>(?:[Ff]ormerly|[Pp]reviously|[Oo]riginally|earlier|[Oo]nce|then)
             [ ](?:known[ ]as|named|called|branded|trading[ ]as|operating[ ]as)
         |(?<=was[ ])(?:known[ ]as|named|called)(?=[ ][^;\n]{{1,60}}[ ]until[ ])
-        |used[ ]to[ ]be[ ](?:known[ ]as|named|called)
+        |used[ ]to[ ]be[ ](?:known[ ]as|named|called)|known[ ]until[ ](?:\w+[ ]){{1,2}}as
+        |(?<=,[ ]the[ ])former
         |f/k/a|fka|(?P<bare>[Ff]ormerly|previously))[ :]
-    |(?P<trading>(?:(?:doing|does)[ ]business|trading|trades)[ ](?:as|under[ ]the[ ]name)
-        |d/b/a|d\.b\.a\.|dba|DBA
+    |(?P<trading>(?:(?:doing|does)[ ]business|trading|trades)[ ]as
+        |(?:business|trading|trades|operates|operating)[ ]under[ ]the[ ](?:trade[ ])?name
+        |t/a|d/b/a|d\.b\.a\.|dba|DBA
         |(?P<nickname>(?:also|better|commonly|widely|popularly)[ ]known[ ]as))[ ]
-    |(?P<later>(?:now|later)[ ](?:known[ ]as|named|called))[ ]
-    |(?P<changed>(?:(?:its|our)[ ]{_NAME}|renamed|rebranded)[ ]from)[ ]
+    |(?P<later>(?:(?P<now>now)(?:[ ]be)?|later)[ ](?:known[ ]as|named|called)
+        |(?P<is_now>is[ ]now(?=[ ][A-Z])))[ ]
+    |(?P<changed>(?:changed[ ])?(?:(?:its|our)[ ]{_NAME}|renamed|rebranded)[ ]from)[ ]
     |(?P<renamed>(?:renamed|rebranded)(?P<itself>(?:[ ]itself)?(?:{_DATE}[ ](?:as|to))?)
-        |(?P<own>chang(?:ed|ing)[ ]its[ ]{_NAME}{_DATE}[ ]to|(?:took|adopted)[ ]the[ ]name)
+        |(?P<own>chang(?:ed|ing)[ ]its[ ]{_NAME}{_DATE}[ ]to
+            |(?:took|adopted)[ ]the[ ](?:new[ ])?name)
         |name[ ]was[ ]changed{_DATE}[ ]to)[ ]
     |(?P<founded>(?:founded|established|incorporated|formed)
         (?:[ ](?:in|on|by)[ ][^;:()\n]{{1,70}}?)?(?<!well)(?<!such),?
@@ -41,27 +45,29 @@ _PHRASE = re.compile(
     re.VERBOSE,
 )
 _CUES = re.compile(
-    r"[Ff]ormerly|[Pp]reviously|[Oo]riginally|earlier|[Oo]nce [knc]|then [knc]|used to be|f/?k/?a"
-    r"|do(?:ing|es) b|trad(?:ing|es) [au]|d[/.]?b[/.]?a|DBA|(?:also|better|[a-z]+ly) known"
-    r"|(?:now|later) [knc]|renamed|rebranded|chang(?:ed|ing) its (?:\w+ )?name(?! from)|name was"
-    r"|(?:took|adopted) the name|(?:its|our) (?:\w+ )?name from"
-    r"|founded|established|incorporated|formed|known as|named|called"
+    r" (?=[Ff]orme[rd]|[Pp]reviously|[Oo]riginally|earlier|[Oo]nce |then [knc]|used to be|f/?k/?a"
+    r"|do(?:ing|es) b|(?:business|trad\w+|operat\w+) (?:as|under) |t/a|d[/.]?b[/.]?a|DBA"
+    r"|(?:also|better|commonly|widely|popularly) known|(?:now|later) [bknc]|is now [A-Z]"
+    r"|re(?:nam|brand)ed|chang(?:ed|ing) its|name was|(?:took|adopted) the n"
+    r"|(?:its|our) (?:\w+ )?name|founded|established|incorporated|known [au]|named|called)"
 )
-"""Where a phrase can start. This is far quicker to search for than the phrases."""
+"""The space before a place where a phrase can start. It is far quicker to find than a phrase."""
 _APPOSITION = re.compile(
     r"(?:,? \(|, | )(?:(?:which|and) (?:is|was) |which |now |also |more )?$"
-    r"|, the (?:[a-z-]+ ){1,4}$"
+    r"|, the (?:[a-z-]+ ){0,4}$"
 )
 _HELPERS = (
     r"(?:(?:was|is|has|had|been|later|then|soon|first|officially|formally|originally|subsequently"
-    r"|recently|again|now) )*"
+    r"|recently|again|now|will) )*"
 )
 _VERB = re.compile(rf" {_HELPERS}$")
 _FURTHER_VERB = re.compile(rf"(?:,? and|,) {_HELPERS}$")
 _NEW_CLAUSE = re.compile(r"\b(?:which|who|that|when|after|whose|while|but)\b|;")
 _TAKES = re.compile(r"\b(?:acquir|bought|purchas|took (?:over|control)|gained|founded|formed)")
 _VERB_FOLLOWS = re.compile(r"(?: \([^()]*\))? (?!the |an? )[a-z]")
-_ASIDE = re.compile(r"( \(|, (?=which ))(?:which was )?(?:later |since |subsequently |now )?$")
+_ASIDE = re.compile(
+    r"( \(|, (?=which |since |later ))(?:which was )?(?:later |since |subsequently |now )?$"
+)
 _WITHIN_A_NAME = re.compile(r"(?: of|[A-Z]\w+ at) $")
 _PASSIVE = re.compile(r"\b(?:was|is|been) (?:[a-z]+ )?$")
 _SUBSIDIARY = re.compile(r"subsidiar|\bunit\b|operating compan")
@@ -77,11 +83,9 @@ class Renamings:
         self._page, self._prose, self._text = page, page.prose, page.prose.text
 
     def __iter__(self) -> Iterator[StatedName]:
-        for cue in _CUES.finditer(self._text):
-            start = cue.start()
-            if self._text[start - 1 : start].isalpha():
-                continue
-            if (phrase := _PHRASE.match(self._text, start)) is None:
+        spaced = " " + self._text.replace("(", " ").replace("\n", " ")
+        for cue in _CUES.finditer(spaced):
+            if (phrase := _PHRASE.match(self._text, cue.start())) is None:
                 continue
             is_legal_term = bool(phrase["trading"]) and not phrase["nickname"]
             named = name_after(self._text, phrase.end(), any_word_ends=is_legal_term)
@@ -98,9 +102,8 @@ class Renamings:
 
     def _stated(self, phrase: re.Match[str], named: WordRun) -> StatedName | None:
         start = phrase.start()
-        if phrase["changed"]:
-            is_whole = self._text.startswith(" to ", named.end)
-            new = name_after(self._text, named.end + len(" to ")) if is_whole else None
+        if phrase["changed"] and self._text.startswith(" to ", named.end):
+            new = name_after(self._text, named.end + len(" to "))
             return StatedName(new.text, named.text, LinkKind.FORMER, start) if new else None
         subject = self._subject_for(phrase, named)
         if not subject or not self._are_companies(phrase, subject, named):
@@ -114,9 +117,8 @@ class Renamings:
         if phrase["founded"] and self._is_a_part_today(named):
             return None
         # An entry or a filing goes by the present name, whichever past renaming it tells of.
-        is_forward = (phrase["later"] or phrase["renamed"]) and not (
-            self._page.is_named(subject) and not phrase[0].startswith("now")
-        )
+        is_past = (phrase["later"] or phrase["renamed"]) and not self._page.is_named(subject)
+        is_forward = phrase["now"] or phrase["is_now"] or is_past
         present, former = (named.text, subject) if is_forward else (subject, named.text)
         is_initials = former.isupper() and len(former) <= _MOST_INITIALS and is_forward
         kind = LinkKind.SHORT if is_initials else LinkKind.FORMER
@@ -135,7 +137,7 @@ class Renamings:
         is_reflexive = phrase["own"] or "itself" in phrase[0]
         if is_reflexive and (verb := _FURTHER_VERB.search(self._text, reach, start)):
             return self._subject_of_sentence(verb.start(), "itself" in phrase[0])
-        is_apposition = phrase["former"] or phrase["trading"] or phrase["later"]
+        is_apposition = not (phrase["renamed"] or phrase["founded"] or phrase["is_now"])
         return (self._apposed(start) if is_apposition else None) or self._subject_of(start)
 
     def _are_companies(self, phrase: re.Match[str], subject: str, named: WordRun) -> bool:
@@ -143,6 +145,9 @@ class Renamings:
         is_known = is_organisation(subject) or self._page.is_named(subject)
         if phrase["nickname"]:
             return is_known and (is_acronym(named.text, subject) or self._is_plain(named.text))
+        if phrase["is_now"] or phrase[0] == "former ":  # a person "is now Head of Tarn Bank"
+            ends_clause = self._prose.following(named, 1) in ",.;" or named.text.endswith(".")
+            return ends_clause and is_organisation(named.text) and self._is_plain(subject)
         if is_known or SYMBOL.search(self._text, max(0, phrase.start() - 40), named.end + 40):
             return True
         ahead = self._text[max(0, phrase.start() - len(subject) - 30) : phrase.start()]
@@ -157,7 +162,7 @@ class Renamings:
             return True
         # A single word is too often a place's or a product's name as well.
         is_telling = " " in subject or " " in named.text or "rebranded" in phrase[0]
-        return is_plain and is_telling and bool(phrase["renamed"] or phrase[0].startswith("now"))
+        return is_plain and is_telling and bool(phrase["renamed"] or phrase["now"])
 
     def _is_plain(self, name: str) -> bool:
         """Whether the page uses a name as it would a company's: a ship or a hall takes "the"."""

@@ -20,6 +20,7 @@ from adhoc.extract.naming.shortening import (
 from adhoc.extract.naming.symbols import symbols_on
 from adhoc.extract.naming.whole_names import (
     is_organisation,
+    name_before,
     name_before_bracket,
 )
 from adhoc.model.name_link import LinkKind
@@ -30,7 +31,10 @@ from adhoc.values.places import is_country
 
 _BRACKET = re.compile(r"\(([^()\n]{2,120})\)")
 _TERM = re.compile(r"[\"“]([A-Z][^\"“”]{1,40}?)[,.]?[\"”]|^([A-Z][A-Z&]{1,7})(?:$|;)")
-
+_INITIALS_AFTER = re.compile(
+    r", (?:or|(?:[a-z]+ )?(?:abbreviated|known|shortened)(?: as| to)?) ([A-Z&]{2,8})\b"
+)
+_INITIALS_AT_END = re.compile(r"\b([A-Z&]{2,8}) $")
 _BUYS = re.compile(r"\b(?:acquir\w+|bought|buy|(?:acquisition|purchase) of|merged? with) $")
 _AS_A_PARTY = re.compile(r"\b(?:acqui\w+|bought|buy|purchas\w+|merge\w+|subsidiary|parent)\b[^.]*$")
 _USUAL_COUNT = 3
@@ -46,7 +50,8 @@ class StatedNames:
     def __iter__(self) -> Iterator[StatedName]:
         others = list(Renamings(self._page))
         renamed = {frozenset((core(each.name), core(each.other))) for each in others}
-        found = (self._entry_names(), others, symbols_on(self._page), self._defined_terms())
+        defined = chain(self._defined_terms(), self._initials())
+        found = (self._entry_names(), others, symbols_on(self._page), defined)
         prose = self._prose
         own = story_subject(prose) or (self._issuer.name if self._issuer.speaks else None)
         shortened = (short_names_in(prose, own), openings_in(prose, self._page.name or own))
@@ -120,9 +125,25 @@ class StatedNames:
                 continue
             is_defining = self._entry.exists and 0 < bracket.start() - first.start < len(first.text)
             is_own = is_defining and self._page.is_named(name)
-            for term in terms if is_own or is_organisation(name) else ():
+            is_company = is_own or is_organisation(name)
+            for term in terms:
                 if is_acronym(term, name):
-                    kind = LinkKind.TRADING if is_own else LinkKind.SHORT
-                    yield StatedName(name, term, kind, bracket.start())
-                elif remainder(term, name) and can_be_short_name(term):
+                    kind = LinkKind.SHORT if is_company else LinkKind.OPENING
+                    yield StatedName(
+                        name, term, LinkKind.TRADING if is_own else kind, bracket.start()
+                    )
+                elif is_company and remainder(term, name) and can_be_short_name(term):
                     yield StatedName(name, term, LinkKind.SHORT, bracket.start())
+
+    def _initials(self) -> Iterator[StatedName]:
+        """As in "Harbor Motors, or HM" and "HM (Harbor Motors)"."""
+        for found in _INITIALS_AFTER.finditer(self._text):
+            name = name_before(self._text, found.start())
+            if name and is_acronym(found[1], name.text):
+                yield StatedName(name.text, found[1], LinkKind.OPENING, found.start())
+        for bracket in _BRACKET.finditer(self._text):
+            letters = _INITIALS_AT_END.search(
+                self._text, max(0, bracket.start() - 9), bracket.start()
+            )
+            if letters and bracket[1][0].isupper() and is_acronym(letters[1], bracket[1]):
+                yield StatedName(bracket[1], letters[1], LinkKind.OPENING, bracket.start())

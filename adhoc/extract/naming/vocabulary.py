@@ -59,7 +59,7 @@ OPENERS = word_set(
     next now of on once our previously recently said says she since so that the their then there
     these they this those though through to today under unlike until we when where while with
     yesterday yet january february march july september october november december currently formerly
-    initially originally subsequently"""
+    initially originally subsequently is are can could does should how what why"""
 ).union(WEEKDAYS)
 """Words that have a capital without being part of the name after them."""
 NATIONALITIES = word_set(
