@@ -30,6 +30,8 @@ _QUANTITIES = (ColumnType.INTEGER, ColumnType.MONEY)
 _TIMES = (ColumnType.DATE, ColumnType.YEAR)
 _QUANTITY_LASTS = 15
 """A figure that is this many years older than its page is the company's history."""
+_MOST_SHRINKING = ((0, 1, 2), (20_000, 5, 10))
+"""From a size, and within so many years, a whole is believed to shrink by at most this factor."""
 
 
 def summary_cells(merger: Merger, summary: Summary, fact: DerivedFact) -> dict[str, Value]:
@@ -120,13 +122,9 @@ def _query(view: str, givers: list[tuple[Relation, Summary]]) -> str:
         is_beaten = f"{RANK} LIKE '%{_GUESSED}' AND ({key}, {SUMMARY_URL}) IN ({fields_of_page})"
         facts = f"SELECT * FROM {table} WHERE {RANK} IS NOT NULL"
         if _counts_a_whole(relation, summary):
-            # A count may be a part's without saying so, and a part is smaller than the whole.
-            largest = (
-                f"max({shown[0]}) FILTER ({_IS_SURE}) OVER (PARTITION BY {key} ORDER BY"
-                f" try_cast({_YEAR} AS INTEGER) RANGE BETWEEN 1 PRECEDING AND 1 FOLLOWING)"
-            )
-            facts = f"SELECT *, {largest} AS adhoc_largest FROM {table} WHERE {RANK} IS NOT NULL"
-            is_small = f"NOT {_IS_GIVEN} AND coalesce({shown[0]} < adhoc_largest / 2, false)"
+            least = _least_whole(key, shown[0])
+            facts = f"SELECT *, {least} AS adhoc_least FROM {table} WHERE {RANK} IS NOT NULL"
+            is_small = f"NOT {_IS_GIVEN} AND coalesce({shown[0]} < adhoc_least, false)"
             is_beaten = f"({is_beaten}) OR ({is_small})"
         joins.append(
             f"LEFT JOIN (SELECT {key} AS {SUMMARY_KEY}, {_rivals(relation, summary)} AS rivals,"
@@ -155,6 +153,16 @@ def _query(view: str, givers: list[tuple[Relation, Summary]]) -> str:
 def _counts_a_whole(relation: Relation, summary: Summary) -> bool:
     is_count = relation.column(summary.columns[0][1]).type is ColumnType.INTEGER
     return is_count and any(column.scope for column in relation.columns)
+
+
+def _least_whole(key: str, count: str) -> str:
+    """A count may be a part's without saying so, and a part is smaller than the whole."""
+    bounds = (
+        f"max({count}) FILTER ({_IS_SURE} AND {count} >= {size}) OVER (PARTITION BY {key} ORDER BY"
+        f" try_cast({_YEAR} AS INTEGER) RANGE BETWEEN {years} PRECEDING AND 1 FOLLOWING) / {factor}"
+        for size, years, factor in _MOST_SHRINKING
+    )
+    return f"greatest({', '.join(bounds)})"
 
 
 def _listed(relation: Relation) -> str:

@@ -186,6 +186,15 @@ def test_a_much_smaller_count_of_the_same_time_is_taken_for_a_part(store, later,
     assert store.connection.sql("SELECT employees FROM companies").fetchall() == [(shown,)]
 
 
+@pytest.mark.parametrize(
+    ("earlier", "later", "shown"),
+    [("2021", 400, 90_000), ("2021", 20_000, 20_000), ("2012", 400, 400)],
+)
+def test_a_large_whole_does_not_shrink_to_a_tenth_in_a_few_years(store, earlier, later, shown):
+    add(store, staff("a", 90_000, f"{earlier}-12-31"), staff("b", later, "2025-02-07"))
+    assert store.connection.sql("SELECT employees FROM companies").fetchall() == [(shown,)]
+
+
 def test_a_new_ticker_replaces_the_old_once_two_pages_give_it(store):
     def listed(ticker, *days):
         spans = {"company": "Vantor", "ticker": ticker}

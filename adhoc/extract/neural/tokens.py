@@ -15,7 +15,7 @@ from adhoc.extract.neural.encoder import Outputs
 TITLE, BEFORE, SENTENCE = 1, 2, 3
 SECTIONS = 4  # the first is a question's or a heading's
 MAX_SPAN_TOKENS = 20
-KEY_FLOOR = -1.0  # a logit; weaker answers all but never end above a threshold
+KEY_FLOOR = -0.3  # a logit; weaker answers all but never end above a threshold
 SHARED_ODDS = 1.5  # how far below the floor a span can be and still add to another
 RUN_ON_MARGIN = 4.0
 _SECOND_MARK = r"(?<=[^\w\s])[,;:)\"”’']|(?<=\w\.)\.(?!\.)"
