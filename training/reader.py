@@ -20,7 +20,7 @@ from training.targets import Targets, targets_of
 from training.variation import Variation
 
 FROM_START = Schedule(rate=6e-4, steps=4450, dropout=0.1, file=READER)
-REFINING = Schedule(rate=2.2e-4, steps=1200, dropout=0.1, file=READER)
+REFINING = Schedule(rate=4e-4, steps=2800, dropout=0.03, file=READER)
 FROZEN_BLOCKS = 2  # while refining
 CONTEXT_SHARES = {"needed": 0.88, "unneeded": 0.15, "no fact": 0.15, "no fact, exact": 0.5}
 """How often a passage is shown with its context. The proposer's choice is not always right."""

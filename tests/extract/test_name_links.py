@@ -285,3 +285,10 @@ def test_time_grows_no_faster_than_the_page(piece):
 def test_initials_of_any_name_wait_for_a_fact_to_show_that_it_is_a_company(text):
     assert ("Tarn Cable Laying", "TCL") in openings(text)
     assert not links(text)
+
+
+def test_a_bought_company_that_takes_its_owners_name_keeps_its_own():
+    text = (
+        "Orla Inc. is an American maker of pumps. In 2018, Tarn Brands was rebranded as Orla Pro."
+    )
+    assert ("Tarn Brands", "Orla Pro", "trading") in links(text, "Orla")

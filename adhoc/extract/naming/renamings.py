@@ -17,7 +17,7 @@ from adhoc.extract.naming.whole_names import (
 from adhoc.model.name_link import LinkKind
 from adhoc.names.keys import differ_in_form
 from adhoc.names.search_names import bare_name
-from adhoc.names.short_names import is_acronym, is_generic, words
+from adhoc.names.short_names import is_acronym, is_generic, remainder, words
 
 _DATE = r"(?:[ ](?:in|on|effective)(?:[ ](?:[A-Z][a-z]+|\d\d?,?)){0,2}[ ]\d{4},?)?"
 _NAME = r"(?:corporate[ ]|legal[ ]|company[ ]|official[ ])?name"
@@ -114,6 +114,8 @@ class Renamings:
             return None  # "formerly TRN on the NYSE"
         if phrase["trading"]:
             return StatedName(subject, named.text, LinkKind.TRADING, start)
+        if phrase["renamed"] and self._takes_owners_name(subject, named.text):
+            return StatedName(subject, named.text, LinkKind.TRADING, start)
         if phrase["founded"] and self._is_a_part_today(named):
             return None
         # An entry or a filing goes by the present name, whichever past renaming it tells of.
@@ -170,6 +172,11 @@ class Renamings:
         has_article = any(self._prose.before(run, 4).lower() == "the " for run in runs)
         is_person = any(map(self._page.people.is_person, runs))
         return can_be_short_name(name) and not (has_article or is_person)
+
+    def _takes_owners_name(self, subject: str, new: str) -> bool:
+        """If Bolt were shown by its new name, a deal would say that Tarn bought Tarn Pro."""
+        own = self._page.name
+        return bool(own and remainder(own, new)) and not self._page.is_named(subject)
 
     def _is_a_part_today(self, name: WordRun) -> bool:
         """A holding company's first name often lives on as a subsidiary's."""
