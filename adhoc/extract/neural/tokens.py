@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Regex, Tokenizer, pre_tokenizers
 
+from adhoc.extract.naming.runs import SHORTENED_ENDINGS
 from adhoc.extract.neural.encoder import Outputs
 
 TITLE, BEFORE, SENTENCE = 1, 2, 3
@@ -18,6 +19,7 @@ MAX_SPAN_TOKENS = 20
 KEY_FLOOR = -0.3  # a logit; weaker answers all but never end above a threshold
 SHARED_ODDS = 1.5  # how far below the floor a span can be and still add to another
 RUN_ON_MARGIN = 4.0
+_SHORTENED = tuple(f" {ending}" for ending in SHORTENED_ENDINGS.split("|"))
 _SECOND_MARK = r"(?<=[^\w\s])[,;:)\"”’']|(?<=\w\.)\.(?!\.)"
 
 Span = tuple[int, int]
@@ -35,7 +37,10 @@ class PassageTokens:
     offsets: list[tuple[int, int]]
 
     def spelling(self, span: Span) -> str:
-        text = self.text[self.offsets[span[0]][0] : self.offsets[span[1]][1]]
+        start, end = self.offsets[span[0]][0], self.offsets[span[1]][1]
+        text = self.text[start:end]
+        if text.endswith(_SHORTENED) and self.text.startswith(".", end):
+            return f"{text}."  # newswire has "Ltd" with no stop, so the models may leave it out
         return text[:-1] if text.endswith("..") else text  # the second stop is the sentence's
 
     def in_sentence(self, span: Span) -> bool:
