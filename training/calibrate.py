@@ -22,7 +22,7 @@ from training.labels import Labelled, Part
 
 PRECISION = 0.95
 THRESHOLDS = (0.55, 0.6, 0.65, 0.7)  # above these, recall falls far faster than precision rises
-SUMMARY_THRESHOLD = 0.8  # one row can fill a cell of a summary, where a blank is better
+SUMMARY_THRESHOLD = 0.75  # one row can fill a cell of a summary, where a blank is better
 UNSEEN_THRESHOLD = 0.75  # its passages are invented, and easier than real ones
 RELATION_SCALE = 0.35  # small, so that a relation's own bias needs many rows to grow
 PROPOSER_LOSS = 0.01  # the share of a relation's right answers that the proposer may rule out

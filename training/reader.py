@@ -48,7 +48,7 @@ def course_of(examples: Sequence[Example], refining: bool) -> Course[Targets]:
 
 
 def main(data: Path, refine: bool = False, workers: int = 2) -> None:
-    """With `refine`, it goes on from the shipped weights, and stresses the newest labels."""
+    """With `refine`, it goes on from the shipped weights, and keeps the mean of old and new."""
     network = reader_network()
     if refine:
         network.restore(READER)
@@ -56,7 +56,13 @@ def main(data: Path, refine: bool = False, workers: int = 2) -> None:
     else:
         start_from_questions(network)
     course = course_of(examples_in(data), refine)
+    start = [each.detach().clone() for each in network.parameters()]
     fit(network, course, REFINING if refine else FROM_START, workers)
+    if refine:
+        # Refined weights alone are too sure of references, and forget the rarer relations.
+        for own, earlier in zip(network.cpu().parameters(), start, strict=True):
+            own.data.lerp_(earlier, 0.5)
+        network.save(READER)
 
 
 if __name__ == "__main__":
