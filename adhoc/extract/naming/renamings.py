@@ -232,8 +232,8 @@ class Renamings:
 
     def _referent(self, word: re.Match[str]) -> str | None:
         """A renaming shows that "it" is a company, so the page need not mark the name as one."""
-        if name := self._page.behind(word):
-            return name
+        if marked := self._page.behind(word):
+            return marked
         own, *earlier = self._prose.sentences_before(word.start())
         if own.runs or not earlier or not (name := earlier[0].subject):
             return None
