@@ -4,10 +4,9 @@ import re
 from collections.abc import Mapping
 from functools import cache
 
-from adhoc.extract.naming.companies import FIRM, IT, WE, Companies
-from adhoc.extract.naming.entries import Entry
-from adhoc.extract.naming.issuers import Issuer
-from adhoc.extract.naming.people import FEMALE, MALE, People
+from adhoc.extract.naming.companies import FIRM, IT, WE
+from adhoc.extract.naming.page_company import PageCompany
+from adhoc.extract.naming.people import FEMALE, MALE
 from adhoc.extract.naming.runs import Prose, words_of
 from adhoc.extract.naming.spelling import trimmed
 from adhoc.extract.naming.vocabulary import ORGANISATIONS, TITLES
@@ -40,11 +39,8 @@ _AFTER_A_NAME = re.compile(r"[,.;)]|$| (?:\(|(?:in|by|on|at|and|as)\b)")
 class References:
     def __init__(self, prose: Prose, subject: str = "") -> None:
         self._prose = prose
-        self._people = People(prose)
-        self.entry = Entry(prose)
-        self._companies = Companies(
-            prose, self._people, Issuer(prose, self.entry, subject), self.entry
-        )
+        page = PageCompany(prose, subject)
+        self._people, self.entry, self._companies = page.people, page.entry, page.companies
         self._spelling = cache(self._find_spelling)
 
     def resolved(

@@ -87,10 +87,11 @@ class Renamings:
         for cue in _CUES.finditer(spaced):
             if (phrase := _PHRASE.match(self._text, cue.start())) is None:
                 continue
-            is_legal_term = bool(phrase["trading"]) and not phrase["nickname"]
-            named = name_after(self._text, phrase.end(), any_word_ends=is_legal_term)
             if self._opens_sentence(phrase):
                 named = name_before_comma(self._text, phrase.end())
+            else:
+                is_legal_term = bool(phrase["trading"]) and not phrase["nickname"]
+                named = name_after(self._text, phrase.end(), any_word_ends=is_legal_term)
             stated = named and self._stated(phrase, named)
             if stated and (core(stated.name) != core(stated.other) or differ_in_form(*stated[:2])):
                 yield stated
